@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_TIMER_MS } from '../tools/machine.ts';
+import { MAX_TIMER_MS } from '../tools/base/machine.ts';
 import { costOf, NO_USAGE, promptTokens } from './providers/cost.ts';
 import type { Provider, TokenUsage } from './providers/provider.ts';
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { writeRunReports } from '../report/write.ts';
-import { readJson, writeJson } from '../tools/files.ts';
-import { filesOf, hashOf } from '../tools/folder.ts';
-import { gateReportSchema, rowsNotReached } from '../tools/gate/report.ts';
+import { readJson, writeJson } from '../tools/base/files.ts';
+import { filesOf, hashOf } from '../tools/base/folder.ts';
+import { type Source, sourceSchema } from '../tools/code/repo/source.ts';
+import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
 import { writeFittedSource } from '../tools/gate/source.ts';
-import { type Source, sourceSchema } from '../tools/repo/source.ts';
 import type { Ending, RunResult } from './result.ts';
 import { outcomeOf } from './status.ts';
 import { entriesOf, lastOf, usageOf } from './store/journal.ts';

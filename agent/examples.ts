@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../tools/errors.ts';
-import { packageRoot } from '../tools/paths.ts';
-import { didYouMean } from '../tools/text.ts';
-import { readYaml } from '../tools/yaml.ts';
+import { InputError } from '../tools/base/errors.ts';
+import { packageRoot } from '../tools/base/paths.ts';
+import { didYouMean } from '../tools/base/text.ts';
+import { readYaml } from '../tools/base/yaml/yaml.ts';
 import { resolveTask } from './create.ts';
 import type { Task } from './task/task.ts';
 

@@ -1,8 +1,8 @@
 import { cp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { formatJson } from '../tools/conform/json.ts';
-import type { Trace } from '../tools/conform/traces.ts';
-import { clip } from '../tools/text.ts';
+import { clip } from '../tools/base/text.ts';
+import { formatJson } from '../tools/trace/json.ts';
+import type { Trace } from '../tools/trace/read.ts';
 
 /** Copies a user's logs into two folders by turns, so that every second one is held back to judge the spec. */
 export async function dealLogs(logs: Trace[], shown: string, heldBack: string): Promise<void> {

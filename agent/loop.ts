@@ -1,5 +1,6 @@
 import { briefing } from './briefing.ts';
 import { allowance } from './budget.ts';
+import { callTool, toolDefinitions } from './calls/toolbox.ts';
 import { messagesOf, pendingCall, sizeOf } from './context.ts';
 import { modellingGuide } from './prompts.ts';
 import { costOf } from './providers/cost.ts';
@@ -7,7 +8,6 @@ import type { ModelRequest, Provider } from './providers/provider.ts';
 import type { Ending } from './result.ts';
 import { stallOf } from './stall.ts';
 import { entriesOf, lastOf, since, usageOf } from './store/journal.ts';
-import { callTool, toolDefinitions } from './tools/toolbox.ts';
 import type { Workbench } from './workbench.ts';
 
 /** The share of the context at which it is rebuilt. The rest is room for a reply and for errors of estimate. */

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readTraces } from '../tools/conform/traces.ts';
-import { InputError } from '../tools/errors.ts';
-import { readJson, writeJson } from '../tools/files.ts';
-import { filesOf } from '../tools/folder.ts';
-import type { ToolOptions } from '../tools/options.ts';
+import { InputError } from '../tools/base/errors.ts';
+import { readJson, writeJson } from '../tools/base/files.ts';
+import { filesOf } from '../tools/base/folder.ts';
+import type { ToolOptions } from '../tools/base/options.ts';
+import { copySource } from '../tools/code/repo/copy.ts';
+import { type Source, sourceSchema } from '../tools/code/repo/source.ts';
+import { survey } from '../tools/code/survey/survey.ts';
 import { loadProbes, PROBES_FILE } from '../tools/probe/probes.ts';
-import { copySource } from '../tools/repo/copy.ts';
-import { type Source, sourceSchema } from '../tools/repo/source.ts';
-import { survey } from '../tools/survey/survey.ts';
+import { readTraces } from '../tools/trace/read.ts';
 import { dealLogs } from './logs.ts';
 import type { Store } from './store/store.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sha256 } from '../tools/files.ts';
-import { packageRoot } from '../tools/paths.ts';
-import { fenced } from '../tools/text.ts';
+import { sha256 } from '../tools/base/files.ts';
+import { packageRoot } from '../tools/base/paths.ts';
+import { fenced } from '../tools/base/text.ts';
 
 const folder = join(packageRoot, 'prompts');
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { gateReportSchema } from '../tools/gate/report.ts';
+import { gateReportSchema } from '../tools/gate/gate-schema.ts';
 import { usageSchema } from './budget.ts';
 import { taskSchema } from './task/task.ts';
 

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { InputError, messageOf } from '../tools/errors.ts';
-import { redact } from '../tools/process/redact.ts';
-import { requireSandboxFor } from '../tools/repo/trust.ts';
-import { tlcVersion } from '../tools/tla/tlc.ts';
+import { InputError, messageOf } from '../tools/base/errors.ts';
+import { redact } from '../tools/base/process/redact.ts';
+import { requireSandboxFor } from '../tools/code/repo/trust.ts';
+import { tlcVersion } from '../tools/search/tlc.ts';
 import { CHARACTERS_PER_TOKEN } from './briefing.ts';
 import { type Budget, deadlineIn } from './budget.ts';
 import { conclude, reopen, republish } from './conclude.ts';

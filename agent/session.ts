@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { InputError } from '../tools/errors.ts';
-import type { ToolOptions } from '../tools/options.ts';
+import { InputError } from '../tools/base/errors.ts';
+import type { ToolOptions } from '../tools/base/options.ts';
 import { briefing } from './briefing.ts';
+import { callTool } from './calls/toolbox.ts';
 import { conclude, reopen } from './conclude.ts';
 import { create, newRunFolder, resolveTask, versionsOf } from './create.ts';
 import type { ToolResult } from './providers/provider.ts';
@@ -10,7 +11,6 @@ import { outcomeOf } from './status.ts';
 import { lastOf } from './store/journal.ts';
 import { Store } from './store/store.ts';
 import type { TaskInput } from './task/task.ts';
-import { callTool } from './tools/toolbox.ts';
 import { openWorkbench, type Workbench } from './workbench.ts';
 
 const BRIEFING_TOKENS = 20_000;

@@ -1,6 +1,6 @@
-import type { ToolOptions } from '../tools/options.ts';
-import type { Source } from '../tools/repo/source.ts';
-import { confinedTo, requireSandboxFor } from '../tools/repo/trust.ts';
+import type { ToolOptions } from '../tools/base/options.ts';
+import type { Source } from '../tools/code/repo/source.ts';
+import { confinedTo, requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { prepare } from './prepare.ts';
 import { type RunStatus, statusOf } from './status.ts';
 import type { Store } from './store/store.ts';

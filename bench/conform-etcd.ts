@@ -1,8 +1,8 @@
 import { copyFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { positiveNumber } from '../cli/flags.ts';
-import { readText, withTempFolder, writeText } from '../tools/files.ts';
-import { jdkProgram } from '../tools/tla/jvm/java.ts';
+import { readText, withTempFolder, writeText } from '../tools/base/files.ts';
+import { jdkProgram } from '../tools/tlc/jdk.ts';
 import { prepareEtcd } from './conform/etcd.ts';
 import {
   type BenchFlags,

@@ -1,4 +1,4 @@
-import { withTempFolder } from '../tools/files.ts';
+import { withTempFolder } from '../tools/base/files.ts';
 import { LOCK_BINDING, writeLockTrace } from './conform/lock.ts';
 import {
   type BenchFlags,

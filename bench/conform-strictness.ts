@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { withTempFolder } from '../tools/files.ts';
-import { packageRoot } from '../tools/paths.ts';
+import { withTempFolder } from '../tools/base/files.ts';
+import { packageRoot } from '../tools/base/paths.ts';
 import { prepareEtcd } from './conform/etcd.ts';
 import { LOCK_BINDING, writeLockTrace } from './conform/lock.ts';
 import { type BenchFlags, benchCommand, showCost, showRatio, timeConform } from './conform/measure.ts';

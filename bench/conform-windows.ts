@@ -1,11 +1,11 @@
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { positiveNumber } from '../cli/flags.ts';
-import { readText, writeText } from '../tools/files.ts';
-import { jdkProgram } from '../tools/tla/jvm/java.ts';
-import { toolchainOf } from '../tools/tla/jvm/toolchain.ts';
-import { formatValue } from '../tools/tla/values.ts';
-import { withWorkspace } from '../tools/tla/workspace.ts';
+import { readText, writeText } from '../tools/base/files.ts';
+import { withWorkspace } from '../tools/spec/sources.ts';
+import { formatValue } from '../tools/spec/values.ts';
+import { jdkProgram } from '../tools/tlc/jdk.ts';
+import { toolchainOf } from '../tools/tlc/toolchain.ts';
 import {
   type BenchFlags,
   benchCommand,

@@ -4,14 +4,14 @@ import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
-import { messageOf } from '../tools/errors.ts';
-import { readText } from '../tools/files.ts';
-import { columns } from '../tools/text.ts';
-import { check } from '../tools/tla/check.ts';
-import { mistakesIn } from '../tools/tla/hints/mistakes.ts';
-import type { CheckReport } from '../tools/tla/report.ts';
-import { tlcVersion } from '../tools/tla/tlc.ts';
-import { readSource } from '../tools/tla/workspace.ts';
+import { messageOf } from '../tools/base/errors.ts';
+import { readText } from '../tools/base/files.ts';
+import { columns } from '../tools/base/text.ts';
+import { check } from '../tools/search/check.ts';
+import type { CheckReport } from '../tools/search/check-schema.ts';
+import { tlcVersion } from '../tools/search/tlc.ts';
+import { mistakesIn } from '../tools/spec/hints/mistakes.ts';
+import { readSource } from '../tools/spec/sources.ts';
 
 const TIMEOUT_MS = 120_000;
 

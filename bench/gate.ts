@@ -4,11 +4,11 @@
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 
-import { readText, sha256, withTempFolder, writeText } from '../tools/files.ts';
-import { CHECKS } from '../tools/gate/report.ts';
+import { readText, sha256, withTempFolder, writeText } from '../tools/base/files.ts';
+import { languageOf, parseSource, type SyntaxNode } from '../tools/code/parse/parse.ts';
+import { surveyFile } from '../tools/code/survey/survey.ts';
+import { CHECKS } from '../tools/gate/gate-schema.ts';
 import { verify } from '../tools/gate/verify.ts';
-import { languageOf, parseSource, type SyntaxNode } from '../tools/source/parse.ts';
-import { surveyFile } from '../tools/survey/survey.ts';
 
 const SEED = 1;
 const FLIPPED: Record<string, string> = { '==': '!=', '!=': '==', '<': '>=', '>=': '<', '>': '<=', '<=': '>' };

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { openProvider } from '../agent/providers/open.ts';
 import { run } from '../agent/run.ts';
 import { REPOSITORY } from '../test/support/night.ts';
-import { withTempFolder } from '../tools/files.ts';
-import { clip, columns } from '../tools/text.ts';
+import { withTempFolder } from '../tools/base/files.ts';
+import { clip, columns } from '../tools/base/text.ts';
 
 const [baseUrl, id, size] = process.argv.slice(2);
 if (!Number(size)) throw new Error('Give the base URL, the model id and the size of the context');

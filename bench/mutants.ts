@@ -1,11 +1,11 @@
 // Compares the cost of 50 mutants of the election spec with that of 50 cold starts of TLC.
 // Usage: npx tsx bench/mutants.ts
 import { join } from 'node:path';
+import { packageRoot } from '../tools/base/paths.ts';
+import { columns } from '../tools/base/text.ts';
 import { grade } from '../tools/grade/grade.ts';
-import { packageRoot } from '../tools/paths.ts';
-import { columns } from '../tools/text.ts';
-import { toolchainOf } from '../tools/tla/jvm/toolchain.ts';
-import { runTlc } from '../tools/tla/tlc.ts';
+import { runTlc } from '../tools/search/tlc.ts';
+import { toolchainOf } from '../tools/tlc/toolchain.ts';
 
 const MUTANTS = 50;
 const TARGET_RATIO = 0.5;

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CHECKED_TURNS } from '../test/support/night.ts';
 import { flakyTrial, killTrial, workerTrial } from '../test/support/overnight.ts';
-import { withTempFolder } from '../tools/files.ts';
+import { withTempFolder } from '../tools/base/files.ts';
 
 const count = (items, test) => items.filter(test).length;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);

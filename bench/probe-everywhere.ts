@@ -1,12 +1,12 @@
 // Puts a probe at every place of some files, and shows whether the target still builds and passes a command.
 // Usage: npx tsx bench/probe-everywhere.ts <repo> <setup> <build> <file>...
 import { join } from 'node:path';
-import { readText, withTempFolder, writeJson } from '../tools/files.ts';
+import { readText, withTempFolder, writeJson } from '../tools/base/files.ts';
+import { languageOf, parseSource } from '../tools/code/parse/parse.ts';
 import { PROBE_LANGUAGES } from '../tools/probe/languages/index.ts';
 import { renderProblem } from '../tools/probe/render.ts';
 import { fieldOf, firstLine, walk, withoutSpace } from '../tools/probe/syntax.ts';
 import { trace } from '../tools/probe/trace.ts';
-import { languageOf, parseSource } from '../tools/source/parse.ts';
 
 async function probesFor(repo: string, file: string): Promise<object[]> {
   const name = languageOf(file);

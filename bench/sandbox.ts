@@ -1,10 +1,10 @@
 // What supervision and the sandbox add to the start of a process. Usage: npx tsx bench/sandbox.ts
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { withTempFolder } from '../tools/files.ts';
-import { runProcess } from '../tools/process/run.ts';
-import { sandboxProblem } from '../tools/process/sandbox.ts';
-import { columns } from '../tools/text.ts';
+import { withTempFolder } from '../tools/base/files.ts';
+import { runProcess } from '../tools/base/process/run.ts';
+import { sandboxProblem } from '../tools/base/process/sandbox.ts';
+import { columns } from '../tools/base/text.ts';
 
 const ROUNDS = 21;
 const [command, args] = ['java', ['-version']];

@@ -1,9 +1,9 @@
 // Usage: npx tsx bench/survey.ts <folder> <end of the expected file's path> [focus]
 // Prints the expected file's rank, and the survey's time against that of parsing the same files alone.
 import { join } from 'node:path';
-import { readText } from '../tools/files.ts';
-import { parseSource } from '../tools/source/parse.ts';
-import { survey } from '../tools/survey/survey.ts';
+import { readText } from '../tools/base/files.ts';
+import { parseSource } from '../tools/code/parse/parse.ts';
+import { survey } from '../tools/code/survey/survey.ts';
 
 const [root, expected, focus] = process.argv.slice(2);
 if (!root || !expected) {

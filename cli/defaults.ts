@@ -1,8 +1,8 @@
 import type { Command, Option } from 'commander';
 import { z } from 'zod';
-import { InputError, messageOf } from '../tools/errors.ts';
-import { didYouMean } from '../tools/text.ts';
-import { readYaml } from '../tools/yaml.ts';
+import { InputError, messageOf } from '../tools/base/errors.ts';
+import { didYouMean } from '../tools/base/text.ts';
+import { readYaml } from '../tools/base/yaml/yaml.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const value = z.union([scalar, z.array(scalar)]);

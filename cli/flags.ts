@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ToolOptions } from '../tools/options.ts';
+import type { ToolOptions } from '../tools/base/options.ts';
 import { progress } from './output.ts';
 
 export interface ToolFlags {

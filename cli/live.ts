@@ -1,7 +1,7 @@
 import { createLogUpdate } from 'log-update';
 import type { RunStatus } from '../agent/status.ts';
 import { dollars, duration, spending } from '../report/words.ts';
-import { clip, columns } from '../tools/text.ts';
+import { clip, columns } from '../tools/base/text.ts';
 import { paint, printable, progress } from './output.ts';
 
 const BAR_WIDTH = 20;

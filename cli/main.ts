@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { extname } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { manifest } from '../tools/paths.ts';
+import { manifest } from '../tools/base/paths.ts';
 import { EXIT, fail } from './output.ts';
 
 const DEFAULTS_FILE = 'tlafit.yaml';

@@ -1,13 +1,13 @@
 import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
+import { TOOLS } from '../agent/calls/toolbox.ts';
 import { modellingGuide, prompt } from '../agent/prompts.ts';
 import { Session } from '../agent/session.ts';
 import { subjectSchema } from '../agent/task/task.ts';
-import { TOOLS } from '../agent/tools/toolbox.ts';
-import { messageOf } from '../tools/errors.ts';
-import type { ToolOptions } from '../tools/options.ts';
-import { manifest } from '../tools/paths.ts';
+import { messageOf } from '../tools/base/errors.ts';
+import type { ToolOptions } from '../tools/base/options.ts';
+import { manifest } from '../tools/base/paths.ts';
 
 /** Clients give up on a call that stays silent, and one TLC run can take minutes. */
 const HEARTBEAT_MS = 10_000;

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { InputError, messageOf } from '../tools/errors.ts';
+import { InputError, messageOf } from '../tools/base/errors.ts';
 
 export const EXIT = { passed: 0, checkFailed: 1, badInput: 2, environment: 3, noVerdict: 4 } as const;
 

@@ -1,7 +1,7 @@
 import type { Element } from 'hast';
 import { h } from 'hastscript';
 import type { Node } from 'web-tree-sitter';
-import { withSyntaxTree } from '../tools/tla/grammar.ts';
+import { withSyntaxTree } from '../tools/spec/grammar.ts';
 import type { Block } from './document.ts';
 
 function classOf({ type, text, childCount }: Node): string | undefined {

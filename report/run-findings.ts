@@ -1,4 +1,4 @@
-import type { Finding } from '../tools/gate/report.ts';
+import type { Finding } from '../tools/gate/gate-schema.ts';
 import type { Block, Inline } from './document.ts';
 import { tlaListing } from './highlight.ts';
 import { sequenceDiagram } from './sequence.ts';

@@ -1,4 +1,4 @@
-import type { Loosening } from '../tools/gate/report.ts';
+import type { Loosening } from '../tools/gate/gate-schema.ts';
 import type { Block, Text } from './document.ts';
 
 /** Longer lists are folded, so that the page's first screen stays short. */

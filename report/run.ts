@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { h } from 'hastscript';
 import type { RunResult } from '../agent/result.ts';
-import { type ActionRow, CHECKS, type CheckName } from '../tools/gate/report.ts';
-import type { Tier } from '../tools/grade/report.ts';
-import { clip, percent, plural } from '../tools/text.ts';
+import { clip, percent, plural } from '../tools/base/text.ts';
+import { type ActionRow, CHECKS, type CheckName } from '../tools/gate/gate-schema.ts';
+import type { Tier } from '../tools/grade/grade-schema.ts';
 import { chart } from './chart.ts';
 import { type Block, type Document, section, type Text } from './document.ts';
 import { highlight, tlaListing } from './highlight.ts';

@@ -1,8 +1,8 @@
 import { h } from 'hastscript';
-import { clip } from '../tools/text.ts';
-import { type Change, changesOf, memberLines } from '../tools/tla/changes.ts';
-import type { Step as TlcStep } from '../tools/tla/report.ts';
-import { formatValue, type Value, viewOf } from '../tools/tla/values.ts';
+import { clip } from '../tools/base/text.ts';
+import type { Step as TlcStep } from '../tools/search/check-schema.ts';
+import { type Change, changesOf, memberLines } from '../tools/spec/changes.ts';
+import { formatValue, type Value, viewOf } from '../tools/spec/values.ts';
 import type { Block } from './document.ts';
 
 const SHARED = 'shared state';

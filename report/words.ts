@@ -1,5 +1,5 @@
 import type { RunResult } from '../agent/result.ts';
-import { percent, plural } from '../tools/text.ts';
+import { percent, plural } from '../tools/base/text.ts';
 import type { Tone } from './document.ts';
 
 export const dollars = (amount: number | null) =>

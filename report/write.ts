@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { RunResult } from '../agent/result.ts';
-import { writeJson, writeText } from '../tools/files.ts';
-import { toItf } from '../tools/tla/itf.ts';
+import { writeJson, writeText } from '../tools/base/files.ts';
+import { toItf } from '../tools/search/itf.ts';
 import type { Document } from './document.ts';
 import { toHtml } from './html.ts';
 import { toMarkdown } from './markdown.ts';

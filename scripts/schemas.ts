@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { manifestSchema } from '../agent/batch/manifest.ts';
 import { resultSchema } from '../agent/result.ts';
 import { taskFileSchema } from '../agent/task/file.ts';
-import { bindingSchema } from '../tools/conform/binding.ts';
-import { writeJson } from '../tools/files.ts';
+import { writeJson } from '../tools/base/files.ts';
+import { bindingSchema } from '../tools/conform/binding/binding.ts';
 import { probesSchema } from '../tools/probe/probes.ts';
 
 const SCHEMAS = {

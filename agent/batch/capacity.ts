@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { memoryBytes } from '../../tools/machine.ts';
+import { memoryBytes } from '../../tools/base/machine.ts';
 
 /** A run's heaviest step is TLC, which takes a core or more, and a heap of up to this size. */
 const BYTES_PER_RUN = 4 * 2 ** 30;

@@ -1,5 +1,5 @@
-import { InputError } from '../../tools/errors.ts';
-import { MAX_TIMER_MS } from '../../tools/machine.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { MAX_TIMER_MS } from '../../tools/base/machine.ts';
 
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)$/;
 const DATE_AND_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;

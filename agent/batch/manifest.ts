@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../tools/errors.ts';
-import { isRemote } from '../../tools/repo/url.ts';
-import { readYamlSource } from '../../tools/yaml.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { readYamlSource } from '../../tools/base/yaml/yaml.ts';
+import { isRemote } from '../../tools/code/repo/url.ts';
 import { budgetSchema } from '../budget.ts';
 import { resolveTask } from '../create.ts';
 import { parsePrice } from '../providers/cost.ts';

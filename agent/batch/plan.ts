@@ -1,6 +1,6 @@
 import { dollars } from '../../report/words.ts';
-import { InputError, messageOf } from '../../tools/errors.ts';
-import { plural } from '../../tools/text.ts';
+import { InputError, messageOf } from '../../tools/base/errors.ts';
+import { plural } from '../../tools/base/text.ts';
 import { type Plan, plan, renderPlan } from '../plan.ts';
 import { type BatchOptions, batchFolder, readRows } from './batch.ts';
 import { defaultConcurrency } from './capacity.ts';

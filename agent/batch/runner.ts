@@ -1,4 +1,4 @@
-import { InputError } from '../../tools/errors.ts';
+import { InputError } from '../../tools/base/errors.ts';
 import { checkModel } from '../providers/open.ts';
 import { type RunOptions, resume, run } from '../run.ts';
 import type { Task } from '../task/task.ts';

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { InputError, messageOf } from '../../tools/errors.ts';
+import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { type RunStatus, readStatus } from '../status.ts';
 import { readTicket } from './queue/ticket.ts';
 import { hasRun } from './standing.ts';

@@ -1,7 +1,7 @@
 import { addAbortListener, setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { messageOf } from '../../tools/errors.ts';
-import { redact } from '../../tools/process/redact.ts';
+import { messageOf } from '../../tools/base/errors.ts';
+import { redact } from '../../tools/base/process/redact.ts';
 import type { RunOptions } from '../run.ts';
 import { readRecord } from '../store/store.ts';
 import { atDeadline } from './deadline.ts';

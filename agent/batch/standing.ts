@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { readJson } from '../../tools/files.ts';
-import { publicUrl } from '../../tools/repo/url.ts';
+import { readJson } from '../../tools/base/files.ts';
+import { publicUrl } from '../../tools/code/repo/url.ts';
 import type { Budget } from '../budget.ts';
 import { type RunResult, resultSchema } from '../result.ts';
 import { type RunStatus, readStatus } from '../status.ts';

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifBadInput } from '../../tools/errors.ts';
+import { ifBadInput } from '../../tools/base/errors.ts';
 import { BINDING_FILE } from '../../tools/gate/request.ts';
-import { parseSpec } from '../../tools/tla/sany.ts';
+import { parseSpec } from '../../tools/spec/sany.ts';
 import { Caller, type Settings } from './caller.ts';
+import type { Attempt, Grading, MethodName } from './comparison-schema.ts';
 import { writeMapping } from './mapping.ts';
 import { type Job, METHODS } from './methods.ts';
-import type { Attempt, Grading, MethodName } from './report.ts';
 import { score, unscored } from './score.ts';
 
 const NO_COST = { turns: 0, tokens: 0, estimated: false, dollars: 0, seconds: 0 };

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { ToolOptions } from '../../tools/options.ts';
-import { redact } from '../../tools/process/redact.ts';
+import type { ToolOptions } from '../../tools/base/options.ts';
+import { redact } from '../../tools/base/process/redact.ts';
 import { allowance, deadlineIn } from '../budget.ts';
 import { costOf, estimatePrompt } from '../providers/cost.ts';
 import { openProvider } from '../providers/open.ts';
@@ -9,7 +9,7 @@ import type { Message, Provider, Turn } from '../providers/provider.ts';
 import { type EntryOf, usageOf } from '../store/journal.ts';
 import { appendLine, mendJournal, readJournal } from '../store/jsonl.ts';
 import type { Task } from '../task/task.ts';
-import type { Cost } from './report.ts';
+import type { Cost } from './comparison-schema.ts';
 
 export type Settings = Pick<Task, 'model' | 'baseUrl' | 'effort' | 'contextTokens' | 'price' | 'budget'>;
 

@@ -5,11 +5,11 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { writeComparison } from '../../report/compare.ts';
-import { groupsOf } from '../../tools/collections.ts';
-import { EnvironmentError, InputError, messageOf } from '../../tools/errors.ts';
-import { readJson, sha256, writeJson } from '../../tools/files.ts';
-import type { ToolOptions } from '../../tools/options.ts';
-import { tlcVersion } from '../../tools/tla/tlc.ts';
+import { groupsOf } from '../../tools/base/collections.ts';
+import { EnvironmentError, InputError, messageOf } from '../../tools/base/errors.ts';
+import { readJson, sha256, writeJson } from '../../tools/base/files.ts';
+import type { ToolOptions } from '../../tools/base/options.ts';
+import { tlcVersion } from '../../tools/search/tlc.ts';
 import { type Budget, budgetSchema } from '../budget.ts';
 import { newRunFolder } from '../create.ts';
 import { promptsHash } from '../prompts.ts';
@@ -19,8 +19,8 @@ import { hold } from '../store/lock.ts';
 import type { NamedTask } from '../task/file.ts';
 import { attempt } from './attempt.ts';
 import type { Settings } from './caller.ts';
+import { type Attempt, attemptSchema, type Comparison, type MethodName } from './comparison-schema.ts';
 import { type Contest, contestOf } from './contest.ts';
-import { type Attempt, attemptSchema, type Comparison, type MethodName } from './report.ts';
 import { summarise } from './statistics.ts';
 
 const NOTICE =

@@ -1,19 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { EnvironmentError, ifBadInput } from '../../tools/errors.ts';
-import { gradeForGate } from '../../tools/gate/grading.ts';
+import { EnvironmentError, ifBadInput } from '../../tools/base/errors.ts';
+import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
-import { TIERS } from '../../tools/grade/report.ts';
-import { check } from '../../tools/tla/check.ts';
-import { renderCheck } from '../../tools/tla/render.ts';
+import { TIERS } from '../../tools/grade/grade-schema.ts';
+import { check } from '../../tools/search/check.ts';
+import { renderCheck } from '../../tools/search/render.ts';
 import { prompt } from '../prompts.ts';
 import type { Message } from '../providers/provider.ts';
 import { resume, run } from '../run.ts';
 import { layoutOf } from '../store/store.ts';
 import { Caller, type Settings } from './caller.ts';
+import type { Cost, MethodName } from './comparison-schema.ts';
 import type { Contest } from './contest.ts';
 import { saveSpec } from './reply.ts';
-import type { Cost, MethodName } from './report.ts';
 
 const CHECK_MS = 60_000;
 

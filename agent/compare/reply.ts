@@ -1,8 +1,8 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lexer } from 'marked';
-import { writeText } from '../../tools/files.ts';
-import { MODULE_HEADER } from '../../tools/tla/lexical.ts';
+import { writeText } from '../../tools/base/files.ts';
+import { MODULE_HEADER } from '../../tools/spec/lexical.ts';
 
 const CONFIG_WORD = /^\s*(SPECIFICATION|INIT)\b/m;
 

@@ -1,14 +1,14 @@
-import { sumOf, unique } from '../../tools/collections.ts';
+import { sumOf, unique } from '../../tools/base/collections.ts';
+import { ifBadInput } from '../../tools/base/errors.ts';
 import { conform } from '../../tools/conform/conform.ts';
-import type { ConformReport, MismatchKind } from '../../tools/conform/report.ts';
-import { ifBadInput } from '../../tools/errors.ts';
-import { gradeForGate } from '../../tools/gate/grading.ts';
-import type { GradeReport } from '../../tools/grade/report.ts';
-import { type Action, actionsOf, actionsUnder } from '../../tools/tla/actions.ts';
-import { parseSpec } from '../../tools/tla/sany.ts';
+import type { ConformReport, MismatchKind } from '../../tools/conform/conform-schema.ts';
+import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
+import type { GradeReport } from '../../tools/grade/grade-schema.ts';
+import { type Action, actionsOf, actionsUnder } from '../../tools/spec/actions.ts';
+import { parseSpec } from '../../tools/spec/sany.ts';
+import type { ActionResult, Grading } from './comparison-schema.ts';
 import type { Contest } from './contest.ts';
 import { MAPPED, type Mapping } from './mapping.ts';
-import type { ActionResult, Grading } from './report.ts';
 
 const LACKS_STEP: MismatchKind[] = ['disabled', 'wrong-effect', 'wrong-prestate', 'unbound'];
 const MISSING: ActionResult = { events: 0, matched: 0, allowsTooMuch: 0, lacksStep: 0, missing: true };

@@ -1,5 +1,5 @@
-import { groupsOf } from '../../tools/collections.ts';
-import type { Attempt, Estimate, Summary } from './report.ts';
+import { groupsOf } from '../../tools/base/collections.ts';
+import type { Attempt, Estimate, Summary } from './comparison-schema.ts';
 
 const Z = 1.96;
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { sha256, writeText } from '../../tools/files.ts';
-import type { Tier } from '../../tools/grade/report.ts';
-import { fenced } from '../../tools/text.ts';
-import { MODULE_HEADER } from '../../tools/tla/lexical.ts';
+import { sha256, writeText } from '../../tools/base/files.ts';
+import { fenced } from '../../tools/base/text.ts';
+import type { Tier } from '../../tools/grade/grade-schema.ts';
+import { MODULE_HEADER } from '../../tools/spec/lexical.ts';
 
 /** How a spec fared against traces of the code. The tier says nothing of that. */
 export type Fit = 'conforms' | 'mismatch' | 'unmeasured';

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../../tools/errors.ts';
-import type { Tier } from '../../tools/grade/report.ts';
-import type { ToolOptions } from '../../tools/options.ts';
-import { redact } from '../../tools/process/redact.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import type { ToolOptions } from '../../tools/base/options.ts';
+import { redact } from '../../tools/base/process/redact.ts';
+import type { Tier } from '../../tools/grade/grade-schema.ts';
 import type { Graded, Lineage } from './draft.ts';
 import { findFolders } from './find.ts';
 import { Grader } from './grader.ts';

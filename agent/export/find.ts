@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../tools/errors.ts';
+import { InputError } from '../../tools/base/errors.ts';
 import { layoutOf } from '../store/store.ts';
 import type { Skip } from './skip.ts';
 

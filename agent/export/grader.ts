@@ -1,12 +1,12 @@
 import { sep } from 'node:path';
-import { InputError } from '../../tools/errors.ts';
-import { sha256, withTempFolder } from '../../tools/files.ts';
-import { gradeForGate } from '../../tools/gate/grading.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { sha256, withTempFolder } from '../../tools/base/files.ts';
+import type { ToolOptions } from '../../tools/base/options.ts';
+import { manifest } from '../../tools/base/paths.ts';
+import { redact } from '../../tools/base/process/redact.ts';
+import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
+import { type GradeReport, TIERS, type Tier } from '../../tools/grade/grade-schema.ts';
 import { renderGrade } from '../../tools/grade/render.ts';
-import { type GradeReport, TIERS, type Tier } from '../../tools/grade/report.ts';
-import type { ToolOptions } from '../../tools/options.ts';
-import { manifest } from '../../tools/paths.ts';
-import { redact } from '../../tools/process/redact.ts';
 import { appendLine, mendJournal, readJournal } from '../store/jsonl.ts';
 import { type Draft, keyOf, writeDraft } from './draft.ts';
 

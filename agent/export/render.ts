@@ -1,6 +1,6 @@
-import { sumOf } from '../../tools/collections.ts';
-import { TIERS } from '../../tools/grade/report.ts';
-import { columns, plural } from '../../tools/text.ts';
+import { sumOf } from '../../tools/base/collections.ts';
+import { columns, plural } from '../../tools/base/text.ts';
+import { TIERS } from '../../tools/grade/grade-schema.ts';
 import type { ExportReport } from './export.ts';
 
 const WHY_EMPTY = {

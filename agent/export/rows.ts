@@ -1,4 +1,4 @@
-import { TIERS } from '../../tools/grade/report.ts';
+import { TIERS } from '../../tools/grade/grade-schema.ts';
 import { repairReward } from '../../tools/grade/tier.ts';
 import { prompt } from '../prompts.ts';
 import { type Graded, keyOf, type Lineage, nameOf, replyOf } from './draft.ts';

@@ -1,4 +1,4 @@
-import { ifBadInput } from '../../tools/errors.ts';
+import { ifBadInput } from '../../tools/base/errors.ts';
 
 /** Notes that something was left out of the export, and why. */
 export type Skip = (path: string, reason: string) => void;

@@ -1,5 +1,5 @@
-import { InputError } from '../../tools/errors.ts';
-import { estimateTokens } from '../../tools/text.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { estimateTokens } from '../../tools/base/text.ts';
 import type { Message, ModelRequest, Price, TokenUsage, Turn } from './provider.ts';
 
 const TOKENS_PER_PRICE = 1_000_000;

@@ -1,4 +1,4 @@
-import { EnvironmentError } from '../../tools/errors.ts';
+import { EnvironmentError } from '../../tools/base/errors.ts';
 
 /** A model service failed in a way that waiting would not mend. */
 export class ProviderError extends EnvironmentError {

@@ -1,5 +1,5 @@
-import { messageOf } from '../../tools/errors.ts';
-import { clip, singleSpaced } from '../../tools/text.ts';
+import { messageOf } from '../../tools/base/errors.ts';
+import { clip, singleSpaced } from '../../tools/base/text.ts';
 
 /** What a failed call means for the run, whichever service it came from. */
 export type FailureKind =

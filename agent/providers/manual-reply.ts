@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { messageOf } from '../../tools/errors.ts';
+import { messageOf } from '../../tools/base/errors.ts';
 import type { ToolCall } from './provider.ts';
 
 export const END_MARKER = '::: end';

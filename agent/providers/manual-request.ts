@@ -1,4 +1,4 @@
-import { fenced } from '../../tools/text.ts';
+import { fenced } from '../../tools/base/text.ts';
 import { END_MARKER, REPLY_FORMAT } from './manual-reply.ts';
 import type { Message, ModelRequest, ToolDefinition } from './provider.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { readText, writeText } from '../../tools/files.ts';
+import { readText, writeText } from '../../tools/base/files.ts';
 import { estimateUsage } from './cost.ts';
 import { END_MARKER, finishedReply, parseReply } from './manual-reply.ts';
 import { renderRequest } from './manual-request.ts';

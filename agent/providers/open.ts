@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError } from '../../tools/errors.ts';
-import { didYouMean } from '../../tools/text.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { didYouMean } from '../../tools/base/text.ts';
 import { ProviderError } from './errors.ts';
 import { listingOf } from './prices.ts';
 import type { ModelOptions, Price, Provider, ProviderOptions } from './provider.ts';

@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import type { Responses } from 'openai/resources/responses/responses';
-import { sha256 } from '../../tools/files.ts';
+import { sha256 } from '../../tools/base/files.ts';
 import { StreamError } from './failures.ts';
 import { splitUsage } from './openai-usage.ts';
 import type { Effort, Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { InputError, messageOf } from '../../tools/errors.ts';
-import { readText } from '../../tools/files.ts';
+import { InputError, messageOf } from '../../tools/base/errors.ts';
+import { readText } from '../../tools/base/files.ts';
 import type { Turn } from './provider.ts';
 
 const count = z.number().int().nonnegative().default(0);

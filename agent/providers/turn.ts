@@ -1,4 +1,4 @@
-import { messageOf } from '../../tools/errors.ts';
+import { messageOf } from '../../tools/base/errors.ts';
 import type { Effort, Provider, ProviderOptions, ToolCall, Turn } from './provider.ts';
 
 export const DEFAULT_EFFORT: Effort = 'high';

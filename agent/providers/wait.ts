@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { MAX_TIMER_MS } from '../../tools/machine.ts';
+import { MAX_TIMER_MS } from '../../tools/base/machine.ts';
 
 /** Sleeps, or rejects with the signal's own reason. */
 export async function wait(ms: number, signal?: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
-import { sumOf } from '../../tools/collections.ts';
-import type { PropertyFailure } from '../../tools/gate/changes.ts';
-import type { Site } from '../../tools/probe/report.ts';
+import { sumOf } from '../../tools/base/collections.ts';
+import type { PropertyFailure } from '../../tools/gate/evidence/changes.ts';
+import type { Site } from '../../tools/probe/trace-schema.ts';
 import type { Usage } from '../budget.ts';
 import { tokensOf } from '../budget.ts';
 import { addUsage, NO_USAGE } from '../providers/cost.ts';

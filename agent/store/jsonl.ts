@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from 'node:fs';
-import { InputError } from '../../tools/errors.ts';
+import { InputError } from '../../tools/base/errors.ts';
 
 const NEWLINE = 0x0a;
 

@@ -4,7 +4,7 @@ import { readdir, readlink, rm, symlink } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '../../tools/errors.ts';
+import { InputError } from '../../tools/base/errors.ts';
 
 // A lock is a link, `.lock.N`, to a socket that its owner listens on. The system closes the socket however the
 // owner dies, so liveness needs no timeout and no process id. Only one contender can create link N + 1.

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../tools/errors.ts';
-import { readText } from '../../tools/files.ts';
-import { isRemote } from '../../tools/repo/url.ts';
-import { parseYaml } from '../../tools/yaml.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { readText } from '../../tools/base/files.ts';
+import { parseYaml } from '../../tools/base/yaml/yaml.ts';
+import { isRemote } from '../../tools/code/repo/url.ts';
 import { loadProperties, type Property, propertiesSchema } from './properties.ts';
 import { subjectSchema } from './task.ts';
 

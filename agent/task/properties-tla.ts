@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
-import { InputError } from '../../tools/errors.ts';
-import { withSyntaxTree } from '../../tools/tla/grammar.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { withSyntaxTree } from '../../tools/spec/grammar.ts';
 import type { Draft } from './properties.ts';
 
 const DEFINITIONS = ['operator_definition', 'function_definition', 'module_definition'];

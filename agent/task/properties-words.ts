@@ -1,5 +1,5 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import { singleSpaced } from '../../tools/text.ts';
+import { singleSpaced } from '../../tools/base/text.ts';
 import type { Draft } from './properties.ts';
 import { fromTla, isTla } from './properties-tla.ts';
 

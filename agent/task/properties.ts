@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../tools/errors.ts';
-import { readText } from '../../tools/files.ts';
-import { parseYaml } from '../../tools/yaml.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { readText } from '../../tools/base/files.ts';
+import { parseYaml } from '../../tools/base/yaml/yaml.ts';
 import { fromTla, isTla } from './properties-tla.ts';
 import { fromSentence, fromWords } from './properties-words.ts';
 

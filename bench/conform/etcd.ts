@@ -1,6 +1,6 @@
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readText, writeText } from '../../tools/files.ts';
+import { readText, writeText } from '../../tools/base/files.ts';
 
 const BOOTSTRAP = new Set(['InitState', 'BecomeFollower', 'ApplyConfChange']);
 

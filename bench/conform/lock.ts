@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { writeText } from '../../tools/files.ts';
+import { writeText } from '../../tools/base/files.ts';
 
 export const LOCK_BINDING = fileURLToPath(new URL('lock.binding.yaml', import.meta.url));
 const CLIENTS = 5;

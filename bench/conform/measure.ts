@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { positiveNumber, repeated } from '../../cli/flags.ts';
-import { type ConformReport, conformReportSchema } from '../../tools/conform/report.ts';
-import { withTempFolder } from '../../tools/files.ts';
-import { packageRoot } from '../../tools/paths.ts';
-import { type ProcessResult, type ProcessSpec, runProcess } from '../../tools/process/run.ts';
-import { clip } from '../../tools/text.ts';
+import { withTempFolder } from '../../tools/base/files.ts';
+import { packageRoot } from '../../tools/base/paths.ts';
+import { type ProcessResult, type ProcessSpec, runProcess } from '../../tools/base/process/run.ts';
+import { clip } from '../../tools/base/text.ts';
+import { type ConformReport, conformReportSchema } from '../../tools/conform/conform-schema.ts';
 
 const POLL_MS = 50;
 const TICKS_PER_SECOND = 100;

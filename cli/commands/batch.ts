@@ -38,7 +38,7 @@ function exitCodeOfPlan({ tasks }: BatchPlan): number {
 async function render(summary: BatchSummary): Promise<string> {
   const { batchInWords, findingsOf } = await import('../../report/batch.ts');
   const { dollars } = await import('../../report/words.ts');
-  const { columns } = await import('../../tools/text.ts');
+  const { columns } = await import('../../tools/base/text.ts');
   const { title, text } = batchInWords(summary);
   const findings = findingsOf(summary).map(
     ({ task, invariant, confirmed }) =>

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CheckReport } from '../../tools/tla/report.ts';
+import type { CheckReport } from '../../tools/search/check-schema.ts';
 import {
   addCommand,
   positiveNumber,
@@ -50,8 +50,8 @@ export function register(program: Command): void {
 }
 
 async function run(spec: string, flags: Flags): Promise<void> {
-  const { check } = await import('../../tools/tla/check.ts');
-  const { renderCheck } = await import('../../tools/tla/render.ts');
+  const { check } = await import('../../tools/search/check.ts');
+  const { renderCheck } = await import('../../tools/search/render.ts');
   const { config, workers, coverage, seed, traces, depth } = flags;
   const report = await check(
     {
@@ -72,8 +72,8 @@ async function run(spec: string, flags: Flags): Promise<void> {
 
 /** The report is already printed, so a file that cannot be written loses nothing and adds no second document. */
 async function writeItf(path: string, source: string, report: CheckReport): Promise<void> {
-  const { writeJson } = await import('../../tools/files.ts');
-  const { toItf } = await import('../../tools/tla/itf.ts');
+  const { writeJson } = await import('../../tools/base/files.ts');
+  const { toItf } = await import('../../tools/search/itf.ts');
   const { counterexample, loop, verdict, violated } = report;
   if (!counterexample) return progress(`There is no counterexample, so ${path} was not written.`);
   const description = violated ? `${violated} is violated` : verdict;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ConformReport } from '../../tools/conform/report.ts';
+import type { ConformReport } from '../../tools/conform/conform-schema.ts';
 import { addCommand, positiveNumber, type ToolFlags, toolOptions, wholeNumber, withToolFlags } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
 
@@ -21,7 +21,7 @@ function exitCodeOf({ verdict, violations = [] }: ConformReport): number {
 
 async function run(binding: string, traces: string[], flags: Flags): Promise<void> {
   const { conform } = await import('../../tools/conform/conform.ts');
-  const { renderConform } = await import('../../tools/conform/render.ts');
+  const { renderConform } = await import('../../tools/conform/render/render.ts');
   const { strictness, invariants = false, config, harness, seed, timeout, action, limit } = flags;
   const timeoutMs = timeout && timeout * 1000;
   const job = { binding, traces, strictness, invariants, config, harnessFolder: harness, seed, timeoutMs };

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GradeReport } from '../../tools/grade/report.ts';
+import type { GradeReport } from '../../tools/grade/grade-schema.ts';
 import { addCommand, positiveNumber, type ToolFlags, toolOptions, wholeNumber, withToolFlags } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 

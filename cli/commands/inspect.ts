@@ -16,7 +16,7 @@ export function register(program: Command): void {
   withToolFlags(command).action(
     async (binding: string, trace: string, line: number, expression: string, flags: ToolFlags) => {
       const { inspect } = await import('../../tools/conform/inspect.ts');
-      const { renderInspect } = await import('../../tools/conform/render.ts');
+      const { renderInspect } = await import('../../tools/conform/render/render.ts');
       const report = await inspect({ binding, trace, line, expression }, toolOptions(flags));
       print(flags, report, renderInspect(report));
     },

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { MergeFields } from '../../tools/conform/merge.ts';
+import type { MergeFields } from '../../tools/trace/merge.ts';
 import { addCommand } from '../flags.ts';
 import { print, progress } from '../output.ts';
 
@@ -15,8 +15,8 @@ export function register(program: Command): void {
     .option('--sends <field>', 'the id of the message that a line sends, or a list of ids')
     .option('--receives <field>', 'the id of the message that a line receives, or a list of ids')
     .action(async (paths: string[], flags: MergeFields & { out: string; json?: boolean }) => {
-      const { mergeFiles } = await import('../../tools/conform/merge.ts');
-      const { plural } = await import('../../tools/text.ts');
+      const { mergeFiles } = await import('../../tools/trace/merge.ts');
+      const { plural } = await import('../../tools/base/text.ts');
       const merged = await mergeFiles(paths, flags, flags.out);
       for (const warning of merged.warnings) progress(`Warning: ${warning}`);
       const from = plural(merged.processes, 'process', 'processes');

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../tools/errors.ts';
+import { InputError } from '../../tools/base/errors.ts';
 import { addCommand, repeated, type ToolFlags, toolOptions, withToolFlags } from '../flags.ts';
 import { print } from '../output.ts';
 import {

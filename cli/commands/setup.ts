@@ -10,7 +10,7 @@ export function register(program: Command): void {
     'tlafit setup',
   ).option('--community', 'clone the TLA+ Community Modules too');
   withToolFlags(command).action(async (flags: ToolFlags & { community?: boolean }) => {
-    const { renderSetup, setup } = await import('../../tools/tla/setup.ts');
+    const { renderSetup, setup } = await import('../../tools/tlc/setup.ts');
     const report = await setup(flags, toolOptions(flags));
     print(flags, report, renderSetup(report), report.ready ? EXIT.passed : EXIT.environment);
   });

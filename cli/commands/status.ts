@@ -9,7 +9,7 @@ const SCORES = ['syntax', 'runtime', 'conformance', 'invariants'] as const;
 
 async function render({ runs, unreadable }: RunList): Promise<string> {
   const { dollars, duration } = await import('../../report/words.ts');
-  const { columns, percent } = await import('../../tools/text.ts');
+  const { columns, percent } = await import('../../tools/base/text.ts');
   const rows = runs.map(({ folder, state, worker, phase, tool, revision, usage }) => [
     relative('.', folder).startsWith('..') ? folder : relative('.', folder) || '.',
     worker ? `on ${worker}` : state,
@@ -50,7 +50,7 @@ export function register(program: Command): void {
   ).action(async (folders: string[], flags: { json?: boolean }) => {
     const { listRuns } = await import('../../agent/batch/runs.ts');
     const { runsFolder } = await import('../../agent/create.ts');
-    const { cacheFolder } = await import('../../tools/paths.ts');
+    const { cacheFolder } = await import('../../tools/base/paths.ts');
     const usual = [...new Set([runsFolder(), join(cacheFolder(), 'runs')])].filter((folder) => existsSync(folder));
     const list = await listRuns(folders.length > 0 ? folders : usual);
     print(flags, list, await render(list));

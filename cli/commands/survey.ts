@@ -26,10 +26,10 @@ export function register(program: Command): void {
     .option('--tokens <count>', 'about how long the description may be', positiveWholeNumber)
     .action(async (source: string, flags: SurveyFlags) => {
       const [{ withTempFolder }, { copySource }, { survey }, { renderSurvey }] = await Promise.all([
-        import('../../tools/files.ts'),
-        import('../../tools/repo/copy.ts'),
-        import('../../tools/survey/survey.ts'),
-        import('../../tools/survey/render.ts'),
+        import('../../tools/base/files.ts'),
+        import('../../tools/code/repo/copy.ts'),
+        import('../../tools/code/survey/survey.ts'),
+        import('../../tools/code/survey/render.ts'),
       ]);
       const { ref, exclude, focus, top, tokens } = flags;
       const options = toolOptions(flags);

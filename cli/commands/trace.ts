@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { InputError } from '../../tools/errors.ts';
-import type { TraceReport } from '../../tools/probe/report.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import type { TraceReport } from '../../tools/probe/trace-schema.ts';
 import { addCommand, positiveNumber, repeated, type ToolFlags, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
 
@@ -26,12 +26,12 @@ function exitCodeOf({ status, runs, faults, neverFired }: TraceReport): number {
 }
 
 async function run(specFolder: string, flags: Flags): Promise<void> {
-  const { withTempFolder, writeText } = await import('../../tools/files.ts');
+  const { withTempFolder, writeText } = await import('../../tools/base/files.ts');
   const { loadProbes, PROBES_FILE } = await import('../../tools/probe/probes.ts');
   const { renderTrace } = await import('../../tools/probe/render.ts');
   const { trace } = await import('../../tools/probe/trace.ts');
-  const { copySource } = await import('../../tools/repo/copy.ts');
-  const { confinedTo, requireSandboxFor } = await import('../../tools/repo/trust.ts');
+  const { copySource } = await import('../../tools/code/repo/copy.ts');
+  const { confinedTo, requireSandboxFor } = await import('../../tools/code/repo/trust.ts');
   const options = toolOptions(flags);
   const { repo, ref, exclude, out, reproduce, timeout } = flags;
   if (flags.seeds < 1 || flags.seeds > MAX_SEEDS) throw new InputError(`--seeds must be from 1 to ${MAX_SEEDS}`);

@@ -41,7 +41,7 @@ async function verifyCommand(specFolder: string, flags: Flags): Promise<void> {
   if (flags.junit) {
     const [{ junitOf }, { writeText }] = await Promise.all([
       import('../../tools/gate/junit.ts'),
-      import('../../tools/files.ts'),
+      import('../../tools/base/files.ts'),
     ]);
     await writeText(flags.junit, junitOf(report, basename(resolve(specFolder))));
   }

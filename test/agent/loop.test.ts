@@ -6,7 +6,7 @@ import { resultSchema } from '../../agent/result.ts';
 import { resume, run } from '../../agent/run.ts';
 import { outcomeOf, readStatus } from '../../agent/status.ts';
 import { hold } from '../../agent/store/lock.ts';
-import { hashOf } from '../../tools/folder.ts';
+import { hashOf } from '../../tools/base/folder.ts';
 import { fixture, folderWith } from '../support/folders.ts';
 import { call, deskFiles, deskRepo, journalOf, runScripted, scripted, writes } from '../support/scripted.ts';
 

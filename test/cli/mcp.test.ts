@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { filesOf } from '../../tools/folder.ts';
-import { packageRoot } from '../../tools/paths.ts';
+import { filesOf } from '../../tools/base/folder.ts';
+import { packageRoot } from '../../tools/base/paths.ts';
 import { cliArgs } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { InputError } from '../../tools/base/errors.ts';
 import { conform } from '../../tools/conform/conform.ts';
-import { InputError } from '../../tools/errors.ts';
 import { folderWith } from '../support/folders.ts';
 
 const SPEC = `---- MODULE Till ----

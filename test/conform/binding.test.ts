@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { eventName, loadBinding } from '../../tools/conform/binding.ts';
+import { eventName, loadBinding } from '../../tools/conform/binding/binding.ts';
 import { fixture, folderWith } from '../support/folders.ts';
 
 const load = (text) => loadBinding(join(folderWith({ 'S.tla': '', 'b.yaml': text }), 'b.yaml'));

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { renderConform } from '../../tools/conform/render.ts';
-import { runTlc } from '../../tools/tla/tlc.ts';
+import { renderConform } from '../../tools/conform/render/render.ts';
+import { runTlc } from '../../tools/search/tlc.ts';
 import { folderWith } from '../support/folders.ts';
 import { moduleOf, replay } from './support/replay.ts';
 

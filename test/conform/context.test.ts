@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { loadBinding } from '../../tools/conform/binding.ts';
-import { contextOf } from '../../tools/conform/context.ts';
-import { parseTrace } from '../../tools/conform/traces.ts';
+import { loadBinding } from '../../tools/conform/binding/binding.ts';
+import { contextOf } from '../../tools/conform/explain/context.ts';
+import { parseTrace } from '../../tools/trace/read.ts';
 import { folderWith } from '../support/folders.ts';
 
 const EVENTS =

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { differences } from '../../tools/conform/diff.ts';
+import { differences } from '../../tools/conform/render/diff.ts';
 
 const diff = (spec, trace) => differences(spec, trace, ['spec', 'trace']);
 const entries = (...terms) => terms.map((term) => `[term |-> ${term}, value |-> "some value"]`).join(', ');

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { conform } from '../../tools/conform/conform.ts';
+import { conformReportSchema } from '../../tools/conform/conform-schema.ts';
 import { inspect } from '../../tools/conform/inspect.ts';
-import { conformReportSchema } from '../../tools/conform/report.ts';
-import { runTlc } from '../../tools/tla/tlc.ts';
+import { runTlc } from '../../tools/search/tlc.ts';
 import { fixture, folderWith } from '../support/folders.ts';
 
 const election = (...path) => fixture('election', ...path);

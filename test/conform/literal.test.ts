@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { LiteralWriter } from '../../tools/conform/literal.ts';
-import { ANY_KEY, selectionOf } from '../../tools/conform/selection.ts';
-import { decodeStrings, encodeStrings, quoteString } from '../../tools/conform/strings.ts';
-import { parseTrace } from '../../tools/conform/traces.ts';
-import { runTlc } from '../../tools/tla/tlc.ts';
+import { LiteralWriter } from '../../tools/conform/binding/literal.ts';
+import { ANY_KEY, selectionOf } from '../../tools/conform/binding/selection.ts';
+import { decodeStrings, encodeStrings, quoteString } from '../../tools/conform/binding/strings.ts';
+import { runTlc } from '../../tools/search/tlc.ts';
+import { parseTrace } from '../../tools/trace/read.ts';
 
 const PLACE = { file: 't.ndjson', line: 7 };
 const parsed = (json) => parseTrace(`{"v":${json}}`, 't').events[0].value;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { conform } from '../../tools/conform/conform.ts';
-import { renderConform } from '../../tools/conform/render.ts';
+import { renderConform } from '../../tools/conform/render/render.ts';
 import { fixture } from '../support/folders.ts';
 
 const check = (spec, trace, job) =>

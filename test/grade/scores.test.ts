@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { gradeReportSchema } from '../../tools/grade/grade-schema.ts';
 import { renderGrade } from '../../tools/grade/render.ts';
-import { gradeReportSchema } from '../../tools/grade/report.ts';
 import { gradeFiles, lockFiles, moduleOf, pick, textOf } from './support.ts';
 
 const NO_MUTANTS = { mutants: 0 };

@@ -2,8 +2,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { fingerprintOf } from '../../tools/grade/fingerprint.ts';
 import { repairReward } from '../../tools/grade/tier.ts';
 import { isTypeOnly } from '../../tools/grade/type-only.ts';
-import { parseSources } from '../../tools/tla/sany.ts';
-import { definitionOf } from '../../tools/tla/syntax.ts';
+import { parseSources } from '../../tools/spec/sany.ts';
+import { definitionOf } from '../../tools/spec/tree.ts';
 
 const TYPES = [
   'role \\in [Server -> {"leader", "follower"}] /\\ net \\subseteq [term : Nat]',

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { packageRoot } from '../../tools/base/paths.ts';
 import { conform } from '../../tools/conform/conform.ts';
-import { packageRoot } from '../../tools/paths.ts';
 import { trace } from '../../tools/probe/trace.ts';
 import { folderWith } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';

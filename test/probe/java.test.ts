@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { renderTrace } from '../../tools/probe/render.ts';
-import { traceReportSchema } from '../../tools/probe/report.ts';
+import { traceReportSchema } from '../../tools/probe/trace-schema.ts';
 import { fixture, folderWith } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';
 import { eventsOf, fieldsOf, named, onlyAddsTo, target, traceFixture, upTo } from './support.ts';

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { sandboxAvailable } from '../../tools/base/process/sandbox.ts';
 import { whatMatters } from '../../tools/probe/output.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
-import { sandboxAvailable } from '../../tools/process/sandbox.ts';
 import { folderWith } from '../support/folders.ts';
 import { eventsOf, target, upTo } from './support.ts';
 

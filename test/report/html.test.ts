@@ -4,7 +4,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, describe, expect, it } from 'vitest';
 import { toMarkdown } from '../../report/markdown.ts';
 import { sequenceDiagram } from '../../report/sequence.ts';
-import { findProgram } from '../../tools/process/programs.ts';
+import { findProgram } from '../../tools/base/process/programs.ts';
 import { needs } from '../support/needs.ts';
 import { call, deskFiles, runScripted, writes } from '../support/scripted.ts';
 

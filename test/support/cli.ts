@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { packageRoot } from '../../tools/paths.ts';
+import { packageRoot } from '../../tools/base/paths.ts';
 
 /** The arguments that make Node run the command line from its source. */
 export const cliArgs = [

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
-import { packageRoot } from '../../tools/paths.ts';
+import { packageRoot } from '../../tools/base/paths.ts';
 
 const made = [];
 afterAll(() => {

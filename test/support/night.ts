@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { costOf } from '../../agent/providers/cost.ts';
 import { revisionFolder } from '../../agent/store/revisions.ts';
 import { layoutOf } from '../../agent/store/store.ts';
-import { packageRoot } from '../../tools/paths.ts';
+import { packageRoot } from '../../tools/base/paths.ts';
 import { modelServer } from './model-server.ts';
 import { call, journalOf } from './turns.ts';
 

@@ -1,17 +1,17 @@
-import { InputError } from '../errors.ts';
-import type { ToolOptions } from '../options.ts';
-import { eventName, loadBinding } from './binding.ts';
-import { type Compiled, compile } from './compile.ts';
-import { withEngine } from './engine.ts';
-import { Narrator } from './findings.ts';
-import { LineMaker } from './lines.ts';
-import { describeOverflow } from './outcome.ts';
-import { type Reply, repliesOf } from './protocol.ts';
-import { rankTrace } from './rank.ts';
-import type { InspectReport } from './report.ts';
-import { settingOf } from './setting.ts';
-import { decodeStrings, encodeStrings } from './strings.ts';
-import { readTrace } from './traces.ts';
+import { InputError } from '../base/errors.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { rankTrace } from '../trace/rank.ts';
+import { readTrace } from '../trace/read.ts';
+import { eventName, loadBinding } from './binding/binding.ts';
+import { type Compiled, compile } from './binding/compile.ts';
+import { settingOf } from './binding/setting.ts';
+import { decodeStrings, encodeStrings } from './binding/strings.ts';
+import type { InspectReport } from './conform-schema.ts';
+import { Narrator } from './explain/narrator.ts';
+import { describeOverflow } from './explain/outcome.ts';
+import { withEngine } from './replay/engine.ts';
+import { LineMaker } from './replay/lines.ts';
+import { type Reply, repliesOf } from './replay/protocol.ts';
 
 export interface InspectInput {
   binding: string;

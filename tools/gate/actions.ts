@@ -1,9 +1,9 @@
-import { readRange } from '../repo/read.ts';
-import { actionsOf } from '../tla/actions.ts';
-import { alignedTextOf } from '../tla/syntax.ts';
-import type { Evidence } from './evidence.ts';
+import { readRange } from '../code/repo/read.ts';
+import { actionsOf } from '../spec/actions.ts';
+import { alignedTextOf } from '../spec/tree.ts';
+import type { Evidence } from './evidence/evidence.ts';
 import { sitesOfAction } from './findings.ts';
-import type { ActionRow } from './report.ts';
+import type { ActionRow } from './gate-schema.ts';
 
 const MOST_CODE_LINES = 80;
 /** Such as `\* raft.go:120-164`, in the comment above an action. */

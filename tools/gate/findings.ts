@@ -1,13 +1,13 @@
-import { eventName } from '../conform/binding.ts';
-import { formatJson, isObject, setMembers } from '../conform/json.ts';
-import { readTrace } from '../conform/traces.ts';
-import type { Site } from '../probe/report.ts';
-import { STAMPS } from '../probe/stamps.ts';
-import { clip, shellWord } from '../text.ts';
-import type { PastFailures } from './changes.ts';
-import { judge } from './confirm.ts';
-import type { Evidence } from './evidence.ts';
-import type { Finding } from './report.ts';
+import { clip, shellWord } from '../base/text.ts';
+import { eventName } from '../conform/binding/binding.ts';
+import type { Site } from '../probe/trace-schema.ts';
+import { formatJson, isObject, setMembers } from '../trace/json.ts';
+import { readTrace } from '../trace/read.ts';
+import { STAMPS } from '../trace/stamps.ts';
+import type { PastFailures } from './evidence/changes.ts';
+import { judge } from './evidence/confirm.ts';
+import type { Evidence } from './evidence/evidence.ts';
+import type { Finding } from './gate-schema.ts';
 
 const LAST_EVENTS = 20;
 const DETAIL_LENGTH = 300;

@@ -1,18 +1,18 @@
-import { renderConform } from '../conform/render.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { renderConform } from '../conform/render/render.ts';
 import { renderGrade } from '../grade/render.ts';
-import type { ToolOptions } from '../options.ts';
 import { renderTrace } from '../probe/render.ts';
 import { actionRows } from './actions.ts';
-import { type PastFailures, pastFailures } from './changes.ts';
-import { type Evidence, gather } from './evidence.ts';
+import { type PastFailures, pastFailures } from './evidence/changes.ts';
+import { type Evidence, gather } from './evidence/evidence.ts';
 import { findingsOf } from './findings.ts';
-import { holdingProperties, invariantsRow, propertyProblems } from './invariants.ts';
+import { CHECKS, type Finding, type GateReport, notReached, type Rows, rowsNotReached } from './gate-schema.ts';
 import { looseningsOf } from './loosenings.ts';
-import { runtimeRow, sameModelRow, syntaxRow } from './model-rows.ts';
-import { CHECKS, type Finding, type GateReport, notReached, type Rows, rowsNotReached } from './report.ts';
 import type { GateRequest } from './request.ts';
-import { tightnessRow } from './tightness.ts';
-import { conformanceRow, coverageRow, strictnessRow } from './trace-rows.ts';
+import { holdingProperties, invariantsRow, propertyProblems } from './rows/invariants.ts';
+import { runtimeRow, sameModelRow, syntaxRow } from './rows/model.ts';
+import { tightnessRow } from './rows/tightness.ts';
+import { conformanceRow, coverageRow, strictnessRow } from './rows/traces.ts';
 
 function rowsOf(evidence: Evidence, past: PastFailures, findings: Finding[]): Rows {
   const syntax = syntaxRow(evidence);

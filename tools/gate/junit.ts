@@ -1,5 +1,5 @@
 import { XMLBuilder } from 'fast-xml-parser';
-import { CHECKS, type GateReport } from './report.ts';
+import { CHECKS, type GateReport } from './gate-schema.ts';
 
 /** XML 1.0 cannot hold these even when escaped, and a driver's output may. */
 const legal = (text: string) => text.replace(/(?![\t\n\r])\p{Cc}|[\uFFFE\uFFFF]/gu, '\uFFFD');

@@ -1,15 +1,15 @@
 import { basename, join } from 'node:path';
-import { uniqueBy } from '../collections.ts';
-import type { Binding } from '../conform/binding.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { clip, plural, singleSpaced } from '../base/text.ts';
+import { lastName } from '../code/parse/symbols.ts';
+import { surveyFile } from '../code/survey/survey.ts';
+import type { Binding } from '../conform/binding/binding.ts';
 import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes.ts';
-import { lastName } from '../source/symbols.ts';
-import { surveyFile } from '../survey/survey.ts';
-import { clip, plural, singleSpaced } from '../text.ts';
-import { definitionOf, textOf } from '../tla/syntax.ts';
-import type { PastFailures } from './changes.ts';
-import type { Evidence } from './evidence.ts';
-import { differingConstants, unsearchedActions } from './model-rows.ts';
-import type { Finding, Loosening } from './report.ts';
+import { definitionOf, textOf } from '../spec/tree.ts';
+import type { PastFailures } from './evidence/changes.ts';
+import type { Evidence } from './evidence/evidence.ts';
+import type { Finding, Loosening } from './gate-schema.ts';
+import { differingConstants, unsearchedActions } from './rows/model.ts';
 
 const CONSTRAINT_LENGTH = 200;
 const WAIVERS = ['hidden', 'unobservable', 'spontaneous', 'nondeterministic'] as const;

@@ -1,8 +1,8 @@
-import { renderConform } from '../conform/render.ts';
+import { columns, plural } from '../base/text.ts';
+import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
-import { columns, plural } from '../text.ts';
-import type { ConfirmReport } from './confirm.ts';
-import { CHECKS, type Finding, type GateReport, type Rows } from './report.ts';
+import type { ConfirmReport } from './evidence/confirm.ts';
+import { CHECKS, type Finding, type GateReport, type Rows } from './gate-schema.ts';
 import type { VerifyReport } from './verify.ts';
 
 export function renderRows(rows: Rows): string {

@@ -1,4 +1,4 @@
-import type { PropertyFailure } from './changes.ts';
+import type { PropertyFailure } from './evidence/changes.ts';
 
 export const BINDING_FILE = 'binding.yaml';
 

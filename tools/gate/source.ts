@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { resolveInside, sha256, writeJson } from '../files.ts';
+import { resolveInside, sha256, writeJson } from '../base/files.ts';
+import { readYaml } from '../base/yaml/yaml.ts';
+import type { Source } from '../code/repo/source.ts';
 import { loadProbes, PROBES_FILE } from '../probe/probes.ts';
-import type { Source } from '../repo/source.ts';
-import { readYaml } from '../yaml.ts';
 
 export const SOURCE_FILE = 'source.json';
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { type Binding, loadBinding } from '../conform/binding.ts';
-import { InputError } from '../errors.ts';
-import { resolveInside } from '../files.ts';
-import { filesOf } from '../folder.ts';
-import { configBeside } from '../tla/workspace.ts';
+import { InputError } from '../base/errors.ts';
+import { resolveInside } from '../base/files.ts';
+import { filesOf } from '../base/folder.ts';
+import { type Binding, loadBinding } from '../conform/binding/binding.ts';
+import { configBeside } from '../spec/sources.ts';
 import { BINDING_FILE } from './request.ts';
 
 /** The binding, once it is known to name files of the spec folder alone. */

@@ -2,20 +2,20 @@ import { randomInt } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { readTraces } from '../conform/traces.ts';
-import { InputError } from '../errors.ts';
-import { withTempFolder } from '../files.ts';
-import type { ToolOptions } from '../options.ts';
+import { InputError } from '../base/errors.ts';
+import { withTempFolder } from '../base/files.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { readYaml } from '../base/yaml/yaml.ts';
+import { copySource } from '../code/repo/copy.ts';
+import { confinedTo, requireSandboxFor } from '../code/repo/trust.ts';
 import { PROBES_FILE } from '../probe/probes.ts';
-import { copySource } from '../repo/copy.ts';
-import { confinedTo, requireSandboxFor } from '../repo/trust.ts';
-import { readYaml } from '../yaml.ts';
-import { type ConfirmReport, confirm } from './confirm.ts';
+import { readTraces } from '../trace/read.ts';
+import { type ConfirmReport, confirm } from './evidence/confirm.ts';
+import { MOST_SEED } from './evidence/traces.ts';
 import { gate } from './gate.ts';
-import type { GateReport } from './report.ts';
+import type { GateReport } from './gate-schema.ts';
 import { BINDING_FILE, type GateRequest, type Places } from './request.ts';
 import { changedFiles, readFittedSource, SOURCE_FILE } from './source.ts';
-import { MOST_SEED } from './traces.ts';
 
 export interface VerifyRequest extends Pick<GateRequest, 'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted'> {
   /** The code to check against. By default, the source and commit that the folder records. */

@@ -1,4 +1,4 @@
-import { type Definition, definitionOf, type Expression, isWritten, type Spec } from '../tla/syntax.ts';
+import { type Definition, definitionOf, type Expression, isWritten, type Spec } from '../spec/tree.ts';
 import { contains } from './edits.ts';
 
 /** A spec as one configuration sees it: `Name = value` and `Name <- Other` both take the place of a definition. */

@@ -1,5 +1,5 @@
-import type { ConformReport } from '../conform/report.ts';
-import type { GradeReport } from './report.ts';
+import type { ConformReport } from '../conform/conform-schema.ts';
+import type { GradeReport } from './grade-schema.ts';
 
 /** SysMoBench's conformance score: the share of actions, among those with events, whose every event matches. */
 export function scoreConformance(report: ConformReport): {

@@ -1,4 +1,4 @@
-import type { Node, Source } from '../tla/syntax.ts';
+import type { Node, Source } from '../spec/tree.ts';
 
 /** Puts `text` in place of `source.text.slice(start, end)`. */
 export interface Edit {

@@ -1,8 +1,8 @@
-import type { ToolOptions } from '../options.ts';
-import { type Behaviour, behaviourIn, withActions } from '../tla/counterexample.ts';
-import { type Diagnostic, diagnosticAt } from '../tla/diagnostics.ts';
-import { runtimeDiagnostics } from '../tla/hints/runtime.ts';
-import { CODE, locationsIn } from '../tla/messages.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { type Behaviour, behaviourIn, withActions } from '../search/counterexample.ts';
+import { runtimeDiagnostics } from '../search/hints/runtime.ts';
+import { type Diagnostic, diagnosticAt } from '../spec/diagnostics.ts';
+import { CODE, locationsIn } from '../tlc/messages.ts';
 import { HARNESS, type HarnessRun } from './harness.ts';
 import { ACTION_NAME } from './search-harness.ts';
 import type { Subject } from './subject.ts';

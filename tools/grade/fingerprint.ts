@@ -1,4 +1,4 @@
-import { sha256 } from '../files.ts';
+import { sha256 } from '../base/files.ts';
 import {
   builtinOf,
   conjunctsOf,
@@ -9,7 +9,7 @@ import {
   isWritten,
   type Operator,
   textOf,
-} from '../tla/syntax.ts';
+} from '../spec/tree.ts';
 import type { ConfiguredSpec } from './calls.ts';
 
 const JUNCTIONS = new Map([

@@ -1,16 +1,16 @@
 import { basename, dirname, resolve } from 'node:path';
-import { loadBinding } from '../conform/binding.ts';
-import { InputError } from '../errors.ts';
-import type { ToolOptions } from '../options.ts';
-import { MODULE_HEADER } from '../tla/lexical.ts';
-import { parseSources } from '../tla/sany.ts';
-import { tlcVersion } from '../tla/tlc.ts';
-import { configsOf, sourcesOf } from '../tla/workspace.ts';
+import { InputError } from '../base/errors.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { loadBinding } from '../conform/binding/binding.ts';
+import { tlcVersion } from '../search/tlc.ts';
+import { MODULE_HEADER } from '../spec/lexical.ts';
+import { parseSources } from '../spec/sany.ts';
+import { configsOf, sourcesOf } from '../spec/sources.ts';
 import { type ConfigFile, exploreAll, readConfigs } from './configurations.ts';
 import { scoreConformance } from './conformance.ts';
+import { type GradeReport, type Limits, limitsSchema } from './grade-schema.ts';
 import { guessConfig } from './guess-config.ts';
 import { mutateActions, mutateInvariants } from './mutate.ts';
-import { type GradeReport, type Limits, limitsSchema } from './report.ts';
 import type { Sources } from './subject.ts';
 import {
   creditMutants,

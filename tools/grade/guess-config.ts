@@ -11,7 +11,7 @@ import {
   operatorsUsedBy,
   type Spec,
   walk,
-} from '../tla/syntax.ts';
+} from '../spec/tree.ts';
 
 const SIZE = 3;
 const LOGIC = `$ConjList $DisjList \\land \\lor \\lnot => \\equiv = /= < > \\leq \\geq \\in \\notin \\subseteq

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { EnvironmentError } from '../errors.ts';
-import type { ToolOptions } from '../options.ts';
-import { clip } from '../text.ts';
-import type { Config } from '../tla/config.ts';
-import { CODE, isFailure, LOCATION, MEMORY_CODES, type Message } from '../tla/messages.ts';
-import { runTlc, type TlcResult } from '../tla/tlc.ts';
-import { filesOf } from '../tla/workspace.ts';
+import { EnvironmentError } from '../base/errors.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { clip } from '../base/text.ts';
+import { runTlc, type TlcResult } from '../search/tlc.ts';
+import type { Config } from '../spec/config.ts';
+import { filesOf } from '../spec/sources.ts';
+import { CODE, isFailure, LOCATION, MEMORY_CODES, type Message } from '../tlc/messages.ts';
 import { originalLine } from './edits.ts';
 import type { Subject } from './subject.ts';
 import { VARIANT_SUFFIX, type Variants } from './variants.ts';

@@ -1,10 +1,10 @@
-import type { ToolOptions } from '../options.ts';
-import { plural } from '../text.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { plural } from '../base/text.ts';
+import type { GradeReport, Limits, MutantResult } from './grade-schema.ts';
 import { type HarnessRun, runHarness } from './harness.ts';
 import { MUTANT, mutantHarness, SLOT, slotsPerMutant, type Trial } from './mutant-harness.ts';
 import { describe, interleave, type Mutation, mutationsOfAction, mutationsOfInvariant } from './mutations.ts';
 import type { Property } from './properties.ts';
-import type { GradeReport, Limits, MutantResult } from './report.ts';
 import type { Findings } from './search.ts';
 import type { Subject } from './subject.ts';
 

@@ -1,5 +1,5 @@
-import { type Action, partsOf } from '../tla/actions.ts';
-import { onOneLine, withoutComments } from '../tla/lexical.ts';
+import { type Action, partsOf } from '../spec/actions.ts';
+import { onOneLine, withoutComments } from '../spec/lexical.ts';
 import {
   type Application,
   builtinOf,
@@ -10,10 +10,10 @@ import {
   LEVEL,
   type Node,
   textOf,
-} from '../tla/syntax.ts';
+} from '../spec/tree.ts';
 import { type ConfiguredSpec, reachedFrom } from './calls.ts';
 import { applyEdits, contains, type Edit, replace, wrap } from './edits.ts';
-import type { MutantResult } from './report.ts';
+import type { MutantResult } from './grade-schema.ts';
 
 /** One small change to one action or one invariant. */
 export interface Mutation {

@@ -1,5 +1,5 @@
-import { type PropertyKind, propertyKindOf } from '../tla/model.ts';
-import { builtinOf, childrenOf, type Definition, type Expression, LEVEL, textOf } from '../tla/syntax.ts';
+import { type PropertyKind, propertyKindOf } from '../spec/model.ts';
+import { builtinOf, childrenOf, type Definition, type Expression, LEVEL, textOf } from '../spec/tree.ts';
 import { type ConfiguredSpec, effective, reachedFrom } from './calls.ts';
 import { contains, type Edit, replace, wrap } from './edits.ts';
 

@@ -1,6 +1,6 @@
-import { clip, columns, indent, percent, plural } from '../text.ts';
-import { renderCounterexample, renderDiagnostics } from '../tla/render.ts';
-import type { ActionGrade, Configuration, GradeReport, MutantResult, PropertyGrade } from './report.ts';
+import { clip, columns, indent, percent, plural } from '../base/text.ts';
+import { renderCounterexample, renderDiagnostics } from '../search/render.ts';
+import type { ActionGrade, Configuration, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
 
 const LISTED = 8;
 const EXPRESSION_LENGTH = 100;

@@ -1,11 +1,11 @@
-import type { ToolOptions } from '../options.ts';
-import type { Behaviour } from '../tla/counterexample.ts';
-import type { Diagnostic } from '../tla/diagnostics.ts';
-import { CODE } from '../tla/messages.ts';
+import type { ToolOptions } from '../base/options.ts';
+import type { Behaviour } from '../search/counterexample.ts';
+import type { Diagnostic } from '../spec/diagnostics.ts';
+import { CODE } from '../tlc/messages.ts';
 import { behaviourOf, blamedAction, depthOf, errorIn, VIOLATIONS } from './failures.ts';
+import type { Limits } from './grade-schema.ts';
 import { type HarnessRun, runHarness, type Simulation } from './harness.ts';
 import { type Implication, implicationsOf, type Property } from './properties.ts';
-import type { Limits } from './report.ts';
 import { livenessHarness, type Plan, STATE_LIMIT, searchHarness } from './search-harness.ts';
 import type { Subject } from './subject.ts';
 

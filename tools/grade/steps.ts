@@ -1,5 +1,5 @@
-import { type Action, partsOf } from '../tla/actions.ts';
-import { calleeOf, conjunctsOf, type Definition, type Expression } from '../tla/syntax.ts';
+import { type Action, partsOf } from '../spec/actions.ts';
+import { calleeOf, conjunctsOf, type Definition, type Expression } from '../spec/tree.ts';
 import { type ConfiguredSpec, effective } from './calls.ts';
 import { type Edit, replace } from './edits.ts';
 

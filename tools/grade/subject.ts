@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
-import { InputError } from '../errors.ts';
-import type { ToolOptions } from '../options.ts';
-import { type Action, actionsOf } from '../tla/actions.ts';
-import type { Config } from '../tla/config.ts';
-import type { Diagnostic } from '../tla/diagnostics.ts';
-import { configDiagnostics } from '../tla/hints/config.ts';
-import { configuredDefinition, type Model, modelOf } from '../tla/model.ts';
-import { parseSources } from '../tla/sany.ts';
+import { InputError } from '../base/errors.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { type Action, actionsOf } from '../spec/actions.ts';
+import type { Config } from '../spec/config.ts';
+import type { Diagnostic } from '../spec/diagnostics.ts';
+import { configDiagnostics } from '../spec/hints/config.ts';
+import { configuredDefinition, type Model, modelOf } from '../spec/model.ts';
+import { parseSources } from '../spec/sany.ts';
 import {
   alignedTextOf,
   calleeOf,
@@ -15,7 +15,7 @@ import {
   type Expression,
   type Source,
   type Spec,
-} from '../tla/syntax.ts';
+} from '../spec/tree.ts';
 import { type ConfiguredSpec, originalOf } from './calls.ts';
 import type { Edit } from './edits.ts';
 import { type Property, propertyOf } from './properties.ts';

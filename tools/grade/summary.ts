@@ -1,11 +1,11 @@
-import { uniqueBy } from '../collections.ts';
-import { textOf } from '../tla/syntax.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { textOf } from '../spec/tree.ts';
 import { effective, originalOf } from './calls.ts';
 import { contains } from './edits.ts';
 import { fingerprintOf } from './fingerprint.ts';
+import type { ActionGrade, Configuration, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
 import { placeOf } from './mutations.ts';
 import type { Property } from './properties.ts';
-import type { ActionGrade, Configuration, GradeReport, MutantResult, PropertyGrade } from './report.ts';
 import type { Findings } from './search.ts';
 import { isTypeOnly } from './type-only.ts';
 

@@ -1,5 +1,5 @@
-import { withSyntaxTree } from '../tla/grammar.ts';
-import { withoutComments } from '../tla/lexical.ts';
+import { withSyntaxTree } from '../spec/grammar.ts';
+import { withoutComments } from '../spec/lexical.ts';
 
 /** SysMoBench gives a module that SANY rejects at most half the marks. */
 const PARTIAL_WEIGHT = 0.5;

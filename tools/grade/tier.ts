@@ -1,5 +1,5 @@
-import { plural } from '../text.ts';
-import { type GradeReport, TIERS, type Tier } from './report.ts';
+import { plural } from '../base/text.ts';
+import { type GradeReport, TIERS, type Tier } from './grade-schema.ts';
 
 /** TLA-Prover's reward for reaching each tier from the one below, in tenths, which add up exactly. */
 const TENTHS: Record<Tier, number> = { bronze: 0, silver: 1, gold: 3, diamond: 6 };

@@ -8,7 +8,7 @@ import {
   type Operator,
   textOf,
   walk,
-} from '../tla/syntax.ts';
+} from '../spec/tree.ts';
 
 const CONNECTIVES = ['$ConjList', '\\land', '[]'];
 const SELECTORS = ['$FcnApply', '$RcdSelect', 'DOMAIN'];

@@ -1,4 +1,4 @@
-import { type Definition, type Expression, type Parameter, type Source, textOf, walk } from '../tla/syntax.ts';
+import { type Definition, type Expression, type Parameter, type Source, textOf, walk } from '../spec/tree.ts';
 import { type ConfiguredSpec, copyableCall, effective, originalOf, usedBy } from './calls.ts';
 import { applyEdits, contains, type Edit, resumeAt, type Span } from './edits.ts';
 

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../errors.ts';
-import { readJson, resolveInside, sha256, writeJson, writeText } from '../files.ts';
+import { InputError } from '../base/errors.ts';
+import { readJson, resolveInside, sha256, writeJson, writeText } from '../base/files.ts';
 import { listFiles, stampsOf } from './integrity.ts';
 
 const stateSchema = z.object({

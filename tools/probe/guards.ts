@@ -1,8 +1,8 @@
 /** What keeps a trace honest before anything runs: only probes record, they only read, and what they read can vary. */
 
 import type { SyntaxNode } from 'tree-sitter';
-import type { SourceLanguage } from '../source/parse.ts';
-import { lastName } from '../source/symbols.ts';
+import type { SourceLanguage } from '../code/parse/parse.ts';
+import { lastName } from '../code/parse/symbols.ts';
 import type { ProbeLanguage, TargetFunction } from './language.ts';
 import { leavesOf, type Probe } from './probes.ts';
 import { isWhole, parseSnippet, type Snippet } from './snippet.ts';

@@ -3,9 +3,9 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { glob } from 'tinyglobby';
-import { InputError } from '../errors.ts';
-import { readText, resolveInside } from '../files.ts';
-import { languageOf, parseSource } from '../source/parse.ts';
+import { InputError } from '../base/errors.ts';
+import { readText, resolveInside } from '../base/files.ts';
+import { languageOf, parseSource } from '../code/parse/parse.ts';
 import { commandsOf, type DriverFile, driverWrites, messageFields, readDriverFile } from './driver.ts';
 import { Guards, tracerMention } from './guards.ts';
 import { HELPERS, type Insertion } from './language.ts';
@@ -13,9 +13,9 @@ import { PROBE_LANGUAGES } from './languages/index.ts';
 import { type Placed, place } from './place.ts';
 import { type Meaning, planFunction, readsUnderLock } from './plan.ts';
 import type { Probes } from './probes.ts';
-import type { Problem, Site, TraceReport } from './report.ts';
 import { oneLine } from './snippet.ts';
 import { lineOf } from './syntax.ts';
+import type { Problem, Site, TraceReport } from './trace-schema.ts';
 
 export interface ChangedFile {
   path: string;

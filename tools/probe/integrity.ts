@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { glob } from 'tinyglobby';
-import { languageOf } from '../source/parse.ts';
+import { languageOf } from '../code/parse/parse.ts';
 
 const LOCK_FILE = /^(go\.sum|go\.work\.sum|package-lock\.json|.*\.lock|.*\.lockfile)$/;
 const BUILD_OUTPUT = /(^|\/)(target|build|out|bin|dist|\.gradle|CMakeFiles)\/|\.(class|o|a|so|d|exe|log)$/;

@@ -19,7 +19,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { clip } from '../text.ts';
+import { clip } from '../base/text.ts';
 import type { Meaning } from './plan.ts';
 
 export const LOG_VARIABLES = {

@@ -1,6 +1,6 @@
 /** Turns placed probes into the records that each function logs, and says what each record means. */
-import { InputError } from '../errors.ts';
-import { sha256 } from '../files.ts';
+import { InputError } from '../base/errors.ts';
+import { sha256 } from '../base/files.ts';
 import type { Emit, FunctionPlan } from './language.ts';
 import type { Placed } from './place.ts';
 import { type Fields, leavesOf, type Probe } from './probes.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { didYouMean } from '../text.ts';
-import { readYaml } from '../yaml.ts';
-import { STAMPS } from './stamps.ts';
+import { didYouMean } from '../base/text.ts';
+import { readYaml } from '../base/yaml/yaml.ts';
+import { STAMPS } from '../trace/stamps.ts';
 
 export const PROBES_FILE = 'probes.yaml';
 

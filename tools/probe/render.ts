@@ -1,6 +1,6 @@
-import { sumOf } from '../collections.ts';
-import { columns, indent, plural } from '../text.ts';
-import type { Problem, TraceReport } from './report.ts';
+import { sumOf } from '../base/collections.ts';
+import { columns, indent, plural } from '../base/text.ts';
+import type { Problem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
 

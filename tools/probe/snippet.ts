@@ -1,6 +1,6 @@
 /** Code that probes.yaml supplies: expressions and helpers. */
 import type { SyntaxNode } from 'tree-sitter';
-import { parseSource, type SourceLanguage } from '../source/parse.ts';
+import { parseSource, type SourceLanguage } from '../code/parse/parse.ts';
 import type { ProbeLanguage } from './language.ts';
 import { isComment, walk } from './syntax.ts';
 

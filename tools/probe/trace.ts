@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
-import { InputError } from '../errors.ts';
-import { writeText } from '../files.ts';
-import type { ToolOptions } from '../options.ts';
-import { runProcess } from '../process/run.ts';
-import { clip, didYouMean, singleSpaced } from '../text.ts';
+import { InputError } from '../base/errors.ts';
+import { writeText } from '../base/files.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { runProcess } from '../base/process/run.ts';
+import { clip, didYouMean, singleSpaced } from '../base/text.ts';
 import { WorkingCopy } from './copy.ts';
 import { drive, failureOf, shellCommand } from './drive.ts';
 import { type Instrumentation, instrument, patchOf } from './instrument.ts';
@@ -11,8 +11,8 @@ import { watch } from './integrity.ts';
 import { UntrustedLog } from './log.ts';
 import { compileProblems, failedToCompile, whatMatters } from './output.ts';
 import { loadProbes, PROBES_FILE, type Probes } from './probes.ts';
-import type { Problem, TraceReport } from './report.ts';
 import { Tally } from './tally.ts';
+import type { Problem, TraceReport } from './trace-schema.ts';
 
 const STEP_TIMEOUT_MS = { setup: 30 * 60_000, build: 20 * 60_000 };
 const RUN_TIMEOUT_MS = 120_000;

@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import writeFileAtomic from 'write-file-atomic';
-import { InputError } from '../../../tools/errors.ts';
-import { resolveInside } from '../../../tools/files.ts';
-import { MEBIBYTE } from '../../../tools/machine.ts';
+import { InputError } from '../../../tools/base/errors.ts';
+import { resolveInside } from '../../../tools/base/files.ts';
+import { MEBIBYTE } from '../../../tools/base/machine.ts';
 
 /** Redis takes no longer value, and holds all of them in memory. */
 const MAX_MEBIBYTES = 512;

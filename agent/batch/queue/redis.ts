@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { EnvironmentError, InputError, messageOf } from '../../../tools/errors.ts';
+import { EnvironmentError, InputError, messageOf } from '../../../tools/base/errors.ts';
 
 export const QUEUE_NAME = 'tlafit';
 const RECONNECT_MS = 1_000;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readText, writeJson } from '../../../tools/files.ts';
+import { readText, writeJson } from '../../../tools/base/files.ts';
 import type { RunStatus } from '../../status.ts';
 
 export const TICKET_FILE = 'queue.json';

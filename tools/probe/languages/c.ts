@@ -1,6 +1,6 @@
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../errors.ts';
-import { parseSource } from '../../source/parse.ts';
+import { InputError } from '../../base/errors.ts';
+import { parseSource } from '../../code/parse/parse.ts';
 import { type Emit, type FunctionPlan, HELPERS, type ProbeLanguage } from '../language.ts';
 import { oneLine } from '../snippet.ts';
 import { fieldOf, insideOf, type Piece, rangeOf, surround, type Wrap } from '../syntax.ts';

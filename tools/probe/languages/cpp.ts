@@ -1,5 +1,5 @@
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../errors.ts';
+import { InputError } from '../../base/errors.ts';
 import { type FunctionPlan, HELPERS, type ProbeLanguage, type SourceFile } from '../language.ts';
 import { oneLine } from '../snippet.ts';
 import { ancestors, fieldOf, insideOf, type Piece, surround, type Wrap, walk } from '../syntax.ts';

@@ -1,4 +1,4 @@
-import type { SourceLanguage } from '../../source/parse.ts';
+import type { SourceLanguage } from '../../code/parse/parse.ts';
 import type { ProbeLanguage } from '../language.ts';
 import { c } from './c.ts';
 import { cpp } from './cpp.ts';

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../errors.ts';
-import { readText } from '../../files.ts';
-import { parseSource } from '../../source/parse.ts';
-import { singleSpaced } from '../../text.ts';
+import { InputError } from '../../base/errors.ts';
+import { readText } from '../../base/files.ts';
+import { singleSpaced } from '../../base/text.ts';
+import { parseSource } from '../../code/parse/parse.ts';
 import {
   type Emit,
   type FunctionPlan,

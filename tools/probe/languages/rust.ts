@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../errors.ts';
-import { readText } from '../../files.ts';
+import { InputError } from '../../base/errors.ts';
+import { readText } from '../../base/files.ts';
 import { type Emit, type FunctionPlan, HELPERS, type ProbeLanguage } from '../language.ts';
 import { oneLine } from '../snippet.ts';
 import {

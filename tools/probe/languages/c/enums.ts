@@ -2,8 +2,8 @@
 import { join, posix } from 'node:path';
 import { escapePath, glob } from 'tinyglobby';
 import type { SyntaxNode } from 'tree-sitter';
-import { readText } from '../../../files.ts';
-import { parseSource } from '../../../source/parse.ts';
+import { readText } from '../../../base/files.ts';
+import { parseSource } from '../../../code/parse/parse.ts';
 import type { SourceFile } from '../../language.ts';
 import { codeIn, fieldOf } from '../../syntax.ts';
 

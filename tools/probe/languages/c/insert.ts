@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SyntaxNode } from 'tree-sitter';
-import { readText } from '../../../files.ts';
-import { parseSource } from '../../../source/parse.ts';
+import { readText } from '../../../base/files.ts';
+import { parseSource } from '../../../code/parse/parse.ts';
 import type { Emit, FunctionPlan, Insertion, SourceFile } from '../../language.ts';
 import { ancestors, braced, inWrapOrder, isComment, type Piece, rangeOf, type Wrap } from '../../syntax.ts';
 import type { Enum } from './enums.ts';

@@ -1,8 +1,8 @@
 /** What C and C++ share. Their grammars use the same names for it. */
 
 import type { SyntaxNode } from 'tree-sitter';
-import { uniqueBy } from '../../../collections.ts';
-import { plainName } from '../../../source/outline.ts';
+import { uniqueBy } from '../../../base/collections.ts';
+import { plainName } from '../../../code/parse/outline.ts';
 import type { Lock, TargetFunction } from '../../language.ts';
 import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../../syntax.ts';
 

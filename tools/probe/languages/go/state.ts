@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { SyntaxNode } from 'tree-sitter';
-import { readText } from '../../../files.ts';
-import { parseSource } from '../../../source/parse.ts';
+import { readText } from '../../../base/files.ts';
+import { parseSource } from '../../../code/parse/parse.ts';
 import type { SourceFile } from '../../language.ts';
 import { codeIn, fieldOf } from '../../syntax.ts';
 import type { Holding, WriteRules } from '../../writes.ts';

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from 'tree-sitter';
-import { uniqueBy } from '../../../collections.ts';
+import { uniqueBy } from '../../../base/collections.ts';
 import type { Lock, TargetFunction } from '../../language.ts';
 import { ancestors, codeIn, fieldOf, isAlwaysReached, isBrokenOutOf, walk, withoutSpace } from '../../syntax.ts';
 

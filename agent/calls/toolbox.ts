@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { EnvironmentError, InputError, ModulesUnavailable, messageOf } from '../../tools/base/errors.ts';
+import { clip, didYouMean } from '../../tools/base/text.ts';
+import type { ToolCall, ToolDefinition, ToolResult } from '../providers/provider.ts';
+import { entriesOf, since } from '../store/journal.ts';
+import type { Workbench } from '../workbench.ts';
+import { historyTool, readTool, runTool, searchTool, surveyTool } from './code.ts';
+import { editTool, writeTool } from './files.ts';
+import { finishTool } from './finish.ts';
+import { checkTool, gradeTool, huntTool } from './spec.ts';
+import { confirmTool, conformTool, inspectTool, traceTool } from './traces.ts';
+
+export const TOOLS = [
+  surveyTool,
+  readTool,
+  searchTool,
+  historyTool,
+  runTool,
+  writeTool,
+  editTool,
+  checkTool,
+  traceTool,
+  conformTool,
+  inspectTool,
+  gradeTool,
+  huntTool,
+  confirmTool,
+  finishTool,
+];
+
+/** Faults of the machine, which no change to the spec can mend. */
+const MACHINE_FAULTS = ['ENOSPC', 'EDQUOT', 'EROFS', 'EIO', 'ENOMEM', 'EMFILE'];
+/** Short answers, such as "Edited Name.tla.", repeat for good reason. */
+const SHORTEST_REPEAT = 200;
+
+export function toolDefinitions(): ToolDefinition[] {
+  return TOOLS.map(({ name, description, input }) => {
+    const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
+    return { name, description, inputSchema };
+  });
+}
+
+async function answer(bench: Workbench, { name, input, malformed }: ToolCall): Promise<string> {
+  if (malformed) throw new InputError(`The call could not be read, and did not run: ${malformed}`);
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  const names = TOOLS.map((candidate) => candidate.name);
+  if (!tool) throw new InputError(`There is no tool ${name}.${didYouMean(name, names)} The tools: ${names.join(', ')}`);
+  return tool.run(input, bench);
+}
+
+/** Runs one call and journals its result. It rejects only when the run cannot go on. */
+export async function callTool(bench: Workbench, call: ToolCall): Promise<ToolResult> {
+  const { store, options } = bench;
+  const started = performance.now();
+  bench.announce();
+  const result = { callId: call.id, text: '', isError: false };
+  try {
+    result.text = await answer(bench, call);
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    const { code = '' } = error as NodeJS.ErrnoException;
+    const isMachines = error instanceof EnvironmentError && !(error instanceof ModulesUnavailable);
+    if (isMachines || MACHINE_FAULTS.includes(code)) throw error;
+    if (!(error instanceof InputError)) store.log.error(error, `${call.name} failed`);
+    Object.assign(result, { text: messageOf(error), isError: true });
+  }
+  result.text = clip(result.text.replaceAll(`${store.paths.folder}/`, ''), bench.answerLength);
+  const previous = entriesOf(
+    since(store.entries, ({ type }) => type === 'context'),
+    'result',
+  ).findLast(({ tool }) => tool === call.name);
+  if (result.text.length > SHORTEST_REPEAT && previous?.result.text.startsWith(result.text)) {
+    result.text += '\n\nThis is the very answer that you had before. Change something before you ask again.';
+  }
+  const ms = Math.round(performance.now() - started);
+  store.append({ type: 'result', tool: call.name, result, ms });
+  store.log.info({ tool: call.name, ms, isError: result.isError }, 'tool');
+  return result;
+}

@@ -1,0 +1,145 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { z } from 'zod';
+import { sumOf } from '../../tools/base/collections.ts';
+import { InputError } from '../../tools/base/errors.ts';
+import { resolveInside, writeText } from '../../tools/base/files.ts';
+import { hashOf } from '../../tools/base/folder.ts';
+import { plural } from '../../tools/base/text.ts';
+import { conform } from '../../tools/conform/conform.ts';
+import type { ConformReport } from '../../tools/conform/conform-schema.ts';
+import { inspect } from '../../tools/conform/inspect.ts';
+import { renderConform, renderInspect } from '../../tools/conform/render/render.ts';
+import { confirm } from '../../tools/gate/evidence/confirm.ts';
+import { pathsOf } from '../../tools/gate/evidence/traces.ts';
+import { renderConfirm } from '../../tools/gate/render.ts';
+import { BINDING_FILE, type Places } from '../../tools/gate/request.ts';
+import { tightnessRow } from '../../tools/gate/rows/tightness.ts';
+import { bindingIn } from '../../tools/gate/spec-folder.ts';
+import { scoreConformance } from '../../tools/grade/conformance.ts';
+import { renderTrace } from '../../tools/probe/render.ts';
+import { trace } from '../../tools/probe/trace.ts';
+import { readTraces } from '../../tools/trace/read.ts';
+import { firstLinesOf } from '../logs.ts';
+import { noteConformance, pastOf } from '../past.ts';
+import type { Measures } from '../result.ts';
+import { entriesOf, lastOf } from '../store/journal.ts';
+import { isAuthored } from '../store/revisions.ts';
+import type { Store } from '../store/store.ts';
+import type { Workbench } from '../workbench.ts';
+import { defineTool, measured } from './tool.ts';
+
+const DEFAULT_SEEDS = 3;
+const SAMPLE_LINES = 12;
+const SAMPLE_LINE_LENGTH = 500;
+
+export function filesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder).map((file) => join(folder, file)) : [];
+}
+
+/** The user's logs that the model may see. */
+export const shownLogs = ({ paths }: Store) => filesIn(join(paths.traces, 'logs'));
+
+/** The run's folders, with a new one for the next traces. */
+export function placesOf({ paths }: Store): Places {
+  const outFolder = join(paths.traces, String(filesIn(paths.traces).length + 1));
+  return { specFolder: paths.spec, original: paths.original, copy: paths.source, outFolder };
+}
+
+/** A hash of the files that can change a trace. */
+function inputsOf({ paths }: Store): Promise<string> {
+  return hashOf(paths.spec, (file) => isAuthored(file) && file !== BINDING_FILE && !/\.(tla|cfg|md)$/.test(file));
+}
+
+async function takeTraces({ store, options }: Workbench, count: number) {
+  const first = 1 + sumOf(entriesOf(store.entries, 'traced'), ({ traces }) => traces.length);
+  const seeds = Array.from({ length: count }, (_, index) => first + index);
+  const report = await trace({ ...placesOf(store), seeds }, options);
+  const traces = pathsOf(report).map((path) => relative(store.paths.folder, path));
+  if (traces.length > 0) {
+    store.append({ type: 'traced', inputs: await inputsOf(store), traces, sites: report.sites });
+    await writeText(store.paths.patch, report.patch);
+  }
+  return report;
+}
+
+export function measuresOf(report: ConformReport): Measures {
+  const { events, matched, actions } = report;
+  return { scores: { syntax: 1, conformance: scoreConformance(report).score }, events, matched, actions };
+}
+
+export const traceTool = defineTool({
+  name: 'trace',
+  description:
+    'Inserts the probes, builds, and runs the driver under new seeds. Gives the events that fired and any errors.',
+  input: { seeds: z.int().min(1).max(20).default(DEFAULT_SEEDS).describe('How many traces to take') },
+  async run({ seeds }, bench) {
+    const logs = shownLogs(bench.store);
+    if (logs.length === 0) return renderTrace(await takeTraces(bench, seeds));
+    const samples = (await readTraces(logs)).map((log) => [
+      `${log.path}: ${plural(log.events.length, 'event')}`,
+      ...firstLinesOf(log, SAMPLE_LINES, SAMPLE_LINE_LENGTH),
+    ]);
+    return samples.flat().join('\n');
+  },
+});
+
+export const conformTool = defineTool({
+  name: 'conform',
+  description:
+    'Checks the latest traces, and those that failed before, against the spec, and gives every mismatch. It traces the code first if the probes or the driver have changed.',
+  input: {
+    strictness: z.boolean().default(false).describe('Also find fields and variables that nothing compares, and slack'),
+    action: z.string().optional().describe("Show only this action's mismatches, in more detail"),
+  },
+  async run({ strictness, action }, bench) {
+    const { store, options } = bench;
+    const binding = await bindingIn(store.paths.spec);
+    const logs = shownLogs(store);
+    const isStale = logs.length === 0 && lastOf(store.entries, 'traced')?.inputs !== (await inputsOf(store));
+    const tracing = isStale ? await takeTraces(bench, DEFAULT_SEEDS) : undefined;
+    if (tracing && pathsOf(tracing).length === 0) return renderTrace(tracing);
+
+    const traced = lastOf(store.entries, 'traced');
+    const latest = traced?.traces.map((path) => join(store.paths.folder, path)) ?? logs;
+    const traces = [...new Set([...latest, ...(await pastOf(store)).failing])];
+    const before = tracing ? `${renderTrace(tracing)}\n\n` : '';
+    const job = { binding: binding.path, traces, strictness, invariants: true, harnessFolder: store.paths.harness };
+    const report = await conform(job, options).catch((error) => {
+      throw error instanceof InputError ? new InputError(before + error.message) : error;
+    });
+    await noteConformance(bench, binding.spec, report);
+    const text = await measured(bench, measuresOf(report), renderConform(report, { sites: traced?.sites, action }));
+    // Learning this from `finish` would cost a whole run of the gate.
+    const loose = report.verdict === 'conforms' ? tightnessRow({ binding, tracing: traced }, report).problems : [];
+    return before + [text, ...loose.map((problem) => `The gate will object: ${problem}`)].join('\n\n');
+  },
+});
+
+export const inspectTool = defineTool({
+  name: 'inspect',
+  description:
+    "Evaluates a TLA+ expression in the spec's state before and after one line of a trace. `e` is that line.",
+  input: {
+    trace: z.string().describe('As the reports name it, such as traces/1/seed-2.ndjson'),
+    line: z.int().positive(),
+    expression: z.string().min(1),
+  },
+  async run({ trace, line, expression }, { store, options }) {
+    const job = { trace: resolveInside(store.paths.traces, trace.replace(/^traces\//, '')), line, expression };
+    return renderInspect(await inspect({ ...job, binding: (await bindingIn(store.paths.spec)).path }, options));
+  },
+});
+
+export const confirmTool = defineTool({
+  name: 'confirm',
+  description:
+    "Runs the command that probes.yaml gives for a property under `reproduce`, and decides whether the real code's trace conforms and breaks the property.",
+  input: { property: z.string().min(1) },
+  async run({ property }, bench) {
+    const { spec } = await bindingIn(bench.store.paths.spec);
+    const report = await confirm(placesOf(bench.store), property, bench.options);
+    if (report.conformance) await noteConformance(bench, spec, report.conformance);
+    return renderConfirm(report);
+  },
+});

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { scoresSchema, tierSchema } from '../../tools/grade/grade-schema.ts';
+
+export const METHOD_NAMES = ['bare', 'repair', 'best-of-n', 'agent'] as const;
+export type MethodName = (typeof METHOD_NAMES)[number];
+
+const costSchema = z.object({
+  turns: z.number(),
+  tokens: z.number(),
+  estimated: z.boolean(),
+  dollars: z.number().nullable(),
+  seconds: z.number(),
+});
+export type Cost = z.output<typeof costSchema>;
+
+const actionResultSchema = z.object({
+  events: z.number(),
+  matched: z.number(),
+  allowsTooMuch: z.number().describe('Refusals that the spec allows, and lines with slack'),
+  lacksStep: z.number().describe('Events that the spec forbids, ends otherwise, or has no action for'),
+  missing: z.boolean().describe('The task requires it, and the spec does not have it'),
+});
+export type ActionResult = z.output<typeof actionResultSchema>;
+
+const gradingSchema = z.object({
+  scores: scoresSchema.describe('Null where the spec did not get that far, or the task has nothing to measure it by'),
+  tier: tierSchema.nullable(),
+  events: z.number().nullable().describe('The share of the scoring events that match'),
+  strictness: z.number().nullable(),
+  mutation: z.number().nullable().describe('The share of mutants that the scored properties catch'),
+  actions: z.record(z.string(), actionResultSchema),
+  passed: z.boolean().describe('Gold or better, and every measured score is 1'),
+  notes: z.array(z.string()),
+});
+export type Grading = z.output<typeof gradingSchema>;
+
+/** One method's one try at one task, with one model. */
+export const attemptSchema = gradingSchema.extend({
+  task: z.string(),
+  method: z.enum(METHOD_NAMES),
+  model: z.string(),
+  repeat: z.number(),
+  folder: z.string().describe("Relative to the comparison's folder"),
+  cost: costSchema,
+  mappingCost: costSchema.optional().describe('Of the step that writes a binding and the properties for a frozen spec'),
+});
+export type Attempt = z.output<typeof attemptSchema>;
+
+export interface Estimate {
+  mean: number | null;
+  /** The 95% interval of the mean. */
+  low: number | null;
+  high: number | null;
+  /** How many runs got far enough to count. */
+  reached: number;
+}
+
+export interface Summary {
+  /** Means over the runs that reached each score. */
+  scores: Grading['scores'];
+  estimates: Record<keyof Grading['scores'] | 'events' | 'strictness' | 'mutation', Estimate>;
+  /** The chance that one of k runs passes, averaged over tasks and models, from k = 1. */
+  passAt: number[];
+  runs: Attempt[];
+}
+
+export interface Comparison {
+  version: 1;
+  folder: string;
+  /** Why it ended before every run had, if it did. */
+  stopped?: { reason: string; environment: boolean };
+  tasks: { name: string; origin?: string; commit?: string; scoringEvents: number }[];
+  methods: Partial<Record<MethodName, Summary>>;
+  /** The same for each model apart. */
+  models: Record<string, Partial<Record<MethodName, Summary>>>;
+  mapper: string;
+  prompts: string;
+  tlc: string;
+  notice: string;
+}

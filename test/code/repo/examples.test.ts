@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { packageRoot } from '../../../tools/base/paths.ts';
+import { copySource } from '../../../tools/code/repo/copy.ts';
+import { confinedShell } from '../../base/process/support.ts';
+import { fixture, folderWith } from '../../support/folders.ts';
+import { needs } from '../../support/needs.ts';
+
+const example = (...path) => join(packageRoot, 'examples', ...path);
+
+async function inCopyOf(name, script, readable = []) {
+  const cwd = folderWith();
+  await copySource({ source: example(name, 'repo'), dest: cwd });
+  return confinedShell(script, { cwd, readable, buildCaches: true });
+}
+
+test('election builds and passes its own tests', async () => {
+  expect(await inCopyOf('election', 'sh build.sh && sh test.sh')).toMatchObject({ exitCode: 0, output: 'ok\n' });
+});
+
+describe('lease', () => {
+  needs('go');
+  test('builds and passes its own tests', async () => {
+    expect(await inCopyOf('lease', 'go test ./...')).toMatchObject({
+      exitCode: 0,
+      output: expect.stringMatching(/^ok/),
+    });
+  });
+});
+
+describe('planted-bug', () => {
+  const [race, mend] = [fixture('repo/Race.java'), example('planted-bug/mend.patch')];
+  const testAndRace = `sh test.sh && java -cp out "${race}"`;
+
+  test('passes its own tests, and yet can promote a replica that is not in sync', async () => {
+    const { output } = await inCopyOf('planted-bug', `sh build.sh && ${testAndRace}`, [race]);
+    expect(output).toBe('ok\nprimary a, in sync [b]\n');
+  });
+
+  test('is mended by its patch', async () => {
+    const { output } = await inCopyOf('planted-bug', `git apply "${mend}" && ${testAndRace}`, [race, mend]);
+    expect(output).toBe('ok\nprimary none, in sync [b]\n');
+  });
+});

@@ -1,0 +1,133 @@
+import { InputError } from '../../base/errors.ts';
+import type { ToolOptions } from '../../base/options.ts';
+import { didYouMean } from '../../base/text.ts';
+import { type Action, actionsOf } from '../../spec/actions.ts';
+import { type Config, parseConfig } from '../../spec/config.ts';
+import type { Diagnostic } from '../../spec/diagnostics.ts';
+import { modelOf } from '../../spec/model.ts';
+import { parseSources } from '../../spec/sany.ts';
+import { configBeside, configsOf, readConfig, readSource, sourcesOf } from '../../spec/sources.ts';
+import { builtinOf, definitionOf, type Source, type Spec } from '../../spec/tree.ts';
+import type { Binding } from './binding.ts';
+import { bindingError, namesIn } from './expressions.ts';
+
+/** The spec as a binding replays it. */
+export interface Setting {
+  binding: Binding;
+  sources: Source[];
+  spec: Spec;
+  /** The user's configuration, without the constants that the binding gives. */
+  config: Config;
+  init: string;
+  next: string;
+  actions: Action[];
+  /** The model values that the constants name and the spec does not. */
+  modelValues: string[];
+}
+
+const SET_OF_NAMES = /^[\w\s,{}]+$/;
+const BUILT_IN_VALUES = new Set(['TRUE', 'FALSE', 'BOOLEAN', 'STRING', 'SUBSET', 'UNION', 'Nat', 'Int']);
+
+export async function settingOf(
+  binding: Binding,
+  configPath: string | undefined,
+  options: ToolOptions,
+): Promise<Setting> {
+  const sources = await sourcesOf(binding.spec, options);
+  const parsed = await parseSources(sources, options);
+  if (!parsed.ok) throw new InputError(`The spec does not parse.\n${parsed.diagnostics.map(describe).join('\n')}`);
+  const { spec } = parsed;
+  if (spec.variables.length === 0) throw new InputError(`${binding.spec} declares no variables`);
+
+  const given = await configOf(binding, configPath);
+  checkConstants(binding, spec, given);
+  const config = {
+    ...given,
+    ...(configPath ? {} : await allProperties(binding.spec, spec, given)),
+    constants: without(given.constants, binding),
+    overrides: without(given.overrides, binding),
+  };
+  const model = config.specification || config.init || config.next ? modelOf(spec, config) : undefined;
+  const next = binding.next === 'Next' && model && !definitionOf(spec, 'Next') ? model.next : binding.next;
+  return {
+    binding,
+    sources,
+    spec,
+    config,
+    init: model?.init ?? 'Init',
+    next,
+    actions: actionsOf(spec, next, config.overrides),
+    modelValues: modelValuesOf(binding, spec, config),
+  };
+}
+
+export function namesOf(spec: Spec): Set<string> {
+  return new Set(
+    [...spec.variables, ...spec.constants, ...spec.definitions].map(({ name }) => name.replace(/!.*/, '')),
+  );
+}
+
+/** The names that a binding's `define` gives a meaning, with some from LETs among them. */
+export function definedBy(binding: Binding): Set<string> {
+  return new Set([...binding.define.matchAll(/(\w+)\s*(?:\([^=]*?\)|\[[^=]*?\])?\s*==/g)].map(([, name = '']) => name));
+}
+
+function describe({ file, line, message }: Diagnostic): string {
+  return `${file}${line ? `:${line}` : ''}: ${message}`;
+}
+
+async function configOf(binding: Binding, given: string | undefined): Promise<Config> {
+  const path = given ?? binding.config;
+  return path ? parseConfig(await readSource(path), path) : readConfig(configBeside(binding.spec));
+}
+
+/** A property that only a labelled configuration lists is the spec's all the same, and a trace can break it. */
+async function allProperties(
+  specPath: string,
+  spec: Spec,
+  own: Config,
+): Promise<Pick<Config, 'invariants' | 'properties'>> {
+  // A broken configuration that the replay does not use is for `check` to report.
+  const beside = await Promise.allSettled((await configsOf(specPath)).map((path) => readConfig(path)));
+  const others = beside.flatMap((read) => (read.status === 'fulfilled' ? read.value : []));
+  const listed = (section: 'invariants' | 'properties') => [
+    ...new Set([
+      ...own[section],
+      ...others.flatMap((other) => other[section]).filter((name) => definitionOf(spec, name)),
+    ]),
+  ];
+  return { invariants: listed('invariants'), properties: listed('properties') };
+}
+
+function without(values: Record<string, string>, binding: Binding): Record<string, string> {
+  return Object.fromEntries(Object.entries(values).filter(([name]) => !Object.hasOwn(binding.constants, name)));
+}
+
+/** TLC would let a binding replace any definition, and with it the spec's guards. */
+function checkConstants(binding: Binding, spec: Spec, config: Config): void {
+  const declared = spec.constants.filter(({ arity }) => arity === 0).map(({ name }) => name);
+  for (const name of Object.keys(binding.constants)) {
+    const definition = definitionOf(spec, name);
+    const standsForValue =
+      definition && (name in config.constants || builtinOf(definition.body) === '$UnboundedChoose');
+    if (declared.includes(name) || standsForValue) continue;
+    const problem = definition
+      ? `${name} is a definition, and a binding cannot replace one. Declare it as a CONSTANT.`
+      : `${spec.name} has no constant ${name}.${didYouMean(name, declared)}`;
+    throw bindingError(binding, ['constants', name], problem);
+  }
+  const given = [binding.constants, config.constants, config.overrides].flatMap(Object.keys);
+  const missing = spec.constants.filter(({ name }) => !given.some((key) => key.replace(/\(.*/, '') === name));
+  if (missing.length === 0) return;
+  const names = missing.map(({ name }) => name).join(', ');
+  throw bindingError(binding, ['constants'], `give ${names} a value here, or in ${spec.name}.cfg`);
+}
+
+function modelValuesOf(binding: Binding, spec: Spec, config: Config): string[] {
+  const values = [
+    ...Object.values(config.constants).map((value) => value.replace(/^\[\w+\]/, '')),
+    ...Object.values(binding.constants).filter((value) => SET_OF_NAMES.test(value)),
+  ];
+  const known = new Set([...namesOf(spec), ...definedBy(binding), ...BUILT_IN_VALUES]);
+  return [...new Set(values.flatMap(namesIn))].filter((name) => !known.has(name));
+}

@@ -1,0 +1,94 @@
+import type { Action } from '../../spec/actions.ts';
+import { builtinOf, calleeOf, definitionOf, type Expression, isWritten } from '../../spec/tree.ts';
+import type { Access } from '../../spec/variables.ts';
+import type { Compiled } from '../binding/compile.ts';
+import type { Finding, ReplyOf } from '../replay/protocol.ts';
+
+/**
+ * The variables that a mismatch may have left wrong: those that its action can write and its line does not record.
+ * They spoil what later actions compute from them. A later mismatch that depends on one is provisional.
+ */
+export class Taint {
+  private readonly variables = new Set<string>();
+  private readonly accesses = new Map<Action, Access>();
+  private readonly records = new Map<number, string[]>();
+
+  constructor(private readonly compiled: Compiled) {}
+
+  /** Notes a mismatch, and says whether an earlier one may have caused it. */
+  afterMismatch(finding: Finding): boolean {
+    const { compiled } = this;
+    if (compiled.setting.binding.windows) return false;
+    if (finding.case === undefined) {
+      for (const { name } of compiled.tree.variables) this.variables.add(name);
+      return false;
+    }
+    const isProvisional =
+      this.variables.size > 0 && this.readBy(finding, finding.case).some((name) => this.variables.has(name));
+    if (finding.stage !== 'REFUSES') this.spoil(this.actionsOf(finding, finding.case), finding.case);
+    const stillWrong = (finding.uncorrected ?? []).map((key) => compiled.operator(key).definition.body);
+    for (const name of compiled.accessOf(stillWrong).read) this.variables.add(name);
+    return isProvisional;
+  }
+
+  afterMatch(match: ReplyOf<'match'>): void {
+    if (this.variables.size === 0) return;
+    const spoilt = (action: Action) => [...this.accessOf(action).read].some((name) => this.variables.has(name));
+    this.spoil(this.named(match.changed).filter(spoilt), match.case);
+  }
+
+  private spoil(actions: Action[], id: number): void {
+    const written = actions.flatMap((action) => [...this.accessOf(action).primed]);
+    for (const name of written) if (!this.recordedBy(id).includes(name)) this.variables.add(name);
+  }
+
+  private named(names: (string | undefined)[]): Action[] {
+    return this.compiled.setting.actions.filter(({ name }) => names.includes(name));
+  }
+
+  private actionsOf({ leaf }: Finding, id: number): Action[] {
+    return leaf ? this.named([leaf]) : this.compiled.actionsOf(this.compiled.caseOf(id));
+  }
+
+  private readBy(finding: Finding, id: number): string[] {
+    const { compiled } = this;
+    const { stage, operator, diffs = [], leaf } = finding;
+    const own = [
+      operator,
+      ...diffs.map((diff) => diff.operator),
+      ...(stage === 'WHEN' ? compiled.caseOf(id).choose : []),
+    ];
+    const expressions = own.flatMap((name) => (name ? [compiled.operator(name).definition.body] : []));
+    const actions = stage === 'WHEN' || stage === 'BEFORE' ? [] : this.actionsOf(finding, id);
+    // Without a leaf, the walk stopped at a set or a guard on its way from Next.
+    const routes = leaf ? [] : actions.flatMap((action) => action.routes);
+    const above = routes.flatMap(({ guards, bounds }) => [...guards, ...bounds.flatMap(({ set }) => set ?? [])]);
+    const { read, primed } = compiled.accessOf([...expressions, ...above]);
+    return [...read, ...primed, ...actions.flatMap((action) => [...this.accessOf(action).read])];
+  }
+
+  private accessOf(action: Action): Access {
+    const { spec, next } = this.compiled.setting;
+    const bodies =
+      action.name === next ? action.bodies : [definitionOf(spec, action.name)?.body ?? action.bodies].flat();
+    const access = this.accesses.get(action) ?? this.compiled.accessOf(bodies, true);
+    this.accesses.set(action, access);
+    return access;
+  }
+
+  /** The variables that a case's `after` gives whole or for one index, directly or through a view. */
+  private recordedBy(id: number): string[] {
+    const keys = this.compiled.caseOf(id).after.map(({ spec }) => this.compiled.operator(spec).definition.body);
+    const recorded = this.records.get(id) ?? keys.flatMap(variableOf);
+    this.records.set(id, recorded);
+    return recorded;
+  }
+}
+
+function variableOf(key: Expression): string[] {
+  if (key.kind !== 'apply') return [];
+  if (key.operator.kind === 'variable') return [key.operator.name];
+  const callee = calleeOf(key);
+  if (callee) return isWritten(callee) && !callee.recursive ? [callee.body, ...key.args].flatMap(variableOf) : [];
+  return builtinOf(key) === '$FcnApply' ? key.args.slice(0, 1).flatMap(variableOf) : [];
+}

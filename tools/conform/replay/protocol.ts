@@ -1,0 +1,121 @@
+import type { Json } from '../../trace/json.ts';
+
+/** What tlafit and the replay engine (java/Engine.java) tell each other. Operators go by their names in the harness. */
+
+export interface PlanCase {
+  id: number;
+  choose: string[];
+  when?: string;
+  before: { spec: string; trace: string }[];
+  action?: string;
+  until?: string;
+  refuses: string[];
+  after: { spec: string; trace: string }[];
+  expect: string[];
+  ignore: boolean;
+}
+
+export interface Plan {
+  module: string;
+  next: string;
+  nextName: string;
+  both: string;
+  nothing: string;
+  actions: string[];
+  events: PlanCase[][];
+  silent: PlanCase[];
+  maxSilent: number;
+  start: { variable: string; operator: string; anyMember: boolean }[];
+  usesInit: boolean;
+  windows: boolean;
+}
+
+/** An event. From here on a line is an index into its trace, not a line of the file. */
+export interface Line {
+  /** Its place in `Plan.events`. Absent for an unbound event. */
+  event?: number;
+  value: Json;
+  /** For an interval: the first line that it may come before, and the last that it must come after. */
+  opens?: number;
+  follows?: number;
+}
+
+/** A copy of a trace in which `lines` stand for the `count` lines that begin at `from`. */
+export interface Corruption {
+  id: number;
+  from: number;
+  count: number;
+  lines: Line[];
+}
+
+export interface Request {
+  traces: { index: number; corruptions?: Corruption[]; inspect?: { line: number; operator: string } }[];
+  /** Look for slack and for the guards that refusals exercise. Corruptions can be asked for only after that. */
+  thorough?: boolean;
+  /** Check the configuration's properties. Each invariant comes with the variables that it reads. */
+  properties?: Record<string, string[]>;
+}
+
+/** `Module:line:column:endLine:endColumn`. */
+export type Place = string;
+
+export interface RawBlame {
+  at: Place;
+  /** The conjunct is `names \in at`. */
+  names?: string[];
+  negated: boolean;
+  values: { at?: Place; label?: string; value: string }[];
+}
+
+export interface RawDiff {
+  operator: string;
+  isExpectation: boolean;
+  spec: string;
+  trace: string;
+}
+
+/** Why a line has no explanation, or an evaluation error. Without a `case`, the event is unbound or cannot start. */
+export interface Finding {
+  line: number;
+  case?: number;
+  stage?: 'WHEN' | 'BEFORE' | 'UNCHANGED' | 'ACTION' | 'AFTER' | 'REFUSES';
+  /** The binding's expression that is to blame. */
+  operator?: string;
+  call?: string;
+  leaf?: string;
+  blame?: RawBlame;
+  alternatives?: { leaf?: string; blame: RawBlame }[];
+  diffs?: RawDiff[];
+  /** The conjuncts with which a step assigned its variables, and the guards that a refused step passed. */
+  effects?: Place[];
+  guards?: RawBlame[];
+  changes?: { variable: string; spec: string; trace: string }[];
+  /** The keys of `after` that the state from which the replay goes on still gets wrong. */
+  uncorrected?: string[];
+  error?: string;
+}
+
+export type Reply =
+  | { type: 'notLoaded'; error: string }
+  | { type: 'noStart'; operator?: string; error: string }
+  | { type: 'assumption'; at: Place }
+  | { type: 'trace'; index: number }
+  | { type: 'match'; line: number; case: number; taken: string[]; changed: string[]; refused: string[] }
+  | ({ type: 'mismatch' } & Finding)
+  | ({ type: 'fault' } & Finding)
+  | { type: 'slack'; line: number; leaf: string; diffs: RawDiff[]; effects: Place[] }
+  | { type: 'guard'; leaf: string; at: Place }
+  | { type: 'violation'; line: number; property: string; certain: boolean }
+  | { type: 'unevaluable'; line: number; property: string; error: string }
+  | { type: 'skipped'; property: string; steps: number }
+  | { type: 'overflow'; line: number; limit: number; case?: number; variables: string[] }
+  | { type: 'timeout'; line: number }
+  | { type: 'end'; line: number; candidates: number }
+  | { type: 'corruption'; id: number; rejected: boolean }
+  | { type: 'values'; before: string[]; after: string[] };
+
+export type ReplyOf<T extends Reply['type']> = Extract<Reply, { type: T }>;
+
+export function repliesOf<T extends Reply['type']>(replies: Reply[], type: T): ReplyOf<T>[] {
+  return replies.filter((reply): reply is ReplyOf<T> => reply.type === type);
+}

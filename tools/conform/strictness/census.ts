@@ -1,0 +1,121 @@
+import { type FieldPath, type Json, parseField } from '../../trace/json.ts';
+import type { Trace } from '../../trace/read.ts';
+import { STAMPS } from '../../trace/stamps.ts';
+import type { Compiled } from '../binding/compile.ts';
+import { reads } from '../binding/fields.ts';
+import type { HarnessCase, Role } from '../binding/harness.ts';
+import type { Outcome } from '../explain/outcome.ts';
+import { type Random, type Site, sitesOf } from './sites.ts';
+
+const MAX_SEEN_VALUES = 64;
+
+/** An even sample of the distinct values of a field. */
+interface Reservoir {
+  known: Set<Json>;
+  sample: Json[];
+}
+
+/** A line of one of the traces, by indexes. */
+export interface Spot {
+  trace: number;
+  line: number;
+}
+
+/** One recorded field on the lines that one case explains. */
+export interface Stratum {
+  one: HarnessCase;
+  field: FieldPath;
+  /** `compared` by `before`, `after` or `expect`; an `argument` of anything else; or `unread`. */
+  use: 'compared' | 'argument' | 'unread';
+  spots: Spot[];
+  hasScalars: boolean;
+  readsScalars: boolean;
+}
+
+/** The fields that the matched lines record, other than stamps and `unused` ones, and the values that they take. */
+export class Census {
+  private readonly byCase = new Map<string, Stratum | undefined>();
+  private readonly values = new Map<string, Reservoir>();
+
+  constructor(
+    private readonly compiled: Compiled,
+    traces: Trace[],
+    outcomes: Outcome[],
+    private readonly random: Random,
+  ) {
+    for (const [trace, { matches }] of outcomes.entries()) {
+      for (const [line, [match]] of [...matches].sort(([a], [b]) => a - b)) {
+        const one = match && compiled.caseOf(match.case);
+        if (one && !one.ignore) this.count(one, { trace, line }, traces[trace]?.events[line]?.value ?? null);
+      }
+    }
+  }
+
+  get strata(): Stratum[] {
+    return [...this.byCase.values()].filter((stratum) => stratum !== undefined);
+  }
+
+  /** What the site's field holds on lines of the same event, and then on any line. */
+  seenAt(site: Site, event: string | undefined): [Json[], Json[]] {
+    const seen = (scope?: string) => this.values.get(keyOf(site, scope))?.sample ?? [];
+    return [seen(event), seen()];
+  }
+
+  /** The places of a stratum's field in an event, leaving out scalars where only their number is read. */
+  sitesIn(value: Json, { field, use, readsScalars }: Stratum): Site[] {
+    return use === 'unread' ? [] : sitesOf(value, field).filter(({ items }) => items || readsScalars);
+  }
+
+  private count(one: HarnessCase, spot: Spot, value: Json): void {
+    for (const site of sitesOf(value)) {
+      const key = `${one.id}\0${site.field.join('\0')}`;
+      if (!this.byCase.has(key)) this.byCase.set(key, this.stratumOf(one, site));
+      const stratum = this.byCase.get(key);
+      if (!stratum) continue;
+      if (stratum.spots.at(-1) !== spot) stratum.spots.push(spot);
+      stratum.hasScalars ||= !site.items;
+      if (stratum.use !== 'unread') for (const scope of [one.event, undefined]) this.remember(site, scope);
+    }
+  }
+
+  private remember(site: Site, scope: string | undefined): void {
+    const key = keyOf(site, scope);
+    const seen = this.values.get(key) ?? { known: new Set(), sample: [] };
+    this.values.set(key, seen);
+    for (const item of site.items ?? [site.value]) {
+      const count = seen.known.size;
+      if (seen.known.add(typeof item === 'object' ? JSON.stringify(item) : item).size === count) continue;
+      const slot = count < MAX_SEEN_VALUES ? count : this.random(count + 1);
+      if (slot < MAX_SEEN_VALUES) seen.sample[slot] = item;
+    }
+  }
+
+  private stratumOf(one: HarnessCase, { field }: Site): Stratum | undefined {
+    const { compiled } = this;
+    const excused = [compiled.setting.binding.name, ...Object.keys(one.written.unused ?? {})].map(parseField);
+    const isStamp = field.length === 1 && STAMPS.includes(field[0] ?? '');
+    if (isStamp || field.length === 0 || excused.some((path) => path && reads(path, field, false))) return undefined;
+    const isIn = (paths: FieldPath[]) => paths.some((path) => reads(path, field, true));
+    const readAs = (...roles: Role[]) => isIn(compiled.operatorsOf(one, ...roles).flatMap(({ fields }) => fields));
+    // A field that picks the node or the message can turn up in `expect` without being compared there.
+    const isCompared = readAs('trace') || (readAs('expect') && !readAs('select', 'step', 'spec'));
+    const use = isCompared ? 'compared' : isIn(this.pathsOfEvent(one)) ? 'argument' : 'unread';
+    const readsScalars = this.pathsOfEvent(one).some((path) => reads(path, field, false));
+    return { one, field, use, spots: [], hasScalars: false, readsScalars };
+  }
+
+  /** A field that only another case reads can still decide which case applies. */
+  private pathsOfEvent(one: HarnessCase): FieldPath[] {
+    const { harness } = this.compiled;
+    const rivals = harness.cases.filter(({ event }) => event === one.event);
+    return [
+      ...this.compiled.operatorsOf(one),
+      ...rivals.flatMap((rival) => this.compiled.operatorsOf(rival, 'select')),
+      ...harness.plan.start.map(({ operator }) => this.compiled.operator(operator)),
+    ].flatMap(({ fields }) => fields);
+  }
+}
+
+function keyOf({ field, items, isMap }: Site, event: string | undefined): string {
+  return `${event ?? ''}\0${items ? (isMap ? 'pairs' : 'items') : 'scalars'}\0${field.join('\0')}`;
+}

@@ -1,0 +1,71 @@
+import { dirname } from 'node:path';
+import { hashOf } from '../../base/folder.ts';
+import { fingerprintOf } from '../../grade/fingerprint.ts';
+import type { Step } from '../../search/check-schema.ts';
+import { configBeside, readConfig } from '../../spec/sources.ts';
+import { type Definition, definitionOf, type Spec, textOf } from '../../spec/tree.ts';
+import type { Evidence } from './evidence.ts';
+
+/** A property as it stood when it failed. */
+export interface PropertyFailure {
+  name: string;
+  definition: string;
+  fingerprint: string;
+  /** A hash of the folder's modules. */
+  modules: string;
+  /** Absent when it failed along a trace. */
+  search?: { config: string; hash: string; counterexample?: Step[] };
+}
+
+const modulesHash = (specPath: string) => hashOf(dirname(specPath), (file) => file.endsWith('.tla'));
+const configHash = (specPath: string, config: string) => hashOf(dirname(specPath), (file) => file === config);
+
+/** Changes when the property, anything that it calls, or an override of one of those changes. */
+async function meaningOf(spec: Spec, specPath: string, definition: Definition): Promise<string> {
+  const { overrides } = await readConfig(configBeside(specPath));
+  return fingerprintOf({ spec, constants: {}, overrides }, definition);
+}
+
+export async function failureOf(
+  spec: Spec,
+  specPath: string,
+  failed: { name: string; config?: string; counterexample?: Step[] },
+): Promise<PropertyFailure | undefined> {
+  const { name, config, counterexample } = failed;
+  const definition = definitionOf(spec, name);
+  if (!definition) return undefined;
+  return {
+    name,
+    definition: textOf(definition),
+    fingerprint: await meaningOf(spec, specPath, definition),
+    modules: await modulesHash(specPath),
+    search: config ? { config, hash: await configHash(specPath, config), counterexample } : undefined,
+  };
+}
+
+export interface PastFailures {
+  /** Found by a longer search in this very spec and configuration, so they stand though the gate's search ends sooner. */
+  standing: PropertyFailure[];
+  /** Properties that stopped failing because they, or their model, were changed. Mending the actions is no change. */
+  changed: { name: string; how: string }[];
+}
+
+export async function pastFailures({ request, binding, grade, spec }: Evidence): Promise<PastFailures> {
+  const modules = await modulesHash(binding.spec);
+  const standing: PropertyFailure[] = [];
+  const changed = new Map<string, string>();
+  for (const failure of request.past?.failures ?? []) {
+    const { name, search } = failure;
+    const now = grade.invariants[name];
+    const definition = spec && definitionOf(spec, name);
+    if (!now || !definition) changed.set(name, 'is no longer checked');
+    else if ((await meaningOf(spec, binding.spec, definition)) !== failure.fingerprint)
+      changed.set(name, `was changed from \`${failure.definition}\``);
+    else if (search && now.holds) {
+      if (search.hash !== (await configHash(binding.spec, search.config))) {
+        changed.set(name, `holds since ${search.config} was changed or removed`);
+      } else if (modules === failure.modules) standing.push(failure);
+    }
+  }
+  return { standing, changed: [...changed].map(([name, how]) => ({ name, how })) };
+}

@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { InputError } from '../../base/errors.ts';
+import type { ToolOptions } from '../../base/options.ts';
+import { type Binding, loadBinding } from '../../conform/binding/binding.ts';
+import { conform } from '../../conform/conform.ts';
+import type { ConformReport } from '../../conform/conform-schema.ts';
+import type { GradeReport } from '../../grade/grade-schema.ts';
+import { loadProbes, PROBES_FILE } from '../../probe/probes.ts';
+import type { TraceReport } from '../../probe/trace-schema.ts';
+import { parseSpec } from '../../spec/sany.ts';
+import type { Spec } from '../../spec/tree.ts';
+import { BINDING_FILE, type GateRequest } from '../request.ts';
+import { steer } from './confirm.ts';
+import { gradeForGate } from './grading.ts';
+import { freshTraces, hashOfTrace, pathsOf } from './traces.ts';
+
+/** All that the gate measures. The rows only read it. */
+export interface Evidence {
+  request: GateRequest;
+  binding: Binding;
+  grade: GradeReport;
+  /** Absent when SANY rejects the spec. */
+  spec?: Spec;
+  /** Absent when the user's logs stand in for probes. */
+  tracing?: TraceReport;
+  /** Runs of the drivers that steer towards a counterexample. */
+  steered: TraceReport[];
+  /** How many of the new traces differ from each other and from all that the author has seen. */
+  unseen: number;
+  conformance?: ConformReport;
+  /** Why the traces could not be checked. */
+  badBinding?: string;
+}
+
+export async function gather(request: GateRequest, options: ToolOptions): Promise<Evidence> {
+  const binding = await loadBinding(join(request.specFolder, BINDING_FILE));
+  const parsed = await parseSpec(binding.spec, options);
+  const fit: Fit = parsed.ok ? await gatherFit(request, binding, options) : { steered: [], unseen: 0 };
+  const grade = await gradeForGate(binding.spec, options, fit.conformance);
+  const spec = parsed.ok ? parsed.spec : undefined;
+  return { request, binding, spec, grade, ...fit };
+}
+
+type Fit = Pick<Evidence, 'tracing' | 'steered' | 'unseen' | 'conformance' | 'badBinding'>;
+
+async function gatherFit(request: GateRequest, binding: Binding, options: ToolOptions): Promise<Fit> {
+  const { logs, past, harnessFolder } = request;
+  const tracing = logs ? undefined : await freshTraces(request, options);
+  const fresh = tracing ? pathsOf(tracing) : (logs ?? []);
+  const steered: TraceReport[] = [];
+  if (fresh.length === 0) return { tracing, steered, unseen: 0 };
+  if (tracing) {
+    const { reproduce } = await loadProbes(join(request.specFolder, PROBES_FILE));
+    for (const property of Object.keys(reproduce)) steered.push(await steer(request, property, options));
+  }
+  const hashes = new Set(await Promise.all(fresh.map(hashOfTrace)));
+  const fit = { tracing, steered, unseen: [...hashes].filter((hash) => !past?.seen.includes(hash)).length };
+  const traces = [...new Set([...fresh, ...steered.flatMap(pathsOf), ...(past?.failing ?? [])])];
+  try {
+    const job = { binding: binding.path, traces, strictness: true, invariants: true, harnessFolder };
+    return { ...fit, conformance: await conform(job, options) };
+  } catch (error) {
+    if (error instanceof InputError) return { ...fit, badBinding: error.message };
+    throw error;
+  }
+}

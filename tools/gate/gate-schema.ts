@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import { scoresSchema, tierSchema } from '../grade/grade-schema.ts';
+import { stepSchema } from '../search/check-schema.ts';
+
+export const CHECKS = [
+  'syntax',
+  'runtime',
+  'sameModel',
+  'conformance',
+  'coverage',
+  'strictness',
+  'tightness',
+  'invariants',
+] as const;
+export type CheckName = (typeof CHECKS)[number];
+
+const rowSchema = z.object({
+  passed: z.boolean(),
+  reached: z.boolean().describe('False when an earlier failure kept this check from running'),
+  evidence: z.string(),
+  problems: z.array(z.string()).describe('What must change for the check to pass'),
+});
+export type Row = z.output<typeof rowSchema>;
+
+const rowsSchema = z.record(z.enum(CHECKS), rowSchema);
+export type Rows = z.output<typeof rowsSchema>;
+
+const looseningSchema = z.object({
+  kind: z.enum([
+    'hidden',
+    'unobservable',
+    'spontaneous',
+    'nondeterministic',
+    'unused',
+    'ignored',
+    'stutter',
+    'silent',
+    'start',
+    'windows',
+    'constraint',
+    'size',
+    'bounded',
+    'constant',
+    'unsearched',
+    'slow',
+    'seen',
+    'driver',
+    'withdrawn',
+    'changed',
+    'accepted',
+    'unrecorded',
+    'unprobed',
+  ]),
+  subject: z.string(),
+  reason: z.string(),
+});
+export type Loosening = z.output<typeof looseningSchema>;
+
+const placeSchema = z.object({ file: z.string(), line: z.number() });
+
+const findingSchema = z.object({
+  invariant: z.string(),
+  confirmed: z.boolean().describe('Whether the real code was seen to break the property, in a trace that conforms'),
+  suppliedBy: z
+    .enum(['user', 'spec'])
+    .describe("Whether the user asked for the property, or the spec's author chose it"),
+  statement: z.string().optional().describe("The user's words for the property"),
+  definition: z.string().describe('The property in TLA+'),
+  explanation: z.string().optional().describe("The model's account, which nothing has checked"),
+  accepted: z.string().optional().describe("The user's reason for accepting the finding"),
+  unconfirmedBecause: z.string().optional(),
+  config: z.string().optional(),
+  counterexample: z.array(stepSchema).optional(),
+  witness: z.object({ trace: z.string(), line: z.number() }).optional().describe('Where a real trace breaks it'),
+  steps: z
+    .array(z.object({ name: z.string(), detail: z.string().optional(), code: placeSchema.optional() }))
+    .describe('The last events of the real trace, or else the steps of the counterexample'),
+  reproduce: z.string().describe('A command that shows it again'),
+});
+export type Finding = z.output<typeof findingSchema>;
+
+const actionRowSchema = z.object({
+  name: z.string(),
+  line: z.number(),
+  tla: z.string(),
+  code: z.array(placeSchema.extend({ symbol: z.string(), text: z.string() })).describe('The probed functions'),
+  events: z.number().describe('Matched lines that took the action, and lines at which it mismatched'),
+  matched: z.number(),
+  refusals: z.number(),
+  strictness: z.object({ rejected: z.number(), tried: z.number() }).optional(),
+  mutants: z.object({ caught: z.number(), tried: z.number() }).optional(),
+});
+export type ActionRow = z.output<typeof actionRowSchema>;
+
+export const propertyRowSchema = z.object({
+  name: z.string(),
+  statement: z.string().optional().describe("The user's words for it"),
+  definition: z.string(),
+  holds: z.boolean(),
+  mutantsCaught: z.number(),
+});
+
+export const gateReportSchema = z.object({
+  verdict: z.enum(['validated', 'violation', 'failed']).describe('violation: only a property fails'),
+  gate: rowsSchema,
+  scores: scoresSchema,
+  tier: tierSchema.nullable(),
+  findings: z.array(findingSchema),
+  loosenings: z.array(looseningSchema),
+  actions: z.array(actionRowSchema),
+  properties: z.array(propertyRowSchema).default([]),
+  figures: z.object({
+    traces: z.number(),
+    events: z.number(),
+    matched: z.number(),
+    states: z.number().nullable(),
+    strictness: z.number().nullable(),
+  }),
+  tlc: z.string(),
+  details: z.string().describe('The reports behind the failing rows, as text'),
+});
+export type GateReport = z.output<typeof gateReportSchema>;
+
+export function row(evidence: string, problems: string[]): Row {
+  return { passed: problems.length === 0, reached: true, evidence: [evidence, ...problems].join('\n'), problems };
+}
+
+export function notReached(why: string): Row {
+  return { passed: false, reached: false, evidence: `not reached: ${why}`, problems: [] };
+}
+
+export function rowsNotReached(why: string): Rows {
+  return Object.fromEntries(CHECKS.map((name) => [name, notReached(why)])) as Rows;
+}

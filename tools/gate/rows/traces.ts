@@ -1,0 +1,116 @@
+import { basename } from 'node:path';
+import { groupBy, unique } from '../../base/collections.ts';
+import { didYouMean, percent, plural } from '../../base/text.ts';
+import type { ConformReport } from '../../conform/conform-schema.ts';
+import { renderProblem } from '../../probe/render.ts';
+import type { TraceReport } from '../../probe/trace-schema.ts';
+import { actionsOf, actionsUnder } from '../../spec/actions.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { type Row, row } from '../gate-schema.ts';
+
+const LEAST_UNSEEN = 2;
+const LEAST_CORRUPTIONS = 300;
+const LEAST_REJECTED = 0.9;
+
+function tracingProblems({ status, problems, faults, runs }: TraceReport, steered: boolean): string[] {
+  // A steered run may end in the very crash that it was written to show.
+  const broken = steered ? [] : runs.filter((run) => run.status !== 'ok' || run.events === 0);
+  return [
+    ...problems.map((problem) => `${status}: ${renderProblem(problem)}`),
+    ...faults.map((fault) => renderProblem({ ...fault, message: `threw ${fault.message}` })),
+    ...broken.map(
+      ({ seed, status }) => `Under seed ${seed} the driver ${status === 'ok' ? 'caused no event' : status}.`,
+    ),
+  ];
+}
+
+function mismatchProblems({ mismatches, traces }: ConformReport): string[] {
+  const actions = [...groupBy(mismatches, ({ action }) => action)].map(([action, own]) => {
+    const kinds = unique(own.map(({ kind }) => kind)).join(', ');
+    return `${action} does not match ${plural(own.length, 'event')} (${kinds}).`;
+  });
+  const stopped = traces.flatMap(({ path, stopped }) =>
+    stopped ? [`${basename(path)} was checked only up to line ${stopped.line}: ${stopped.reason}`] : [],
+  );
+  return [...actions, ...stopped];
+}
+
+export function conformanceRow({ request, tracing, steered, unseen, conformance, badBinding }: Evidence): Row {
+  const problems = [
+    ...(tracing ? tracingProblems(tracing, false) : []),
+    ...steered.flatMap((report) => tracingProblems(report, true)),
+    ...(badBinding ? [badBinding] : []),
+  ];
+  if (!conformance) return row('no trace was checked', problems.length > 0 ? problems : ['The driver gave no trace.']);
+  if (tracing && request.past && unseen < LEAST_UNSEEN) {
+    problems.push(
+      'New seeds gave traces that were seen before, so they test nothing. Make the driver draw its choices from TLAFIT_SEED.',
+    );
+  }
+  const { matched, events, traces } = conformance;
+  const kept = request.past?.failing.length ?? 0;
+  return row(
+    `${matched.toLocaleString('en-US')} of ${plural(events, 'event')} match, in ${plural(traces.length, 'trace')}${kept > 0 ? `, of which ${kept} had failed before` : ''}`,
+    [...problems, ...mismatchProblems(conformance)],
+  );
+}
+
+export function coverageRow({ request, binding, spec }: Evidence, { coverage, mismatches }: ConformReport): Row {
+  const names = Object.keys(coverage);
+  // An action that only mismatched has events. That is the conformance row's to report.
+  const isExercised = (name: string) =>
+    (coverage[name]?.taken ?? 0) > 0 || mismatches.some(({ leaf, action }) => (leaf ?? action) === name);
+  const problems = names
+    .filter((name) => !isExercised(name) && !(name in binding.waive.unobservable))
+    .map((name) =>
+      coverage[name]?.events.length
+        ? `No trace exercises ${name}. Make the driver reach it.`
+        : `No event is bound to ${name}. Probe and bind it, or waive it as unobservable if no trace can show it.`,
+    );
+  const actions = spec ? actionsOf(spec, binding.next) : [];
+  for (const required of request.actions ?? []) {
+    const under = actionsUnder(actions, required);
+    if (under.length === 0) {
+      problems.push(
+        `The task requires an action named ${required}, which ${binding.next} lacks.${didYouMean(required, names)}`,
+      );
+    } else if (!under.some(({ name }) => isExercised(name))) {
+      problems.push(`The task requires that traces exercise ${required}. No waiver covers that.`);
+    }
+  }
+  const exercised = names.filter(isExercised).length;
+  if (exercised === 0) problems.push('No event takes any action of the spec.');
+  return row(`traces exercise ${exercised} of ${plural(names.length, 'action')}`, problems);
+}
+
+export function strictnessRow({ binding }: Evidence, { strictness }: ConformReport): Row {
+  if (!strictness) return row('strictness was not measured', ['No corruption could be tried.']);
+  const { tried, rejected, unchecked, uncompared, constant, fields } = strictness;
+  const problems: string[] = [];
+  if (tried < LEAST_CORRUPTIONS) {
+    problems.push(
+      `Only ${tried} of the ${LEAST_CORRUPTIONS} corruptions needed could be tried. Compare the recorded state in \`after\`, and give longer traces.`,
+    );
+  }
+  if (rejected < tried * LEAST_REJECTED) {
+    const lax = fields.filter((field) => field.rejected < field.tried * LEAST_REJECTED);
+    const names = lax.map(({ event, field }) => `${event}.${field}`).join(', ');
+    problems.push(`Under ${percent(LEAST_REJECTED)} of corruptions are rejected. Wrong values pass in ${names}.`);
+  }
+  for (const [event, own] of groupBy(unchecked, ({ event }) => event)) {
+    const names = own.map(({ field }) => field);
+    problems.push(
+      `Nothing checks these fields of ${event}: ${names.join(', ')}. Compare them, stop recording them, or list them as unused.`,
+    );
+  }
+  const visible = (name: string) => !(name in binding.waive.hidden);
+  for (const name of uncompared.filter(visible)) {
+    problems.push(`Nothing compares the variable ${name}. Record and compare it, or waive it as hidden.`);
+  }
+  for (const name of constant.filter(visible)) {
+    problems.push(
+      `The variable ${name} is compared only with values that never vary. Record the code's own state, and drive it to change.`,
+    );
+  }
+  return row(`${rejected} of ${plural(tried, 'corruption')} are rejected`, problems);
+}

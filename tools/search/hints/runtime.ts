@@ -1,0 +1,181 @@
+import { clip, singleSpaced } from '../../base/text.ts';
+import type { Action } from '../../spec/actions.ts';
+import type { Config } from '../../spec/config.ts';
+import { diagnosticAt } from '../../spec/diagnostics.ts';
+import type { Model } from '../../spec/model.ts';
+import {
+  calleeOf,
+  type Definition,
+  definitionOf,
+  isWritten,
+  type Range,
+  type Source,
+  type Spec,
+} from '../../spec/tree.ts';
+import { CODE, isFailure, type Location, locationsIn, type Message } from '../../tlc/messages.ts';
+import type { CheckReport } from '../check-schema.ts';
+import type { TlcResult } from '../tlc.ts';
+import { propertyNamedBy } from '../verdict.ts';
+import { branchWithout } from './assignments.ts';
+
+type Diagnostics = CheckReport['diagnostics'];
+type Context = { spec: Spec; config: Config; model?: Model; actions?: Action[] };
+
+const MAX_MESSAGE_LENGTH = 800;
+/** TLC gives the place of an error in one of these, after the behaviour that leads to it. */
+const STACK_CODES: number[] = [CODE.nestedExpression, CODE.valueError];
+
+/** TLC gives most evaluation errors one code, so these go by its wording. One that misses costs only the hint. */
+const HINTS: [RegExp, string | ((definition: string) => string)][] = [
+  [
+    /unbounded CHOOSE/,
+    (name) =>
+      `TLC can only choose from a finite set: write CHOOSE x \\in S : P. For a value unlike any other, put CONSTANT ${name} = ${name} in the .cfg file.`,
+  ],
+  [/unbounded (\\[AE]|quantifier)/, 'Give the quantifier a finite set: \\A x \\in S : P.'],
+  [
+    /(enumer|cardinality)[\s\S]*\bSeq\(/i,
+    'Seq(S) is infinite, so TLC can test membership in it but not list it. Use UNION {[1..n -> S] : n \\in 0..MaxLength}.',
+  ],
+  [
+    /(enumer|cardinality)[\s\S]*\b(Nat|Int|STRING)\b/i,
+    'TLC can test membership in an infinite set but not list it. Use a finite set such as 0..Max, with Max a constant.',
+  ],
+  [
+    /Attempted to (check equality|compare)/,
+    'TLC compares only values of one kind. For "none", use a model value (CONSTANT Nil, and Nil = Nil in the .cfg file) or a value of the same kind, such as 0.',
+  ],
+  [
+    /is either undefined[\s\S]*(\]'|\.\w+'|'\[.*\]|'\.\w+) *=/,
+    "Priming a part of a variable does not assign it. Write x' = [x EXCEPT ![i] = value].",
+  ],
+  [
+    /identifier \w+ is either undefined/,
+    "A variable is read before it has a value. Put the conjunct x' = ... (in Init, x = ...) before every use of it.",
+  ],
+  [
+    /nonexistent field|select field/,
+    'The value lacks this field. Test which kind of record it is first, or give every record the field.',
+  ],
+  [
+    /domain|out of bounds/,
+    'The argument is outside the domain. Guard it with x \\in DOMAIN f first. Sequences start at 1.',
+  ],
+  [/TLCGet\("?[a-z]+"?\) was undefined/, 'This needs TLC 1.8.0. Pass such a jar with --tla2tools.'],
+  [/empty sequence/, 'Guard it with s # <<>> first.'],
+  [/no element of S satisfied/, 'CHOOSE found nothing. Guard it with \\E x \\in S : P first.'],
+  [/CASE with no conditions true/, 'Add [] OTHER -> ..., or a guard that rules this case out.'],
+  [/\bOverflow|too big/, "TLC's integers have 32 bits. Bound the counter with a guard or a CONSTRAINT."],
+  [/StackOverflow/, 'A recursion does not end. Check its base case.'],
+  [/non-boolean|boolean.*but|expected.*bool/i, "An action is a formula: write x' = value, not the value alone."],
+];
+
+/** Turns the first failure of a TLC run into positions in the user's files, with the fix where it is known. */
+export function runtimeDiagnostics(result: TlcResult, context: Context): Diagnostics {
+  const { spec, model } = context;
+  const failure = result.messages.find(isFailure);
+  const init = model?.initParts.map((part) => calleeOf(part) ?? part)[0]?.range;
+  const at = (range: Range | undefined, message: string, hint?: string) =>
+    diagnosticAt(range?.source ?? spec.source, range, message, hint);
+  if (failure?.code === CODE.noInitialState || (!failure && result.counts.states === 0)) {
+    return [
+      at(init, 'No state satisfies the initial predicate.', 'Look for an empty set, or two conjuncts that contradict.'),
+    ];
+  }
+  if (!failure)
+    return [at(undefined, `TLC ended without a verdict. ${clip(result.printed.join('\n'), MAX_MESSAGE_LENGTH)}`)];
+
+  if (failure.code === CODE.configKeywordExpected && context.config.postcondition) {
+    return [
+      at(undefined, 'This TLC does not know POSTCONDITION.', 'Take it out, or pass a 1.8.0 jar with --tla2tools.'),
+    ];
+  }
+  const unset = [...failure.text.matchAll(/^(?:\/\\ )?(\w+) = null$/gm)].map(([, name]) => name);
+  if (unset.length > 0 && /not a legal state|not completely specified by the initial/.test(failure.text)) {
+    return [
+      at(
+        init,
+        `The initial predicate gives no value to ${unset.join(', ')}.`,
+        `Add a conjunct ${unset[0]} = ... to it.`,
+      ),
+    ];
+  }
+  const unassigned = unassignedVariables(failure, result.messages, context);
+  return unassigned.length > 0 ? unassigned : [evaluationError(failure, result.messages, context)];
+}
+
+function unassignedVariables(failure: Message, messages: Message[], { spec, actions = [] }: Context): Diagnostics {
+  const lastState = messages.findLast(({ code }) => code === CODE.state)?.text ?? '';
+  // A constraint or a property that reads the variable fails before TLC notices that it is missing.
+  const read = /identifier (\w+) is either undefined/.exec(failure.text)?.[1];
+  const isMissing = (name: string) =>
+    name === read ||
+    (failure.code === CODE.incompleteNextState && new RegExp(`\\b${name} = null$`, 'm').test(lastState));
+  const missing = spec.variables.filter(({ name }) => isMissing(name));
+  return actions.flatMap(({ name: action, bodies, routes }) => {
+    const gaps = missing.flatMap((variable) => {
+      const framed = routes.every(({ frame }) => frame.some((part) => !branchWithout(variable, part)));
+      const branch = framed ? undefined : bodies.map((body) => branchWithout(variable, body)).find(Boolean);
+      return branch ? [{ name: variable.name, range: branch.range }] : [];
+    });
+    const [first] = gaps;
+    if (!first) return [];
+    const names = gaps.map(({ name }) => name).join(', ');
+    const hint = `Add /\\ UNCHANGED ${gaps.length > 1 ? `<<${names}>>` : names}, or ${first.name}' = ..., in every branch.`;
+    return [
+      {
+        ...diagnosticAt(first.range.source, first.range, `The action ${action} leaves ${names} unassigned.`, hint),
+        action,
+      },
+    ];
+  });
+}
+
+function evaluationError(
+  failure: Message,
+  messages: Message[],
+  { spec, config, actions = [] }: Context,
+): Diagnostics[number] {
+  const stack = messages.filter(({ code }) => STACK_CODES.includes(code)).flatMap(({ text }) => locationsIn(text));
+  const sourceOf = ({ module }: Location) => spec.modules.find(({ name }) => name === module)?.source;
+  const frames = [...stack, ...locationsIn(failure.text)].filter((frame) => sourceOf(frame)?.text);
+  const within = ({ range }: Definition, frame: Location) =>
+    range.source.module === frame.module && range.line <= frame.line && frame.line <= range.endLine;
+
+  const property = /nvariant|roperty/.test(failure.text)
+    ? propertyNamedBy(failure.text, [...config.invariants, ...config.properties], spec)
+    : undefined;
+  const innermost = frames.at(-1);
+  const enclosing = innermost
+    ? spec.definitions.find((d) => isWritten(d) && within(d, innermost))
+    : definitionOf(spec, property ?? '');
+  const source = (innermost ? sourceOf(innermost) : enclosing?.range.source) ?? spec.source;
+  const message = messageOf(failure);
+  const hint =
+    failure.code === CODE.assumptionFalse
+      ? 'Change the constants in the .cfg file, or the assumption.'
+      : hintFor(`${message}\n${innermost ? linesAt(source, innermost) : ''}`, enclosing?.name ?? 'Name');
+  const action = frames
+    .flatMap((frame) => actions.find(({ definition }) => within(definition, frame)) ?? [])
+    .at(-1)?.name;
+  return { ...diagnosticAt(source, innermost ?? enclosing?.range, message, hint), action };
+}
+
+const linesAt = ({ text }: Source, { line, endLine }: Location) =>
+  text
+    .split('\n')
+    .slice(line - 1, endLine)
+    .join(' ');
+
+function hintFor(text: string, definition: string): string | undefined {
+  const hint = HINTS.find(([pattern]) => pattern.test(text))?.[1];
+  return typeof hint === 'function' ? hint(definition) : hint;
+}
+
+/** Without TLC's preamble, Java's stack, and the range that the diagnostic already has. */
+function messageOf({ text }: Message): string {
+  const bare = text
+    .replace(/^TLC threw an unexpected exception[\s\S]*?The exception was a \S+\s*:?/, '')
+    .replace(/^(\s+at .*|line \d+, col \d+ to line \d+, col \d+ of module \w+\s*)$/gm, '');
+  return clip(singleSpaced(bare), MAX_MESSAGE_LENGTH);
+}

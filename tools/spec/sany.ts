@@ -1,0 +1,55 @@
+import { join } from 'node:path';
+import { EnvironmentError } from '../base/errors.ts';
+import { sha256 } from '../base/files.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { clip } from '../base/text.ts';
+import { runJob } from '../tlc/pool.ts';
+import { toolchainOf } from '../tlc/toolchain.ts';
+import type { Diagnostic } from './diagnostics.ts';
+import { sanyDiagnostics } from './hints/sany.ts';
+import { filesOf, sourcesOf } from './sources.ts';
+import type { Source, Spec } from './tree.ts';
+import { specFromXml } from './xml.ts';
+
+const SANY_TIMEOUT_MS = 120_000;
+const CACHED_SPECS = 16;
+const XML_FILE = 'tree.xml';
+
+export type ParseResult = { ok: true; spec: Spec } | { ok: false; diagnostics: Diagnostic[] };
+
+const cache = new Map<string, ParseResult>();
+
+/** Parses a spec with SANY. Results are cached by content and shared, so do not change them. */
+export async function parseSpec(specPath: string, options: ToolOptions = {}): Promise<ParseResult> {
+  return parseSources(await sourcesOf(specPath, options), options);
+}
+
+/** As `parseSpec`, for modules that are in memory. The root module comes first. */
+export async function parseSources(sources: [Source, ...Source[]], options: ToolOptions = {}): Promise<ParseResult> {
+  const key = sha256(JSON.stringify([(await toolchainOf(options)).jar, sources]));
+  const result = cache.get(key) ?? (await runSany(sources, options));
+  cache.delete(key);
+  cache.set(key, result);
+  for (const oldest of [...cache.keys()].slice(0, -CACHED_SPECS)) cache.delete(oldest);
+  return result;
+}
+
+async function runSany(sources: [Source, ...Source[]], options: ToolOptions): Promise<ParseResult> {
+  const lines: string[] = [];
+  const { status, exitCode, product } = await runJob(
+    {
+      files: filesOf(sources),
+      args: (folder) => ['SanyJob', join(folder, `${sources[0].module}.tla`), join(folder, XML_FILE)],
+      product: XML_FILE,
+      timeoutMs: SANY_TIMEOUT_MS,
+      warm: true,
+      onLine: (line) => void lines.push(line),
+    },
+    options,
+  );
+  const output = lines.join('\n');
+  const diagnostics = sanyDiagnostics(output, sources);
+  if (diagnostics.length > 0) return { ok: false, diagnostics };
+  if (exitCode === 0 && product) return { ok: true, spec: specFromXml(product, sources) };
+  throw new EnvironmentError(`SANY gave no answer for ${sources[0].module} (${status}):\n${clip(output, 2000)}`);
+}

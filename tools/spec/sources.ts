@@ -1,0 +1,116 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import { unzipSync } from 'fflate';
+import { InputError } from '../base/errors.ts';
+import { readText, withTempFolder } from '../base/files.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { asOverridden, communityFolder, isCommunityModule } from '../tlc/community.ts';
+import { toolchainOf } from '../tlc/toolchain.ts';
+import { type Config, emptyConfig, parseConfig } from './config.ts';
+import { importsOf, withUnixLineEnds } from './lexical.ts';
+import type { Source } from './tree.ts';
+
+export interface Workspace {
+  /** Holds the spec's modules, its Name.cfg and any Name.<label>.cfg. Write generated modules here. */
+  folder: string;
+  /** The root module's name. */
+  module: string;
+  /** The root module first. */
+  sources: Source[];
+}
+
+/** A module or a configuration, as SANY and TLC must get it: they choke on a byte order mark. */
+export async function readSource(path: string): Promise<string> {
+  return withUnixLineEnds(await readText(path));
+}
+
+/**
+ * A spec and the modules that it needs, looked for beside it, in `lib`, in the tools' jar and in the Community Modules,
+ * in that order. A module that is nowhere is left for SANY to report.
+ */
+export async function sourcesOf(specPath: string, options: ToolOptions): Promise<[Source, ...Source[]]> {
+  if (extname(specPath) !== '.tla') throw new InputError(`${specPath} is not a .tla file`);
+  const sources: [Source, ...Source[]] = [
+    { module: basename(specPath, '.tla'), path: specPath, text: await readSource(specPath) },
+  ];
+  const missing = options.lib?.find((path) => !existsSync(path));
+  if (missing) throw new InputError(`The library ${missing} does not exist`);
+
+  const seen = new Set([sources[0].module]);
+  for (const { text } of sources) {
+    for (const module of importsOf(text)) {
+      if (seen.has(module)) continue;
+      seen.add(module);
+      const source = await findModule(module, [dirname(specPath), ...(options.lib ?? [])], options);
+      if (source) sources.push(source);
+    }
+  }
+  return sources;
+}
+
+async function findModule(module: string, places: string[], options: ToolOptions): Promise<Source | undefined> {
+  for (const place of places) {
+    const source = await (place.endsWith('.jar') ? fromJar(module, place) : fromFolder(module, place));
+    if (source) return source;
+  }
+  if (!isCommunityModule(module) || (await toolchainOf(options)).modules.has(module)) return undefined;
+  return fromFolder(module, await communityFolder(options));
+}
+
+async function fromFolder(module: string, folder: string): Promise<Source | undefined> {
+  const path = join(folder, `${module}.tla`);
+  return existsSync(path) ? { module, path, text: asOverridden(module, folder, await readSource(path)) } : undefined;
+}
+
+async function fromJar(module: string, jar: string): Promise<Source | undefined> {
+  try {
+    const [bytes] = Object.values(unzipSync(await readFile(jar), { filter: ({ name }) => name === `${module}.tla` }));
+    return bytes && { module, text: withUnixLineEnds(new TextDecoder().decode(bytes)) };
+  } catch {
+    throw new InputError(`The library ${jar} is not a jar`);
+  }
+}
+
+export function filesOf(sources: Source[]): Record<string, string> {
+  return Object.fromEntries(sources.map(({ module, text }) => [`${module}.tla`, text]));
+}
+
+/** The .tla and .cfg files of a folder, and nothing else: TLC would run an `M.class` in place of `M.tla`. */
+export async function readFiles(folder: string): Promise<Record<string, string>> {
+  const names = (await readdir(folder)).filter((name) => /\.(tla|cfg)$/.test(name));
+  const texts = names.map(async (name) => [name, await readFile(join(folder, name), 'utf8')]);
+  return Object.fromEntries(await Promise.all(texts));
+}
+
+/** The path of a module's own configuration, which need not exist. */
+export const configBeside = (specPath: string) => specPath.replace(/\.tla$/, '.cfg');
+
+/** A configuration that does not exist is empty. */
+export async function readConfig(path: string): Promise<Config> {
+  return existsSync(path) ? parseConfig(await readSource(path), path) : emptyConfig();
+}
+
+/** The paths of Name.cfg and of each Name.<label>.cfg beside a spec, in that order. */
+export async function configsOf(specPath: string): Promise<string[]> {
+  const module = basename(specPath, '.tla');
+  return (await readdir(resolve(dirname(specPath))))
+    .filter((name) => name.startsWith(`${module}.`) && name.endsWith('.cfg'))
+    .sort((a, b) => Number(b === `${module}.cfg`) - Number(a === `${module}.cfg`) || a.localeCompare(b))
+    .map((name) => join(dirname(specPath), name));
+}
+
+/** Gives `use` a private copy of a spec, and removes it afterwards. */
+export async function withWorkspace<T>(
+  specPath: string,
+  options: ToolOptions,
+  use: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  const sources = await sourcesOf(specPath, options);
+  const files = filesOf(sources);
+  for (const path of await configsOf(specPath)) files[basename(path)] = await readSource(path);
+  return withTempFolder(async (folder) => {
+    await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(folder, name), text)));
+    return use({ folder, module: sources[0].module, sources });
+  });
+}

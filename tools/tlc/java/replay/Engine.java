@@ -1,0 +1,244 @@
+package tlafit.conform;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import tla2sany.semantic.ExprNode;
+import tla2sany.semantic.OpDefNode;
+import tlc2.tool.impl.FastTool;
+import tlc2.util.FP64;
+import util.SimpleFilenameToStream;
+import util.ToolIO;
+
+/**
+ * Replays traces against a harness with TLC's evaluator. Each line of standard input names a
+ * request's file. Its reply goes to a file as lines of JSON, out of reach of whatever the spec
+ * prints, and the name is echoed when it is done. tools/conform/replay/protocol.ts describes both.
+ */
+public final class Engine {
+  private static final long STACK_BYTES = 64L << 20;
+  private static final int VARYING_SAMPLE = 200;
+  private static final Consumer<Fields> NOWHERE = record -> {};
+
+  private final Map<String, Checkpoints> replayed = new HashMap<>();
+  private PrintWriter out;
+  private Plan plan;
+  private Starts starts;
+  private volatile Replay current;
+
+  public static void main(String[] args) throws Exception {
+    PrintStream console = System.out;
+    Engine engine = new Engine();
+    BufferedReader requests =
+        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String name = requests.readLine(); name != null; name = requests.readLine()) {
+      boolean inTime = engine.answer(Json.parse(Files.readString(Path.of(name))));
+      console.println(name);
+      console.flush();
+      if (!inTime) break;
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  /**
+   * One evaluation can go on for ever and cannot be interrupted, so it runs on a thread that can be
+   * abandoned.
+   */
+  private boolean answer(Json request) throws Exception {
+    out = new PrintWriter(Files.newBufferedWriter(Path.of(request.text("reply"))));
+    FutureTask<Void> work =
+        new FutureTask<>(
+            () -> {
+              serve(request);
+              return null;
+            });
+    new Thread(null, work, "replay", STACK_BYTES).start();
+    try {
+      work.get(request.number("timeoutMs"), TimeUnit.MILLISECONDS);
+      return true;
+    } catch (TimeoutException late) {
+      synchronized (this) {
+        reply(Fields.of("type", "timeout").with("line", current == null ? 0 : current.position));
+        out.close();
+      }
+      return false;
+    } finally {
+      out.close();
+    }
+  }
+
+  private synchronized void reply(Fields record) {
+    out.println(Json.write(record, new StringBuilder()));
+  }
+
+  private void serve(Json request) throws IOException {
+    try {
+      if (plan == null && !load(request.get("plan"))) return;
+      for (Json trace : request.get("traces").map(one -> one)) {
+        current = null;
+        reply(Fields.of("type", "trace").with("index", trace.number("index")));
+        String file = trace.text("file");
+        if (trace.has("corruptions")) corrupt(replayed.get(file), trace.get("corruptions"));
+        else if (trace.has("inspect")) inspect(read(file), trace.get("inspect"));
+        else check(file, request);
+      }
+    } catch (Starts.Failure failure) {
+      String operator = failure.operator == null ? null : Diagnosis.nameOf(failure.operator);
+      reply(
+          Fields.of("type", "noStart")
+              .with("operator", operator)
+              .with("error", failure.getMessage()));
+    }
+  }
+
+  private boolean load(Json json) {
+    ToolIO.out = ToolIO.err = new PrintStream(OutputStream.nullOutputStream());
+    System.setOut(ToolIO.out);
+    FP64.Init(0);
+    try {
+      String module = json.text("module");
+      FastTool tool = new FastTool(module, module, new SimpleFilenameToStream());
+      plan = new Plan(tool, json);
+    } catch (RuntimeException | StackOverflowError error) {
+      reply(Fields.of("type", "notLoaded").with("error", Evaluator.messageOf(error)));
+      return false;
+    }
+    for (ExprNode assumption : plan.evaluator.tool.getAssumptions()) {
+      if (!isTrue(assumption)) {
+        reply(Fields.of("type", "assumption").with("at", Term.placeOf(assumption)));
+      }
+    }
+    starts = new Starts(plan);
+    return true;
+  }
+
+  private boolean isTrue(ExprNode assumption) {
+    try {
+      return plan.evaluator.tool.isValid(assumption);
+    } catch (RuntimeException unevaluable) {
+      return false;
+    }
+  }
+
+  private List<Plan.Line> read(String file) throws IOException {
+    List<Plan.Line> lines = new ArrayList<>();
+    try (BufferedReader reader = Files.newBufferedReader(Path.of(file))) {
+      for (String text = reader.readLine(); text != null; text = reader.readLine()) {
+        lines.add(plan.lineOf(lines.size(), Json.parse(text)));
+      }
+    }
+    return lines;
+  }
+
+  private void check(String file, Json request) throws IOException {
+    List<Plan.Line> lines = read(file);
+    Checkpoints checkpoints = new Checkpoints(lines, request.number("checkpointSpacing"));
+    if (request.flag("thorough")) replayed.put(file, checkpoints);
+    Properties properties = new Properties(plan.evaluator, request.get("properties"), this::reply);
+    Observer observer = new Observer(plan, properties, request.flag("thorough"), this::reply);
+    Replay replay = current = new Replay(plan, starts, lines, observer, properties, this::reply);
+    try {
+      while (replay.position < lines.size()) {
+        if (request.flag("thorough")) checkpoints.offer(replay);
+        replay.step();
+      }
+    } catch (Search.Overflow overflow) {
+      replay.commit();
+      reply(
+          Fields.of("type", "overflow")
+              .with("line", replay.position)
+              .with("limit", Search.MAX_CANDIDATES)
+              .with("case", overflow.silentCase)
+              .with("variables", varying(List.copyOf(overflow.candidates))));
+    }
+    properties.finish();
+    reply(
+        Fields.of("type", "end")
+            .with("line", replay.position)
+            .with("candidates", replay.mostCandidates));
+  }
+
+  private static Set<String> varying(List<Candidate> candidates) {
+    Set<String> variables = new TreeSet<>();
+    for (int i = 0; i < candidates.size(); i += candidates.size() / VARYING_SAMPLE + 1) {
+      candidates
+          .get(i)
+          .state()
+          .variablesThatDifferFrom(candidates.get(0).state())
+          .forEach(one -> variables.add(State.nameOf(one)));
+    }
+    return variables;
+  }
+
+  private Replay unobserved(List<Plan.Line> lines, Consumer<Fields> reply) {
+    Properties none = new Properties(plan.evaluator, new Json(null), NOWHERE);
+    return current = new Replay(plan, starts, lines, Search.Witness.NONE, none, reply);
+  }
+
+  private void corrupt(Checkpoints checkpoints, Json corruptions) {
+    try {
+      new Corruptions(plan, unobserved(checkpoints.lines, NOWHERE), this::reply)
+          .run(corruptions, checkpoints);
+    } catch (Search.Overflow overflow) {
+      // The plain check stopped at the same line, and has said so.
+    }
+  }
+
+  private void inspect(List<Plan.Line> lines, Json question) {
+    Replay replay = unobserved(lines, this::reply);
+    Plan.Line line = lines.get(question.number("line"));
+    OpDefNode operator = plan.evaluator.definition(question.text("operator"));
+    try {
+      if (plan.windows) replay.position = line.index();
+      while (replay.position < line.index()) replay.step();
+      Set<String> before =
+          values(operator, line, plan.windows ? replay.startsAt(line) : replay.candidates);
+      replay.step();
+      reply(
+          Fields.of("type", "values")
+              .with("before", before)
+              .with("after", values(operator, line, replay.candidates)));
+    } catch (Search.Overflow overflow) {
+      reply(
+          Fields.of("type", "overflow")
+              .with("line", replay.position)
+              .with("limit", Search.MAX_CANDIDATES)
+              .with("variables", List.of()));
+    }
+  }
+
+  private Set<String> values(OpDefNode operator, Plan.Line line, List<Candidate> candidates) {
+    Set<String> values = new TreeSet<>();
+    for (Candidate candidate : candidates) {
+      if (candidate.doubts() > candidates.get(0).doubts()) continue;
+      try {
+        values.add(
+            Values.whole(
+                plan.evaluator.value(
+                    plan.evaluator.call(operator, List.of(line.event())), candidate.state())));
+      } catch (RuntimeException | StackOverflowError error) {
+        reply(
+            Fields.of("type", "fault")
+                .with("line", line.index())
+                .with("error", Evaluator.messageOf(error)));
+      }
+    }
+    return values;
+  }
+}

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { zipSync } from 'fflate';
+import { glob } from 'tinyglobby';
+import writeFileAtomic from 'write-file-atomic';
+import { EnvironmentError } from '../base/errors.ts';
+import { sha256, withTempFolder } from '../base/files.ts';
+import type { ToolOptions } from '../base/options.ts';
+import { runProcess } from '../base/process/run.ts';
+import { tlaCache, withCacheLock } from './cache.ts';
+import { jdkProgram, OLDEST_JAVA, SHORT_JOB_FLAGS } from './jdk.ts';
+
+const COMPILE_TIMEOUT_MS = 180_000;
+
+/** Compiles the .java files of a folder against the TLA+ tools, once, and returns their jar in the cache. */
+export async function compileJava(folderUrl: URL, toolsJar: string, options: ToolOptions): Promise<string> {
+  const folder = fileURLToPath(folderUrl);
+  const sources = (await readdir(folder)).filter((file) => file.endsWith('.java')).map((file) => join(folder, file));
+  const contents = await Promise.all([toolsJar, ...sources].map((path) => readFile(path)));
+  const name = `classes-${sha256(Buffer.concat(contents)).slice(0, 16)}.jar`;
+  const jar = tlaCache(name);
+  if (existsSync(jar)) return jar;
+  return withCacheLock(name, async () => {
+    if (!existsSync(jar)) await writeFileAtomic(jar, Buffer.from(await compile(sources, toolsJar, options)));
+    return jar;
+  });
+}
+
+function compile(sources: string[], toolsJar: string, options: ToolOptions): Promise<Uint8Array> {
+  jdkProgram('javac');
+  return withTempFolder(async (cwd) => {
+    // Inline concatenation spares each start the bootstrap of invokedynamic.
+    const flags = ['--release', `${OLDEST_JAVA}`, '-XDstringConcat=inline', '-proc:none', '-nowarn'];
+    const { exitCode, output } = await runProcess(
+      {
+        command: 'javac',
+        args: [...SHORT_JOB_FLAGS.map((flag) => `-J${flag}`), ...flags, '-cp', toolsJar, '-d', cwd, ...sources],
+        cwd,
+        env: { LC_ALL: 'C.UTF-8' },
+        timeoutMs: COMPILE_TIMEOUT_MS,
+        confine: { writable: [cwd], readable: [toolsJar, ...sources] },
+      },
+      options,
+    );
+    if (exitCode !== 0) {
+      throw new EnvironmentError(
+        `tlafit's Java did not compile. It needs a JDK ${OLDEST_JAVA} or later and TLA+ tools 1.7.3 or later.\n${output}`,
+      );
+    }
+    const classes = await glob('**/*.class', { cwd });
+    return zipSync(
+      Object.fromEntries(await Promise.all(classes.map(async (path) => [path, await readFile(join(cwd, path))]))),
+    );
+  });
+}

@@ -1,0 +1,62 @@
+import { delimiter } from 'node:path';
+import { EnvironmentError } from '../base/errors.ts';
+import { MEBIBYTE, memoryBytes } from '../base/machine.ts';
+import { installCommand } from '../base/process/install.ts';
+import { findProgram } from '../base/process/programs.ts';
+import type { ProcessSpec } from '../base/process/run.ts';
+
+export const OLDEST_JAVA = 17;
+const DEFAULT_HEAP_MEBIBYTES = Math.floor(Math.min(4096, memoryBytes() / MEBIBYTE / 4));
+
+/** A short job ends before the optimising compiler or a parallel collector would repay its cost. */
+export const SHORT_JOB_FLAGS = ['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+export const LONG_JOB_FLAGS = ['-XX:+UseParallelGC'];
+
+const COMMON_FLAGS = [
+  '-XX:+IgnoreUnrecognizedVMOptions',
+  '-XX:+ExitOnOutOfMemoryError',
+  '-XX:-UsePerfData',
+  // Java 17 fails to read its control group from inside a sandbox. The heap and the workers are set here anyway.
+  '-XX:-UseContainerSupport',
+  // A warm JVM would verify the same classes again for every job.
+  '-XX:+UnlockDiagnosticVMOptions',
+  '-XX:-BytecodeVerificationRemote',
+  '-XX:-PrintWarnings',
+  '-Xlog:disable',
+  `-Xmx${DEFAULT_HEAP_MEBIBYTES}m`,
+  '-Xss16m',
+  '-Dfile.encoding=UTF-8',
+  '-Duser.language=en',
+  '-Duser.country=US',
+  '-Djava.rmi.server.hostname=localhost',
+];
+
+export interface JvmSpec {
+  classPath: string[];
+  /** They come after the common flags, and so win. */
+  flags: string[];
+  readable?: string[];
+  writable?: string[];
+}
+
+/** How to start a capped and confined JVM. `folder` must be private: it is its home and its temporary folder too. */
+export function javaCommand(spec: JvmSpec, folder: string, args: string[]): Omit<ProcessSpec, 'timeoutMs'> {
+  const { classPath, flags, readable = [], writable = [] } = spec;
+  const places = [`-Djava.io.tmpdir=${folder}`, `-Duser.home=${folder}`];
+  return {
+    command: 'java',
+    args: [...COMMON_FLAGS, ...places, ...flags, '-cp', classPath.join(delimiter), ...args],
+    cwd: folder,
+    // Java decodes file names by the locale.
+    env: { LC_ALL: 'C.UTF-8' },
+    confine: { writable: [folder, ...writable], readable: [...classPath, ...readable] },
+  };
+}
+
+export function jdkProgram(name: 'java' | 'javac'): string {
+  const path = findProgram(name);
+  if (path) return path;
+  throw new EnvironmentError(
+    `${name} is not on the PATH. TLC needs a JDK, version ${OLDEST_JAVA} or later: ${installCommand('java')}`,
+  );
+}
