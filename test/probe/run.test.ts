@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { sandboxAvailable } from '../../tools/base/process/sandbox.ts';
+import { sandboxProblem } from '../../tools/base/process/sandbox.ts';
 import { whatMatters } from '../../tools/probe/output.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { folderWith } from '../support/folders.ts';
@@ -157,7 +157,7 @@ describe('commands', () => {
     expect((await traceWith({ setup }, counter)).status).toBe('traced');
   });
 
-  it.skipIf(!sandboxAvailable())("share the machine's network only in `setup`", async () => {
+  it.skipIf(sandboxProblem())("share the machine's network only in `setup`", async () => {
     const counter = target(original);
     const note = (name) => `readlink /proc/self/ns/net > ${name}.txt`;
     await traceWith({ setup: note('setup'), build: note('build'), run: note('run') }, counter);

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { sandboxAvailable, sandboxProblem } from '../../../tools/base/process/sandbox.ts';
+import { sandboxProblem } from '../../../tools/base/process/sandbox.ts';
 import { folderWith } from '../../support/folders.ts';
 import { needs } from '../../support/needs.ts';
 import { confinedShell, needsSandbox, serve } from './support.ts';
@@ -158,7 +158,6 @@ describe('a confined process', () => {
 describe.runIf(process.platform === 'linux')('a machine without a sandbox', () => {
   test('is told what to install', () => {
     vi.stubEnv('PATH', folderWith());
-    expect(sandboxAvailable()).toBe(false);
     expect(sandboxProblem()).toContain('apt-get install bubblewrap');
   });
 

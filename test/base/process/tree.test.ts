@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { packageRoot } from '../../../tools/base/paths.ts';
 import { runProcess } from '../../../tools/base/process/run.ts';
@@ -13,7 +12,7 @@ import { needsSandbox, shellSpec } from './support.ts';
 /** A child, and a daemon that has left its session and its environment behind. Both hold a pipe open while they live. */
 function family(ending) {
   const cwd = folderWith();
-  execFileSync('mkfifo', [join(cwd, 'alive')]);
+  execaSync('mkfifo', [join(cwd, 'alive')]);
   const script = `exec 5>alive
     sleep 600 &
     (setsid env -i /bin/sh -c 'echo born >&5; : >born; exec sleep 600' >/dev/null 2>&1 &)
@@ -28,7 +27,7 @@ function family(ending) {
 /** A program that starts a process through tlafit, and runs `onReady` when that has printed a line. */
 function owner(spec, sandbox, onReady) {
   const program = `import { startProcess } from './tools/base/process/run.ts';
-    const running = startProcess({ ...${JSON.stringify(spec)}, onLine: () => ${onReady} }, { sandbox: ${sandbox} });`;
+    const running = startProcess({ ...${JSON.stringify(spec)}, timeoutMs: Infinity, onLine: () => ${onReady} }, { sandbox: ${sandbox} });`;
   return execa(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', program], {
     cwd: packageRoot,
     reject: false,

@@ -1,16 +1,16 @@
-import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { PassThrough, type Writable } from 'node:stream';
-import { EnvironmentError, messageOf } from '../errors.ts';
+import { execa } from 'execa';
+import { EnvironmentError } from '../errors.ts';
 import { MAX_TIMER_MS, MEBIBYTE, memoryBytes } from '../machine.ts';
 import type { ToolOptions } from '../options.ts';
 import { cleanEnvironment } from './environment.ts';
 import { collectOutput } from './output.ts';
 import { findProgram } from './programs.ts';
 import { redact } from './redact.ts';
-import { confined, type Launch } from './sandbox.ts';
+import { type Confinement, confined, type Launch } from './sandbox.ts';
 import { LIFELINE, newMark, supervised, watchMemory } from './tree.ts';
 
 const DEFAULT_OUTPUT_BYTES = 16_000_000;
@@ -18,24 +18,13 @@ const DEFAULT_MEMORY_SHARE = 0.8;
 /** How long an ended tree may take to close its pipes. */
 const GRACE_MS = 5000;
 
-/** What a confined process may do. It can read the system's own files, and nothing private. */
-export interface Confinement {
-  /** Folders that it may write, besides a private temporary folder. */
-  writable: string[];
-  /** Paths that it may read and not write, even where they lie in a hidden or a writable folder. */
-  readable?: string[];
-  /** Gives it the user's mirror settings, and build caches that last from one process to the next. */
-  buildCaches?: boolean;
-  /** Lets it reach more than its own loopback. */
-  network?: boolean;
-}
-
 export interface ProcessSpec {
   command: string;
   args: string[];
   cwd: string;
   /** Added to an environment that holds no secrets. */
   env?: Record<string, string>;
+  /** From `MAX_TIMER_MS` up there is no limit. */
   timeoutMs: number;
   /** The process is ended as `flooded` past this much output. */
   maxOutputBytes?: number;
@@ -64,7 +53,7 @@ export interface RunningProcess {
   stdin: Writable;
   /** Ends the process and all its descendants. */
   stop(): void;
-  /** Lets Node exit while the process runs, which then ends it. */
+  /** Lets Node exit while the process runs, which then ends it. A time limit that is still to come holds Node all the same. */
   unref(): void;
   ref(): void;
   done: Promise<ProcessResult>;
@@ -103,34 +92,32 @@ function launchOf({ command, args, cwd, env: added, confine }: ProcessSpec, opti
   return { ...final, env: { ...final.env, ...added } };
 }
 
-function spawnTree({ argv, cwd, env, inputs }: Launch, mark: number) {
-  const stdio = Array<'pipe'>(LIFELINE + 1 + inputs.length).fill('pipe');
-  const child = spawn('/bin/sh', supervised(mark, argv), { cwd, env, stdio, detached: true });
-  const pipes = child.stdio as unknown as [Socket, Socket, Socket, Socket, ...Socket[]];
-  // A process may end without reading what it was sent. Its status tells the caller.
-  for (const pipe of pipes) pipe.on('error', () => {});
-  for (const pipe of pipes.slice(LIFELINE)) pipe.resume();
-  for (const [index, input] of inputs.entries()) pipes[LIFELINE + 1 + index]?.end(input);
-  return { child, pipes };
-}
-
-/** Closing the lifeline ends the tree. The rest is for a tree that has done away with its watcher. */
-function endTree(child: ChildProcess, pipes: Socket[]): void {
-  pipes[LIFELINE]?.end();
-  const lastResort = setTimeout(() => {
-    child.kill('SIGKILL');
-    setImmediate(() => {
-      for (const pipe of pipes) pipe.destroy();
-    });
-  }, GRACE_MS).unref();
-  child.once('close', () => clearTimeout(lastResort));
-}
-
-function closed(child: ChildProcess, command: string): Promise<number> {
-  return new Promise((resolve, reject) => {
-    child.on('error', (error) => reject(new EnvironmentError(`cannot start ${command}: ${messageOf(error)}`)));
-    child.on('close', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+/** Starts the process so that, however it comes to end, its descendants end with it. */
+function spawnTree({ argv, cwd, env, inputs }: Launch, mark: number, timeoutMs: number, signal?: AbortSignal) {
+  const child = execa('/bin/sh', supervised(mark, argv), {
+    cwd,
+    env,
+    extendEnv: false,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', ...inputs.map((input) => Buffer.from(input))],
+    detached: true,
+    // To execa, 0 is no limit.
+    timeout: timeoutMs < MAX_TIMER_MS ? Math.max(1, timeoutMs) : 0,
+    cancelSignal: signal,
+    killSignal: 'SIGKILL',
+    forceKillAfterDelay: false,
+    // execa caps each stream apart, and a line not at all.
+    buffer: false,
+    reject: false,
   });
+  const pipes = child.stdio as unknown as Socket[];
+  child.once('exit', () => {
+    pipes[LIFELINE]?.end();
+    // A tree that has done away with its watcher could hold the pipes open for ever. What they hold is read first.
+    const abandon = () => setImmediate(() => pipes.map((pipe) => pipe.destroy()));
+    const lastResort = setTimeout(abandon, GRACE_MS).unref();
+    child.once('close', () => clearTimeout(lastResort));
+  });
+  return { child, pipes };
 }
 
 function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): RunningProcess {
@@ -139,22 +126,20 @@ function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): 
     maxMemoryBytes = DEFAULT_MEMORY_SHARE * memoryBytes(),
     keepOutput = true,
   } = spec;
-  const started = performance.now();
   const mark = newMark();
-  const { child, pipes } = spawnTree(launch, mark);
-  const [stdin, stdout, stderr] = pipes;
+  const { child, pipes } = spawnTree(launch, mark, spec.timeoutMs, signal);
+  // A process may end without reading what it was sent. Its status tells the caller.
+  child.stdin.on('error', () => {});
 
   let ending: Ending | undefined;
   let failure: { error: unknown } | undefined;
   const end = (why: Ending) => {
-    if (!ending) endTree(child, pipes);
     // The last of a flood may be read after the exit, and cut output must not pass for whole.
-    if (!ending || (ending.status === 'exited' && why.exceeded === 'output')) ending = why;
+    if (child.kill() || why.exceeded === 'output') ending ??= why;
   };
   const stop = () => end({ status: 'stopped' });
-  const timer = setTimeout(end, Math.min(spec.timeoutMs, MAX_TIMER_MS), { status: 'timeout' });
   const unwatch = watchMemory(mark, maxMemoryBytes, () => end({ status: 'flooded', exceeded: 'memory' }));
-  const kept = collectOutput([stdout, stderr], {
+  const kept = collectOutput([child.stdout, child.stderr], {
     maxBytes: maxOutputBytes,
     keep: keepOutput,
     onFlood: () => end({ status: 'flooded', exceeded: 'output' }),
@@ -167,29 +152,24 @@ function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): 
       }
     },
   });
-  signal?.addEventListener('abort', stop);
-  child.on('exit', () => end({ status: 'exited' }));
 
-  const done = closed(child, spec.command)
-    .finally(() => {
-      clearTimeout(timer);
-      unwatch();
-      signal?.removeEventListener('abort', stop);
-    })
-    .then((code): ProcessResult => {
-      signal?.throwIfAborted();
-      if (failure) throw failure.error;
-      const { status, exceeded } = ending ?? { status: 'exited' };
-      // A step that fetches may print a mirror's URL, password and all.
-      const printed = spec.confine?.network ? redact(kept()) : kept();
-      const note =
-        exceeded === 'memory' ? `Ended for holding over ${Math.round(maxMemoryBytes / MEBIBYTE)} MiB of memory.\n` : '';
-      const ms = Math.round(performance.now() - started);
-      return { status, exceeded, exitCode: status === 'exited' ? code : null, output: printed + note, ms };
-    });
+  const done = child.then((result): ProcessResult => {
+    unwatch();
+    signal?.throwIfAborted();
+    if (failure) throw failure.error;
+    const code = result.signal ? 128 + constants.signals[result.signal] : result.exitCode;
+    if (code === undefined) throw new EnvironmentError(`cannot start ${spec.command}: ${result.originalMessage}`);
+    const { status, exceeded }: Ending = ending ?? { status: result.timedOut && result.signal ? 'timeout' : 'exited' };
+    // A step that fetches may print a mirror's URL, password and all.
+    const printed = spec.confine?.network ? redact(kept()) : kept();
+    const note =
+      exceeded === 'memory' ? `Ended for holding over ${Math.round(maxMemoryBytes / MEBIBYTE)} MiB of memory.\n` : '';
+    const ms = Math.round(result.durationMs);
+    return { status, exceeded, exitCode: status === 'exited' ? code : null, output: printed + note, ms };
+  });
 
   const all = (method: 'ref' | 'unref') => () => {
-    for (const handle of [child, timer, ...pipes.filter((pipe) => !pipe.destroyed)]) handle[method]();
+    for (const handle of [child, ...pipes.filter((pipe) => !pipe.destroyed)]) handle[method]();
   };
-  return { stdin, stop, ref: all('ref'), unref: all('unref'), done };
+  return { stdin: child.stdin, stop, ref: all('ref'), unref: all('unref'), done };
 }

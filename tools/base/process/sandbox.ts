@@ -1,13 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
+import { execaSync } from 'execa';
 import type { ToolOptions } from '../options.ts';
 import { cacheFolder, clonesFolder, isInside } from '../paths.ts';
 import { buildCaches, emptyToolHomes } from './caches.ts';
 import type { Environment } from './environment.ts';
 import { arrange, linksTo, type Mount, mountArguments, realPath, show } from './mounts.ts';
 import { findProgram } from './programs.ts';
-import type { Confinement } from './run.ts';
 import { homes, toolchainPaths } from './toolchains.ts';
 import { LIFELINE } from './tree.ts';
 
@@ -29,6 +28,18 @@ const SYSTEM_SECRETS = [
 
 /** These name folders that the sandbox lacks. Without them, programs use its own /tmp and home. */
 const OUTSIDE_FOLDERS = /^(TMPDIR|XDG_\w+|GO(PATH|CACHE|MODCACHE|TMPDIR|BIN)|CARGO_TARGET_DIR|CCACHE_DIR)$/;
+
+/** What a confined process may do. It can read the system's own files, and nothing private. */
+export interface Confinement {
+  /** Folders that it may write, besides a private temporary folder. */
+  writable: string[];
+  /** Paths that it may read and not write, even where they lie in a hidden or a writable folder. */
+  readable?: string[];
+  /** Gives it the user's mirror settings, and build caches that last from one process to the next. */
+  buildCaches?: boolean;
+  /** Lets it reach more than its own loopback. */
+  network?: boolean;
+}
 
 /** A command as it is started. `inputs` are written to the descriptors after the lifeline. */
 export interface Launch {
@@ -54,24 +65,20 @@ function trySandbox(): Support {
   if (!bwrap) return { problem: 'bubblewrap is not installed (sudo apt-get install bubblewrap)' };
   const trial = (scratchArgs: string[]) => {
     const mounts = ['--ro-bind', '/', '/', ...KERNEL_FOLDERS, ...scratchArgs, '--tmpfs', '/tmp'];
-    const settings = { env: {}, cwd: '/', encoding: 'utf8', timeout: TRIAL_TIMEOUT_MS } as const;
-    return spawnSync(bwrap, [...ISOLATION, OFFLINE, ...mounts, '/bin/sh', '-c', ':'], settings);
+    const settings = { extendEnv: false, env: {}, cwd: '/', timeout: TRIAL_TIMEOUT_MS, reject: false };
+    return execaSync(bwrap, [...ISOLATION, OFFLINE, ...mounts, '/bin/sh', '-c', ':'], settings);
   };
-  if (trial(SCRATCH_SIZE).status === 0) return { bwrap, scratchArgs: SCRATCH_SIZE };
+  if (!trial(SCRATCH_SIZE).failed) return { bwrap, scratchArgs: SCRATCH_SIZE };
   // Older versions of bubblewrap have no --size.
-  const { status, stderr, error } = trial([]);
-  if (status === 0) return { bwrap, scratchArgs: [] };
-  return { problem: `bubblewrap cannot run here (${error?.message ?? stderr.trim()})` };
+  const { failed, stderr, shortMessage } = trial([]);
+  if (!failed) return { bwrap, scratchArgs: [] };
+  return { problem: `bubblewrap cannot run here (${stderr?.trim() || shortMessage})` };
 }
 
 /** Why this machine has no sandbox, or undefined if it has one. */
 export function sandboxProblem(): string | undefined {
   const found = support();
   return 'problem' in found ? found.problem : undefined;
-}
-
-export function sandboxAvailable(): boolean {
-  return sandboxProblem() === undefined;
 }
 
 /** The sandbox starts empty. It gets toolchains unless they are hidden, then whatever the caller and the user name. */
