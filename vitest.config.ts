@@ -14,6 +14,7 @@ class SlowestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/build.ts',
     // Tests start real JVMs and compilers, so the limits only catch a hang.
     testTimeout: 900_000,
     hookTimeout: 900_000,

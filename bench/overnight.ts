@@ -1,9 +1,12 @@
 // Usage: npx tsx bench/overnight.ts [kills] [flaky] [workers]
 // The model's turns are scripted, and come from a server on loopback. Every tool is real.
 import { isDeepStrictEqual } from 'node:util';
+import { setup as build } from '../test/support/build.ts';
 import { CHECKED_TURNS } from '../test/support/night.ts';
 import { flakyTrial, killTrial, workerTrial } from '../test/support/overnight.ts';
 import { withTempFolder } from '../tools/base/files.ts';
+
+await build();
 
 const count = (items, test) => items.filter(test).length;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);

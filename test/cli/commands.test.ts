@@ -119,7 +119,7 @@ describe('on a terminal', () => {
 
 it('schemas/ is what the zod schemas give', async () => {
   const folder = folderWith();
-  await execa(process.execPath, [...cliArgs.slice(0, 2), join(packageRoot, 'scripts/schemas.ts'), folder]);
+  await execa(process.execPath, ['--import', 'tsx', 'scripts/schemas.ts', folder], { cwd: packageRoot });
   expect(readdirSync(folder)).toEqual(readdirSync(join(packageRoot, 'schemas')));
   for (const file of readdirSync(folder)) {
     expect(readFileSync(join(packageRoot, 'schemas', file), 'utf8'), 'run: npm run schemas').toBe(
