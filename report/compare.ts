@@ -166,7 +166,7 @@ function comparisonCsv(comparison: Comparison): string {
       run.mappingCost?.tokens,
       run.mappingCost?.dollars,
     ],
-    ...[`sha256:${comparison.prompts}`, run.notes.join(' ')],
+    ...[`sha256:${run.prompts ?? comparison.prompts}`, run.notes.join(' ')],
   ]);
   return stringify([header, ...rows], { bom: true, escape_formulas: true });
 }

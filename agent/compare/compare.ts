@@ -25,6 +25,7 @@ import { summarise } from './statistics.ts';
 
 const NOTICE =
   "These scores are tlafit's own. They are not those of SysMoBench's leaderboard, and cannot be set beside them.";
+const MIXED_PROMPTS = ' The tries were not all made with the same prompts: comparison.csv names those of each.';
 const PLAN_FILE = 'plan.json';
 const ROUNDS = 3;
 const SAMPLES = 8;
@@ -85,26 +86,24 @@ function checkModels(plan: Plan): void {
   if (!recordingOf(plan.mapper)) checkModel(plan.mapper, plan);
 }
 
-/** Tries that were made on other terms must not be mixed in. More repeats, methods or models may be added. */
-async function keepTerms(
-  { tasks, mapper, rounds, samples, budget }: Plan,
-  prompts: string,
-  folder: string,
-): Promise<void> {
+/**
+ * Tries that were made on other terms must not be mixed in. More repeats, methods or models may be added, also by a
+ * later tlafit. Gives the hash of the prompts that the comparison began with.
+ */
+async function keepTerms({ tasks, mapper, rounds, samples, budget }: Plan, folder: string): Promise<string> {
   const file = join(folder, PLAN_FILE);
-  const terms: Record<string, unknown> = JSON.parse(
-    JSON.stringify({ tasks, mapper, rounds, samples, prompts, budget }),
-  );
+  const terms: Record<string, unknown> = JSON.parse(JSON.stringify({ tasks, mapper, rounds, samples, budget }));
   if (!existsSync(file)) {
     const isEmpty = (await readdir(folder)).every((name) => name.startsWith('.'));
     if (!isEmpty) throw new InputError(`${folder} is not empty, and holds no comparison`);
-    return writeJson(file, terms);
+    await writeJson(file, { ...terms, prompts: promptsHash() });
   }
-  const before = await readJson(file, z.record(z.string(), z.unknown()));
+  const before = await readJson(file, z.looseObject({ prompts: z.string() }));
   const changed = Object.keys(terms).filter((key) => !isDeepStrictEqual(before[key], terms[key]));
   if (changed.length > 0) {
     throw new InputError(`${folder} holds a comparison with other ${changed.join(' and ')}. Give another --out.`);
   }
+  return before.prompts;
 }
 
 /** Makes each try that has no result yet. An interrupt or a fault of the machine stops it, and keeps what is done. */
@@ -124,7 +123,9 @@ async function runTries(plan: Plan, contests: Contest[], root: string, { signal,
       progress?.(`${task}: ${method} with ${model}, try ${repeat}`);
       const job = { contest, settings: settingsFor(plan, model, task, method), folder, rounds, samples };
       await attempt(method, job, settingsFor(plan, mapper, task, `${method}-mapping`))
-        .then((graded) => writeJson(file, { ...key, folder: relative(root, folder), ...graded }))
+        .then((graded) =>
+          writeJson(file, { ...key, folder: relative(root, folder), prompts: promptsHash(), ...graded }),
+        )
         .catch(stop);
     }
     return existsSync(file) ? [await readJson(file, attemptSchema)] : [];
@@ -156,12 +157,11 @@ export async function compare(request: CompareRequest, options: ToolOptions = {}
   const plan = planOf(request);
   checkModels(plan);
   const tlc = await tlcVersion(options);
-  const prompts = promptsHash();
   const folder = resolve(plan.out ?? newRunFolder(plan.tasks[0]?.repository ?? '', 'compare'));
   await mkdir(folder, { recursive: true });
   const release = await hold(folder);
   try {
-    await keepTerms(plan, prompts, folder);
+    const prompts = await keepTerms(plan, folder);
     const contests: Contest[] = [];
     for (const task of plan.tasks)
       contests.push(await contestOf(task, join(folder, 'tasks', slug(task.name)), options));
@@ -175,7 +175,7 @@ export async function compare(request: CompareRequest, options: ToolOptions = {}
       mapper: plan.mapper,
       prompts,
       tlc,
-      notice: NOTICE,
+      notice: NOTICE + (new Set(runs.map((run) => run.prompts ?? prompts)).size > 1 ? MIXED_PROMPTS : ''),
     };
     await writeComparison(comparison);
     return comparison;

@@ -41,6 +41,7 @@ export const attemptSchema = gradingSchema.extend({
   model: z.string(),
   repeat: z.number(),
   folder: z.string().describe("Relative to the comparison's folder"),
+  prompts: z.string().optional().describe("A hash of the prompts. Where it is absent, the comparison's own holds"),
   cost: costSchema,
   mappingCost: costSchema.optional().describe('Of the step that writes a binding and the properties for a frozen spec'),
 });
