@@ -9,7 +9,7 @@ import type { ToolOptions } from '../tools/base/options.ts';
 import { cacheFolder, isCheckout, isInside, manifest, packageRoot } from '../tools/base/paths.ts';
 import { shellWord } from '../tools/base/text.ts';
 import { checkAddress, isRemote, publicUrl } from '../tools/code/repo/url.ts';
-import { tlcVersion } from '../tools/search/tlc.ts';
+import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { prepare } from './prepare.ts';
 import { promptsHash } from './prompts.ts';
 import { resolveModel } from './providers/open.ts';

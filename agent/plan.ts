@@ -12,7 +12,7 @@ import { type Source, sourceSchema } from '../tools/code/repo/source.ts';
 import { requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { survey } from '../tools/code/survey/survey.ts';
 import type { SurveyedFile } from '../tools/code/survey/survey-schema.ts';
-import { tlcVersion } from '../tools/search/tlc.ts';
+import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import type { Budget } from './budget.ts';
 import { create, resolveTask } from './create.ts';
 import { costOf, NO_USAGE } from './providers/cost.ts';

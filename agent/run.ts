@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { InputError, messageOf } from '../tools/base/errors.ts';
 import { redact } from '../tools/base/process/redact.ts';
 import { requireSandboxFor } from '../tools/code/repo/trust.ts';
-import { tlcVersion } from '../tools/search/tlc.ts';
+import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { CHARACTERS_PER_TOKEN } from './briefing.ts';
 import { type Budget, deadlineIn } from './budget.ts';
 import { conclude, reopen, republish } from './conclude.ts';

@@ -1,8 +1,8 @@
 import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { positiveNumber } from '../cli/flags.ts';
-import { readText, writeText } from '../tools/base/files.ts';
-import { withWorkspace } from '../tools/spec/sources.ts';
+import { readText, withTempFolder, writeText } from '../tools/base/files.ts';
+import { configBeside, filesOf, readConfig, sourcesOf } from '../tools/spec/sources.ts';
 import { formatValue } from '../tools/spec/values.ts';
 import { jdkProgram } from '../tools/tlc/jdk.ts';
 import { toolchainOf } from '../tools/tlc/toolchain.ts';
@@ -89,7 +89,9 @@ async function runBaseline(folder: string, windows: string[]) {
   return { cost, failing, done };
 }
 
-await withWorkspace(spec, { lib: flags.lib }, async ({ folder }) => {
+await withTempFolder(async (folder) => {
+  const files = filesOf(await sourcesOf(spec, { lib: flags.lib }), await readConfig(configBeside(spec)));
+  for (const [name, text] of Object.entries(files)) await writeText(join(folder, name), text);
   const windows = (await readText(windowsFile))
     .split('\n')
     .filter((line) => line && JSON.parse(line).action === 'AcquireSuccess');

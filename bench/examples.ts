@@ -9,9 +9,9 @@ import { readText } from '../tools/base/files.ts';
 import { columns } from '../tools/base/text.ts';
 import { check } from '../tools/search/check.ts';
 import type { CheckReport } from '../tools/search/check-schema.ts';
-import { tlcVersion } from '../tools/search/tlc.ts';
 import { mistakesIn } from '../tools/spec/hints/mistakes.ts';
 import { readSource } from '../tools/spec/sources.ts';
+import { tlcVersion } from '../tools/tlc/toolchain.ts';
 
 const TIMEOUT_MS = 120_000;
 

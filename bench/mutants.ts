@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { packageRoot } from '../tools/base/paths.ts';
 import { columns } from '../tools/base/text.ts';
 import { grade } from '../tools/grade/grade.ts';
-import { runTlc } from '../tools/search/tlc.ts';
+import { runTlc } from '../tools/tlc/tlc.ts';
 import { toolchainOf } from '../tools/tlc/toolchain.ts';
 
 const MUTANTS = 50;

@@ -6,7 +6,7 @@ import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { sha256 } from '../../tools/base/files.ts';
 import { isInside } from '../../tools/base/paths.ts';
 import { requireSandboxFor } from '../../tools/code/repo/trust.ts';
-import { tlcVersion } from '../../tools/search/tlc.ts';
+import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { runsFolder } from '../create.ts';
 import type { RunOptions } from '../run.ts';
 import { hold } from '../store/lock.ts';

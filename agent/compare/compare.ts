@@ -9,7 +9,7 @@ import { groupsOf } from '../../tools/base/collections.ts';
 import { EnvironmentError, InputError, messageOf } from '../../tools/base/errors.ts';
 import { readJson, sha256, writeJson } from '../../tools/base/files.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
-import { tlcVersion } from '../../tools/search/tlc.ts';
+import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { type Budget, budgetSchema } from '../budget.ts';
 import { newRunFolder } from '../create.ts';
 import { promptsHash } from '../prompts.ts';

@@ -1,16 +1,14 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { renderConform } from '../../tools/conform/render/render.ts';
-import { runTlc } from '../../tools/search/tlc.ts';
-import { folderWith } from '../support/folders.ts';
+import { runTlc } from '../../tools/tlc/tlc.ts';
+import { folderWith, textsIn } from '../support/folders.ts';
 import { moduleOf, replay } from './support/replay.ts';
 
 const kinds = (mismatches) => mismatches.map(({ line, kind }) => `${line} ${kind}`);
 
 async function stock(folder, trace) {
   const module = `SpecTrace${trace}`;
-  return JSON.stringify(
-    await runTlc({ folder, module, config: `${module}.cfg`, workers: 1, warm: true, timeoutMs: 300_000 }),
-  );
+  return JSON.stringify(await runTlc({ files: textsIn(folder), module, warm: true, timeoutMs: 300_000 }));
 }
 
 describe('a protocol with a dispatcher and a network that no line records', () => {

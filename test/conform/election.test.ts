@@ -3,8 +3,8 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { conform } from '../../tools/conform/conform.ts';
 import { conformReportSchema } from '../../tools/conform/conform-schema.ts';
 import { inspect } from '../../tools/conform/inspect.ts';
-import { runTlc } from '../../tools/search/tlc.ts';
-import { fixture, folderWith } from '../support/folders.ts';
+import { runTlc } from '../../tools/tlc/tlc.ts';
+import { fixture, folderWith, textsIn } from '../support/folders.ts';
 
 const election = (...path) => fixture('election', ...path);
 const expected = (name) => JSON.parse(readFileSync(election(name, 'expected.json'), 'utf8'));
@@ -14,7 +14,7 @@ async function check(variant, trace, job) {
   const harnessFolder = folderWith();
   const report = await conform({ binding: election(variant, 'binding.yaml'), traces: [trace], harnessFolder, ...job });
   const stock = async () => {
-    const request = { folder: harnessFolder, module: 'ElectionTrace1', config: 'ElectionTrace1.cfg' };
+    const request = { files: textsIn(harnessFolder), module: 'ElectionTrace1' };
     return JSON.stringify(await runTlc({ ...request, workers: 1, warm: true, timeoutMs: 300_000 }));
   };
   return { report, stock };

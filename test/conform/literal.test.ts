@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { LiteralWriter } from '../../tools/conform/binding/literal.ts';
 import { ANY_KEY, selectionOf } from '../../tools/conform/binding/selection.ts';
 import { decodeStrings, encodeStrings, quoteString } from '../../tools/conform/binding/strings.ts';
-import { runTlc } from '../../tools/search/tlc.ts';
+import { runTlc } from '../../tools/tlc/tlc.ts';
 import { parseTrace } from '../../tools/trace/read.ts';
 
 const PLACE = { file: 't.ndjson', line: 7 };

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { toItf } from '../../tools/search/itf.ts';
 import { renderCounterexample } from '../../tools/search/render.ts';
-import { runTlc } from '../../tools/search/tlc.ts';
 import { formatValue, parsePrinted, parseState, parseValue } from '../../tools/spec/values.ts';
+import { runTlc } from '../../tools/tlc/tlc.ts';
 import { tla } from '../support/specs.ts';
 
 const text = fc.string({ unit: fc.constantFrom(...'ab "\\\n\t,<>{}[]|-é') });

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it, vi } from 'vitest';
 import { packageRoot } from '../../tools/base/paths.ts';
-import { runTlc } from '../../tools/search/tlc.ts';
-import { withWorkspace } from '../../tools/spec/sources.ts';
+import { check } from '../../tools/search/check.ts';
 import { CODE, isFailure, messageReader } from '../../tools/tlc/messages.ts';
+import { runTlc } from '../../tools/tlc/tlc.ts';
 import { folderWith } from '../support/folders.ts';
 import { COUNTER, ENDLESS, RELATION, specIn, tla } from '../support/specs.ts';
 
@@ -93,11 +93,8 @@ describe('taming', () => {
       'M.tla': tla([...COUNTER, 'P == x < 2']),
       'M.cfg': `${RELATION} INVARIANT P`,
       'M.class': 'junk',
-      'Unused.tla': '',
     });
-    expect(await withWorkspace(spec, {}, async ({ folder }) => readdirSync(folder))).toEqual(['M.cfg', 'M.tla']);
-    const { exitCode } = await runTlc({ folder: join(spec, '..'), module: 'M', warm: true, timeoutMs: 200_000 });
-    expect(exitCode).toBe(12);
+    expect(await check({ spec })).toMatchObject({ verdict: 'violation', violated: 'P' });
   });
 
   it.runIf(existsSync('/proc/net/tcp'))(
@@ -106,7 +103,7 @@ describe('taming', () => {
       const temporary = join(folderWith(), 'tmp');
       mkdirSync(temporary);
       const script = (lines) => `
-      const { runTlc } = await import(${JSON.stringify(join(packageRoot, 'tools/search/tlc.ts'))});
+      const { runTlc } = await import(${JSON.stringify(join(packageRoot, 'tools/tlc/tlc.ts'))});
       const files = ${JSON.stringify({ 'M.tla': tla(lines), 'M.cfg': RELATION })};
       const onCounts = ({ states }) => states && console.log('searching');
       await runTlc({ files, module: 'M', warm: true, timeoutMs: 200000, onCounts }, { sandbox: false });`;

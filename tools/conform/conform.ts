@@ -1,8 +1,8 @@
 import { sumOf, uniqueBy } from '../base/collections.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { plural } from '../base/text.ts';
-import { tlcVersion } from '../search/tlc.ts';
 import { definitionOf, textOf } from '../spec/tree.ts';
+import { tlcVersion } from '../tlc/toolchain.ts';
 import { rankTrace } from '../trace/rank.ts';
 import { readTraces } from '../trace/read.ts';
 import { loadBinding } from './binding/binding.ts';

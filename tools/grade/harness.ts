@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { EnvironmentError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { clip } from '../base/text.ts';
-import { runTlc, type TlcResult } from '../search/tlc.ts';
 import type { Config } from '../spec/config.ts';
 import { filesOf } from '../spec/sources.ts';
 import { CODE, isFailure, LOCATION, MEMORY_CODES, type Message } from '../tlc/messages.ts';
+import { runTlc, type TlcResult } from '../tlc/tlc.ts';
 import { originalLine } from './edits.ts';
 import type { Subject } from './subject.ts';
 import { VARIANT_SUFFIX, type Variants } from './variants.ts';
@@ -68,13 +68,15 @@ export async function runHarness(
   const generated = [...edited, ['TlafitMarks', MARKS], [HARNESS, text]] as const;
   const result = await runTlc(
     {
-      files: filesOf([...subject.sources, ...generated.map(([module, text]) => ({ module, text }))]),
+      files: filesOf(
+        [{ module: HARNESS, text }, ...subject.sources, ...generated.map(([module, text]) => ({ module, text }))],
+        {
+          ...subject.config,
+          ...{ alias: undefined, postcondition: undefined, ...config },
+          overrides: { ...subject.overrides, ...variants.overrides },
+        },
+      ),
       module: HARNESS,
-      config: {
-        ...subject.config,
-        ...{ alias: undefined, postcondition: undefined, ...config },
-        overrides: { ...subject.overrides, ...variants.overrides },
-      },
       args: [
         ...['-seed', `${simulation?.seed ?? 0}`],
         ...(simulation ? ['-simulate', `num=${simulation.behaviours}`, '-depth', `${simulation.depth}`] : []),

@@ -12,12 +12,13 @@ import { configBeside, filesOf, readSource, sourcesOf } from '../spec/sources.ts
 import { definitionOf, type Source, type Spec } from '../spec/tree.ts';
 import { lacksItsJava } from '../tlc/community.ts';
 import { CODE, isFailure } from '../tlc/messages.ts';
+import type { TlcResult } from '../tlc/tlc.ts';
+import { tlcVersion } from '../tlc/toolchain.ts';
 import type { CheckReport } from './check-schema.ts';
 import { behaviourIn, withActions } from './counterexample.ts';
 import { counting, coverageOf, type Subject } from './coverage.ts';
 import { runtimeDiagnostics } from './hints/runtime.ts';
 import { type SearchLimits, search } from './search.ts';
-import { type TlcResult, tlcVersion } from './tlc.ts';
 import { livenessProperties, verdictOf } from './verdict.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;

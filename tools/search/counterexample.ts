@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolOptions } from '../base/options.ts';
-import { emptyConfig } from '../spec/config.ts';
+import { emptyConfig, formatConfig } from '../spec/config.ts';
 import { alignedTextOf, definitionOf } from '../spec/tree.ts';
 import { formatValue, parsePrinted, parseState, type Value } from '../spec/values.ts';
 import { CODE, type Message } from '../tlc/messages.ts';
+import { runTlc } from '../tlc/tlc.ts';
 import type { Step } from './check-schema.ts';
 import type { Subject } from './coverage.ts';
 import { LAST_MARK, MarkedSpec } from './marks.ts';
-import { runTlc } from './tlc.ts';
 
 const NAMING_TIMEOUT_MS = 30_000;
 const STATE_CODES: number[] = [CODE.state, CODE.initialState];
@@ -98,15 +98,17 @@ function namingJob(steps: Step[], { sources, spec, config, model, actions }: Sub
   );
   const constants = { ...config.constants, ...modelValues };
   return {
-    files: marked.files(),
     module: spec.name,
-    config: {
-      ...emptyConfig(),
-      init: 'TlafitInit',
-      next: 'TlafitNext',
-      constants,
-      overrides: config.overrides,
-      checkDeadlock: false,
+    files: {
+      ...marked.files(),
+      [`${spec.name}.cfg`]: formatConfig({
+        ...emptyConfig(),
+        init: 'TlafitInit',
+        next: 'TlafitNext',
+        constants,
+        overrides: config.overrides,
+        checkDeadlock: false,
+      }),
     },
   };
 }

@@ -3,7 +3,7 @@ import type { Config } from '../spec/config.ts';
 import { fileOf } from '../spec/diagnostics.ts';
 import type { Model } from '../spec/model.ts';
 import type { Source, Spec } from '../spec/tree.ts';
-import type { Counts } from '../tlc/jvm.ts';
+import type { Counts } from '../tlc/tlc.ts';
 import type { CheckReport } from './check-schema.ts';
 import { LAST_MARK, MarkedSpec } from './marks.ts';
 
@@ -31,7 +31,7 @@ export function counting({ sources, spec, config, model, actions }: Subject): { 
   return { marked, config: { ...config, overrides: { ...config.overrides, TlafitStep: 'TlafitCounted' } } };
 }
 
-export function coverageOf(actions: Action[], { taken = {} }: Counts): CheckReport['actions'] {
+export function coverageOf(actions: Action[], { counters: taken = {} }: Counts): CheckReport['actions'] {
   return Object.fromEntries(
     actions.map(({ name, definition: { range } }, index) => [
       name,

@@ -1,11 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { MEBIBYTE } from '../base/machine.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { plural } from '../base/text.ts';
-import type { Config } from '../spec/config.ts';
+import { type Config, formatConfig } from '../spec/config.ts';
 import { type Operator, operatorsUsedBy, type Spec } from '../spec/tree.ts';
-import type { Counts } from '../tlc/jvm.ts';
 import { isFailure } from '../tlc/messages.ts';
-import { runTlc, type TlcResult } from './tlc.ts';
+import type { Counts } from '../tlc/tlc.ts';
+import { runTlc, type TlcResult } from '../tlc/tlc.ts';
 import { livenessProperties } from './verdict.ts';
 
 /** Most searches end within this time, and gain from a warm JVM. The others start again in one made for long searches. */
@@ -36,9 +37,8 @@ export async function search(
       ]
     : [];
   const job = {
-    files,
+    files: { ...files, [`${spec.name}.cfg`]: formatConfig(config) },
     module: spec.name,
-    config,
     args,
     maxMemoryMebibytes,
     maxDiskMebibytes,
@@ -70,7 +70,7 @@ export async function search(
   return runTlc(
     {
       ...job,
-      workers: simulate || needsOneWorker(spec, config) ? 1 : (workers ?? 'auto'),
+      workers: simulate || needsOneWorker(spec, config) ? 1 : (workers ?? availableParallelism()),
       timeoutMs: deadline - performance.now(),
       onCounts: progressReporter(options),
     },

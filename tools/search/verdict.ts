@@ -1,14 +1,14 @@
 import type { Config } from '../spec/config.ts';
 import { propertyKindOf } from '../spec/model.ts';
 import { type Definition, definitionOf, operatorsUsedBy, type Spec } from '../spec/tree.ts';
-import type { JobStatus } from '../tlc/jvm.ts';
+import type { JvmStatus } from '../tlc/jvm.ts';
 import { CODE, isFailure, locationsIn, MEMORY_CODES, type Message } from '../tlc/messages.ts';
+import type { TlcResult } from '../tlc/tlc.ts';
 import type { CheckReport } from './check-schema.ts';
-import type { TlcResult } from './tlc.ts';
 
 export type Verdict = Pick<CheckReport, 'verdict' | 'limit' | 'violated' | 'violatedKind'>;
 
-const LIMITS: Partial<Record<JobStatus, CheckReport['limit']>> = {
+const LIMITS: Partial<Record<JvmStatus, CheckReport['limit']>> = {
   timeout: 'time',
   'out-of-memory': 'memory',
   'out-of-disk': 'disk',

@@ -1,9 +1,8 @@
-import { join } from 'node:path';
 import { EnvironmentError } from '../base/errors.ts';
 import { sha256 } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { clip } from '../base/text.ts';
-import { runJob } from '../tlc/pool.ts';
+import { withJvm } from '../tlc/pool.ts';
 import { toolchainOf } from '../tlc/toolchain.ts';
 import type { Diagnostic } from './diagnostics.ts';
 import { sanyDiagnostics } from './hints/sany.ts';
@@ -13,7 +12,6 @@ import { specFromXml } from './xml.ts';
 
 const SANY_TIMEOUT_MS = 120_000;
 const CACHED_SPECS = 16;
-const XML_FILE = 'tree.xml';
 
 export type ParseResult = { ok: true; spec: Spec } | { ok: false; diagnostics: Diagnostic[] };
 
@@ -36,17 +34,15 @@ export async function parseSources(sources: [Source, ...Source[]], options: Tool
 
 async function runSany(sources: [Source, ...Source[]], options: ToolOptions): Promise<ParseResult> {
   const lines: string[] = [];
-  const { status, exitCode, product } = await runJob(
-    {
-      files: filesOf(sources),
-      args: (folder) => ['SanyJob', join(folder, `${sources[0].module}.tla`), join(folder, XML_FILE)],
-      product: XML_FILE,
-      timeoutMs: SANY_TIMEOUT_MS,
-      warm: true,
-      onLine: (line) => void lines.push(line),
-    },
-    options,
-  );
+  const request = {
+    job: 'SanyJob',
+    data: { module: sources[0].module },
+    files: filesOf(sources),
+    product: 'tree.xml',
+    timeoutMs: SANY_TIMEOUT_MS,
+    onLine: (line: string) => void lines.push(line),
+  };
+  const { status, exitCode, product } = await withJvm({ warm: true }, options, (jvm) => jvm.ask(request, options));
   const output = lines.join('\n');
   const diagnostics = sanyDiagnostics(output, sources);
   if (diagnostics.length > 0) return { ok: false, diagnostics };

@@ -1,24 +1,15 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { unzipSync } from 'fflate';
 import { InputError } from '../base/errors.ts';
-import { readText, withTempFolder } from '../base/files.ts';
+import { readText } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { asOverridden, communityFolder, isCommunityModule } from '../tlc/community.ts';
 import { toolchainOf } from '../tlc/toolchain.ts';
-import { type Config, emptyConfig, parseConfig } from './config.ts';
+import { type Config, emptyConfig, formatConfig, parseConfig } from './config.ts';
 import { importsOf, withUnixLineEnds } from './lexical.ts';
 import type { Source } from './tree.ts';
-
-export interface Workspace {
-  /** Holds the spec's modules, its Name.cfg and any Name.<label>.cfg. Write generated modules here. */
-  folder: string;
-  /** The root module's name. */
-  module: string;
-  /** The root module first. */
-  sources: Source[];
-}
 
 /** A module or a configuration, as SANY and TLC must get it: they choke on a byte order mark. */
 export async function readSource(path: string): Promise<string> {
@@ -72,15 +63,10 @@ async function fromJar(module: string, jar: string): Promise<Source | undefined>
   }
 }
 
-export function filesOf(sources: Source[]): Record<string, string> {
-  return Object.fromEntries(sources.map(({ module, text }) => [`${module}.tla`, text]));
-}
-
-/** The .tla and .cfg files of a folder, and nothing else: TLC would run an `M.class` in place of `M.tla`. */
-export async function readFiles(folder: string): Promise<Record<string, string>> {
-  const names = (await readdir(folder)).filter((name) => /\.(tla|cfg)$/.test(name));
-  const texts = names.map(async (name) => [name, await readFile(join(folder, name), 'utf8')]);
-  return Object.fromEntries(await Promise.all(texts));
+/** What the tools read: the modules, and the first one's configuration. Beside an `M.tla`, TLC would run an `M.class`. */
+export function filesOf(sources: Source[], config?: Config): Record<string, string> {
+  const files = Object.fromEntries(sources.map(({ module, text }) => [`${module}.tla`, text]));
+  return config ? { ...files, [`${sources[0]?.module}.cfg`]: formatConfig(config) } : files;
 }
 
 /** The path of a module's own configuration, which need not exist. */
@@ -98,19 +84,4 @@ export async function configsOf(specPath: string): Promise<string[]> {
     .filter((name) => name.startsWith(`${module}.`) && name.endsWith('.cfg'))
     .sort((a, b) => Number(b === `${module}.cfg`) - Number(a === `${module}.cfg`) || a.localeCompare(b))
     .map((name) => join(dirname(specPath), name));
-}
-
-/** Gives `use` a private copy of a spec, and removes it afterwards. */
-export async function withWorkspace<T>(
-  specPath: string,
-  options: ToolOptions,
-  use: (workspace: Workspace) => Promise<T>,
-): Promise<T> {
-  const sources = await sourcesOf(specPath, options);
-  const files = filesOf(sources);
-  for (const path of await configsOf(specPath)) files[basename(path)] = await readSource(path);
-  return withTempFolder(async (folder) => {
-    await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(folder, name), text)));
-    return use({ folder, module: sources[0].module, sources });
-  });
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { zipSync } from 'fflate';
@@ -14,10 +14,10 @@ import { jdkProgram, OLDEST_JAVA, SHORT_JOB_FLAGS } from './jdk.ts';
 
 const COMPILE_TIMEOUT_MS = 180_000;
 
-/** Compiles the .java files of a folder against the TLA+ tools, once, and returns their jar in the cache. */
-export async function compileJava(folderUrl: URL, toolsJar: string, options: ToolOptions): Promise<string> {
-  const folder = fileURLToPath(folderUrl);
-  const sources = (await readdir(folder)).filter((file) => file.endsWith('.java')).map((file) => join(folder, file));
+/** Compiles tlafit's Java against the TLA+ tools, once, and returns its jar in the cache. */
+export async function compileJava(toolsJar: string, options: ToolOptions): Promise<string> {
+  const cwd = fileURLToPath(new URL('java/', import.meta.url));
+  const sources = (await glob('**/*.java', { cwd, absolute: true })).sort();
   const contents = await Promise.all([toolsJar, ...sources].map((path) => readFile(path)));
   const name = `classes-${sha256(Buffer.concat(contents)).slice(0, 16)}.jar`;
   const jar = tlaCache(name);

@@ -21,6 +21,8 @@ const COMMON_FLAGS = [
   // A warm JVM would verify the same classes again for every job.
   '-XX:+UnlockDiagnosticVMOptions',
   '-XX:-BytecodeVerificationRemote',
+  // TLC's evaluator reports by exceptions, and nobody reads their Java stacks.
+  '-XX:-StackTraceInThrowable',
   '-XX:-PrintWarnings',
   '-Xlog:disable',
   `-Xmx${DEFAULT_HEAP_MEBIBYTES}m`,
@@ -31,7 +33,7 @@ const COMMON_FLAGS = [
   '-Djava.rmi.server.hostname=localhost',
 ];
 
-export interface JvmSpec {
+export interface JvmLaunch {
   classPath: string[];
   /** They come after the common flags, and so win. */
   flags: string[];
@@ -40,8 +42,8 @@ export interface JvmSpec {
 }
 
 /** How to start a capped and confined JVM. `folder` must be private: it is its home and its temporary folder too. */
-export function javaCommand(spec: JvmSpec, folder: string, args: string[]): Omit<ProcessSpec, 'timeoutMs'> {
-  const { classPath, flags, readable = [], writable = [] } = spec;
+export function javaCommand(launch: JvmLaunch, folder: string, args: string[]): Omit<ProcessSpec, 'timeoutMs'> {
+  const { classPath, flags, readable = [], writable = [] } = launch;
   const places = [`-Djava.io.tmpdir=${folder}`, `-Duser.home=${folder}`];
   return {
     command: 'java',

@@ -1,108 +1,106 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MAX_TIMER_MS, MEBIBYTE } from '../base/machine.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { type RunningProcess, startProcess } from '../base/process/run.ts';
-import { type JvmSpec, javaCommand } from './jdk.ts';
+import { makeHome, removeHome, sizeOf } from './home.ts';
+import { type JvmLaunch, javaCommand } from './jdk.ts';
 
 const DEFAULT_DISK_MEBIBYTES = 4096;
 const DEFAULT_OUTPUT_BYTES = 256 * MEBIBYTE;
 const DISK_POLL_MS = 1000;
-const FOLDER_PREFIX = 'tlafit-jvm-';
+/** The launcher keeps the time limit. The JVM is ended from here only if it fails to. */
+const GRACE_MS = 20_000;
 
-/** What TLC has counted so far. */
-export interface Counts {
-  states?: number;
-  distinctStates?: number;
-  queue?: number;
-  traces?: number;
-  /** Steps by the number that marks.ts gave their action. */
-  taken?: Record<string, number>;
-}
-
-export interface Job {
-  /** Written into the job's own folder, which holds nothing else. */
+/** One request to java/Launcher.java. */
+export interface JvmRequest<Progress, Reply> {
+  /** The class that answers, below the package `tlafit`. */
+  job: string;
+  /** Sends it to the job that answered last, which still has what it loaded. */
+  resume?: boolean;
+  /** What that class reads. */
+  data: object;
+  /** Written into the request's own folder, which holds nothing else. */
   files: Record<string, string>;
-  /** The job's class and its arguments. */
-  args(folder: string): string[];
+  /** A file that the job writes into that folder, to be returned. */
+  product?: string;
   timeoutMs: number;
   maxDiskMebibytes?: number;
   maxOutputBytes?: number;
-  /** A file that the job writes into its folder, to be returned. */
-  product?: string;
+  /** Receives each line that the job prints. `stop` costs the JVM, so let a job end by itself if it is about to. */
   onLine(line: string, stop: () => void): void;
-  onCounts?(counts: Counts, stop: () => void): void;
+  onReply?(reply: Reply): void;
+  /** Called twice a second, and once at the end. */
+  onProgress?(progress: Progress, stop: () => void): void;
 }
 
-export type JobStatus = 'exited' | 'timeout' | 'stopped' | 'flooded' | 'out-of-memory' | 'out-of-disk';
+export type JvmStatus = 'exited' | 'timeout' | 'stopped' | 'flooded' | 'out-of-memory' | 'out-of-disk';
 
-export interface JobResult {
-  status: JobStatus;
+export interface JvmResult<Progress> {
+  status: JvmStatus;
   exitCode: number | null;
-  counts: Counts;
+  progress?: Progress;
   product?: string;
 }
 
-/** A confined JVM that runs jobs one after another, in a private folder that also serves as its home. */
+/** A confined JVM that answers requests one after another. */
 export class Jvm {
-  /** False once it has ended, or when a job has left it unfit for another. */
+  /** False once it has ended, or when a request has left it unfit for another job. */
   reusable = true;
-  jobs = 0;
-  private readonly folder = makeFolder();
+  requests = 0;
+  private readonly folder = makeHome();
   private readonly tag = randomUUID();
   private readonly process: RunningProcess;
   private readonly ended: Promise<number | null>;
   private onLine: (line: string) => void = () => {};
 
-  constructor(spec: JvmSpec, options: ToolOptions) {
+  constructor(launch: JvmLaunch, options: ToolOptions) {
     this.process = startProcess(
       {
-        ...javaCommand(spec, this.folder, ['tlafit.Launcher', this.tag]),
-        // Each job has its own time limit.
+        ...javaCommand(launch, this.folder, ['tlafit.Launcher', this.tag]),
         timeoutMs: MAX_TIMER_MS,
         keepOutput: false,
         onLine: (line) => this.onLine(line),
       },
-      // The JVM outlasts the call that starts it, so each job listens to its own signal.
+      // The JVM outlasts the call that starts it, so each request has its own time limit and signal.
       { ...options, signal: undefined },
     );
-    this.process.stdin.on('error', () => {});
     this.ended = this.process.done
       .then(({ exitCode }) => exitCode)
       .finally(() => {
         this.reusable = false;
-        removeFolder(this.folder);
+        removeHome(this.folder);
       });
     this.ended.catch(() => {});
   }
 
-  async run(job: Job, { signal }: ToolOptions): Promise<JobResult> {
+  async ask<Progress, Reply>(request: JvmRequest<Progress, Reply>, { signal }: ToolOptions) {
     signal?.throwIfAborted();
-    const folder = join(this.folder, `job-${++this.jobs}`);
+    const { job, resume, data, files, product } = request;
+    const folder = join(this.folder, `job-${++this.requests}`);
     mkdirSync(folder);
-    for (const [name, text] of Object.entries(job.files)) writeFileSync(join(folder, name), text);
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
 
-    const result: JobResult = { status: 'exited', exitCode: null, counts: {} };
-    const end = (status: JobStatus) => {
+    const result: JvmResult<Progress> = { status: 'exited', exitCode: null };
+    const end = (status: JvmStatus) => {
       if (result.status === 'exited') result.status = status;
       this.stop();
     };
     const stop = () => end('stopped');
-    const maxDiskBytes = (job.maxDiskMebibytes ?? DEFAULT_DISK_MEBIBYTES) * MEBIBYTE;
-    const deadline = setTimeout(end, Math.min(job.timeoutMs, MAX_TIMER_MS), 'timeout');
+    const maxDiskBytes = (request.maxDiskMebibytes ?? DEFAULT_DISK_MEBIBYTES) * MEBIBYTE;
+    const timeoutMs = Math.ceil(Math.min(request.timeoutMs, MAX_TIMER_MS - GRACE_MS));
+    const deadline = setTimeout(end, timeoutMs + GRACE_MS, 'timeout');
     const diskWatch = setInterval(() => sizeOf(this.folder) > maxDiskBytes && end('out-of-disk'), DISK_POLL_MS);
     signal?.addEventListener('abort', stop);
     this.process.ref();
     try {
-      const finished = this.listen(job, result, end);
-      this.process.stdin.write(`${job.args(folder).map(encodeURIComponent).join(' ')}\n`);
+      const finished = this.listen(request, result, end);
+      this.process.stdin.write(`${JSON.stringify({ ...data, job, resume, folder, product, timeoutMs })}\n`);
       result.exitCode = await Promise.race([finished, this.ended]);
       signal?.throwIfAborted();
-      const product = job.product && join(folder, job.product);
-      if (product && existsSync(product)) result.product = await readFile(product, 'utf8');
+      if (product && existsSync(join(folder, product))) result.product = await readFile(join(folder, product), 'utf8');
       return result;
     } catch (error) {
       this.stop();
@@ -118,23 +116,32 @@ export class Jvm {
   }
 
   /** Resolves with the job's exit code, unless the JVM ends first. */
-  private listen(job: Job, result: JobResult, end: (status: JobStatus) => void): Promise<number> {
-    let bytesLeft = job.maxOutputBytes ?? DEFAULT_OUTPUT_BYTES;
+  private listen<Progress, Reply>(
+    request: JvmRequest<Progress, Reply>,
+    result: JvmResult<Progress>,
+    end: (status: JvmStatus) => void,
+  ): Promise<number> {
+    let bytesLeft = request.maxOutputBytes ?? DEFAULT_OUTPUT_BYTES;
+    const stop = () => end('stopped');
     return new Promise((resolve, reject) => {
       const read = (line: string) => {
         // Output that ends without a line break shares its line with the launcher's.
         const [printed = '', own] = line.split(`${this.tag} `);
-        bytesLeft -= printed.length + 1;
+        bytesLeft -= printed.length + Number(own === undefined);
         if (bytesLeft < 0) end('flooded');
         else if (printed.startsWith('Terminating due to java.lang.OutOfMemoryError')) end('out-of-memory');
-        else if (printed || own === undefined) job.onLine(printed, () => end('stopped'));
-        const [kind, value = '', reusable] = own?.split(' ') ?? [];
-        if (kind === 'progress') {
-          result.counts = JSON.parse(value);
-          job.onCounts?.(result.counts, () => end('stopped'));
-        } else if (kind === 'done') {
-          this.reusable &&= reusable === 'true';
-          resolve(Number(value));
+        else if (printed || own === undefined) request.onLine(printed, stop);
+        if (own === undefined || result.status !== 'exited') return;
+        const [kind = ''] = own.split(' ', 1);
+        const value = JSON.parse(own.slice(kind.length));
+        if (kind === 'reply') request.onReply?.(value);
+        else if (kind === 'progress') {
+          result.progress = value;
+          request.onProgress?.(value, stop);
+        } else if (value.late) end('timeout');
+        else {
+          this.reusable &&= value.reusable;
+          resolve(value.exitCode);
         }
       };
       this.onLine = (line) => {
@@ -157,52 +164,5 @@ export class Jvm {
     this.process.ref();
     this.process.stdin.end();
     await this.ended;
-  }
-}
-
-const folders = new Set<string>();
-let swept = false;
-
-function makeFolder(): string {
-  if (!swept) {
-    swept = true;
-    process.once('exit', () => folders.forEach(removeFolder));
-    removeOrphans();
-  }
-  const folder = mkdtempSync(join(tmpdir(), `${FOLDER_PREFIX}${process.pid}-`));
-  folders.add(folder);
-  mkdirSync(join(folder, '.tlaplus'));
-  writeFileSync(join(folder, '.tlaplus/esc.txt'), 'NO_STATISTICS\n');
-  return folder;
-}
-
-function removeFolder(folder: string): void {
-  folders.delete(folder);
-  try {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  } catch {
-    // Another user's folder, or one that a dying JVM still writes to: a later process removes it.
-  }
-}
-
-/** A process that was killed could not remove its state files, which may be gigabytes. */
-function removeOrphans(): void {
-  for (const name of readdirSync(tmpdir()).filter((entry) => entry.startsWith(FOLDER_PREFIX))) {
-    try {
-      process.kill(Number.parseInt(name.slice(FOLDER_PREFIX.length), 10), 0);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ESRCH') removeFolder(join(tmpdir(), name));
-    }
-  }
-}
-
-/** Counts 0 when TLC removes a folder during the count. The next count sees what is left. */
-function sizeOf(folder: string): number {
-  try {
-    return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .map((path) => statSync(join(folder, path), { throwIfNoEntry: false })?.size ?? 0)
-      .reduce((sum, size) => sum + size, 0);
-  } catch {
-    return 0;
   }
 }

@@ -1,43 +1,41 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { ToolOptions } from '../base/options.ts';
-import { type JvmSpec, LONG_JOB_FLAGS, SHORT_JOB_FLAGS } from './jdk.ts';
-import { type Job, type JobResult, Jvm } from './jvm.ts';
-import { jvmSpecOf } from './toolchain.ts';
+import { LONG_JOB_FLAGS, SHORT_JOB_FLAGS } from './jdk.ts';
+import { Jvm } from './jvm.ts';
+import { launchOf } from './toolchain.ts';
 
 const POOL_SIZE = Math.min(8, Math.max(4, availableParallelism()));
 /** Jobs leak a little, whatever is released after them. */
-const JOBS_PER_JVM = 200;
+const REQUESTS_PER_JVM = 200;
 const IDLE_MS = 120_000;
 
 const inPool = pLimit(POOL_SIZE);
 const idle: { key: string; jvm: Jvm; expiry: NodeJS.Timeout }[] = [];
 
-/** Runs a job in a JVM that is kept for later jobs (`warm`), or in a new one that is tuned for a long search. */
-export async function runJob(
-  job: Job & { warm: boolean; jvmArgs?: string[] },
-  options: ToolOptions,
-): Promise<JobResult> {
-  const flags = [...(job.warm ? SHORT_JOB_FLAGS : LONG_JOB_FLAGS), ...(job.jvmArgs ?? [])];
-  const spec = await jvmSpecOf({ flags }, options);
-  if (job.warm) return inPool(() => runWarm(job, spec, options));
-  const jvm = new Jvm(spec, options);
-  try {
-    return await jvm.run(job, options);
-  } finally {
-    jvm.stop();
-  }
+export interface JvmChoice {
+  /** For work of a few seconds: a JVM that is kept between jobs, starts them several times sooner, and is slower. */
+  warm?: boolean;
+  maxMemoryMebibytes?: number;
 }
 
-async function runWarm(job: Job, spec: JvmSpec, options: ToolOptions): Promise<JobResult> {
-  const key = JSON.stringify([spec, options.sandbox !== false, options.hidden ?? []]);
-  const jvm = take(idle.findLastIndex((entry) => entry.key === key && entry.jvm.reusable)) ?? new Jvm(spec, options);
-  try {
-    return await jvm.run(job, options);
-  } finally {
-    if (jvm.reusable && jvm.jobs < JOBS_PER_JVM) keep(key, jvm);
-    else jvm.stop();
-  }
+/** Lends `use` a JVM that has the tools. It must not wait for another. */
+export async function withJvm<T>(choice: JvmChoice, options: ToolOptions, use: (jvm: Jvm) => Promise<T>): Promise<T> {
+  const { warm, maxMemoryMebibytes } = choice;
+  const heap = maxMemoryMebibytes ? [`-Xmx${maxMemoryMebibytes}m`] : [];
+  const launch = await launchOf([...(warm ? SHORT_JOB_FLAGS : LONG_JOB_FLAGS), ...heap], options);
+  const key = JSON.stringify([launch, options.sandbox !== false, options.hidden ?? []]);
+  const lend = async () => {
+    const jvm =
+      take(idle.findLastIndex((entry) => entry.key === key && entry.jvm.reusable)) ?? new Jvm(launch, options);
+    try {
+      return await use(jvm);
+    } finally {
+      if (warm && jvm.reusable && jvm.requests < REQUESTS_PER_JVM) keep(key, jvm);
+      else jvm.stop();
+    }
+  };
+  return warm ? inPool(lend) : lend();
 }
 
 function take(index: number): Jvm | undefined {

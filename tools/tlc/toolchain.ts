@@ -8,7 +8,7 @@ import type { ToolOptions } from '../base/options.ts';
 import { tlaCache, withCacheLock } from './cache.ts';
 import { findJar, ownJar } from './jar.ts';
 import { compileJava } from './javac.ts';
-import { type JvmSpec, jdkProgram, SHORT_JOB_FLAGS } from './jdk.ts';
+import { type JvmLaunch, jdkProgram, SHORT_JOB_FLAGS } from './jdk.ts';
 import { Jvm } from './jvm.ts';
 
 const REHEARSAL_TIMEOUT_MS = 180_000;
@@ -20,6 +20,8 @@ export interface Toolchain {
   version: string;
   /** The modules that the jar itself supplies. */
   modules: Set<string>;
+  /** The keywords that it takes in a configuration. */
+  keywords: string[];
   /** Where the class-data archive lies. */
   folder: string;
   classPath: string[];
@@ -38,16 +40,15 @@ export async function toolchainOf(options: ToolOptions): Promise<Toolchain> {
   return preparing;
 }
 
-/** The class path and flags of a JVM that runs the tools, with the user's library jars and the caller's own. */
-export async function jvmSpecOf(own: Partial<JvmSpec>, options: ToolOptions): Promise<JvmSpec> {
+export async function tlcVersion(options: ToolOptions = {}): Promise<string> {
+  return (await toolchainOf(options)).version;
+}
+
+/** How to start a JVM that runs the tools, with the user's library jars. */
+export async function launchOf(ownFlags: string[], options: ToolOptions): Promise<JvmLaunch> {
   const { classPath, flags, folder } = await toolchainOf(options);
   const libraries = (options.lib ?? []).filter((path) => path.endsWith('.jar')).map((path) => resolve(path));
-  return {
-    classPath: [...classPath, ...(own.classPath ?? []), ...libraries],
-    flags: [...flags, ...(own.flags ?? [])],
-    readable: [folder, ...(own.readable ?? [])],
-    writable: own.writable,
-  };
+  return { classPath: [...classPath, ...libraries], flags: [...flags, ...ownFlags], readable: [folder] };
 }
 
 async function prepare(options: ToolOptions): Promise<Toolchain> {
@@ -57,7 +58,7 @@ async function prepare(options: ToolOptions): Promise<Toolchain> {
   const entries = entriesOf(bytes);
   if (!entries.includes('tlc2/TLC.class')) throw new InputError(`${jar} is not a jar of the TLA+ tools`);
 
-  const launcher = await compileJava(new URL('java/', import.meta.url), jar, options);
+  const launcher = await compileJava(jar, options);
   const classPath = [launcher, jar];
   // An archive fits one JVM and one class path, down to the files' times.
   const identity = [realpathSync(java), ...classPath].map((path) => `${path} ${statSync(path).mtimeMs}`);
@@ -78,6 +79,7 @@ async function prepare(options: ToolOptions): Promise<Toolchain> {
     jar,
     version: await readText(versionFile),
     modules: new Set(entries.flatMap((entry) => /^(?:tla2sany\/StandardModules\/)?(\w+)\.tla$/.exec(entry)?.[1] ?? [])),
+    keywords: keywordsOf(bytes),
     folder,
     classPath,
     flags: existsSync(archive) ? [`-XX:SharedArchiveFile=${archive}`] : [],
@@ -92,6 +94,12 @@ function entriesOf(zip: Uint8Array): string[] {
     return [];
   }
   return entries;
+}
+
+/** They are the string constants of the class that reads a configuration. */
+function keywordsOf(jar: Uint8Array): string[] {
+  const [reader] = Object.values(unzipSync(jar, { filter: ({ name }) => name.endsWith('/ModelConfig.class') }));
+  return new TextDecoder('latin1').decode(reader).match(/[A-Z_]{4,}/g) ?? [];
 }
 
 const REHEARSAL = {
@@ -113,11 +121,15 @@ async function rehearse(classPath: string[], folder: string, archive: string, op
   const flags = [...SHORT_JOB_FLAGS, `-XX:ArchiveClassesAtExit=${draft}`];
   const jvm = new Jvm({ classPath, flags, writable: [folder] }, options);
   const lines: string[] = [];
-  const job = { files: REHEARSAL, timeoutMs: REHEARSAL_TIMEOUT_MS, onLine: (line: string) => void lines.push(line) };
+  const request = {
+    data: { module: 'Rehearsal' },
+    files: REHEARSAL,
+    timeoutMs: REHEARSAL_TIMEOUT_MS,
+    onLine: (line: string) => void lines.push(line),
+  };
   try {
-    await jvm.run({ ...job, args: (cwd) => ['TlcJob', '-tool', join(cwd, 'Rehearsal')] }, options);
-    if (jvm.reusable)
-      await jvm.run({ ...job, args: (cwd) => ['SanyJob', join(cwd, 'Rehearsal.tla'), join(cwd, 'xml')] }, options);
+    await jvm.ask({ ...request, job: 'TlcJob' }, options);
+    if (jvm.reusable) await jvm.ask({ ...request, job: 'SanyJob', product: 'xml' }, options);
   } finally {
     await jvm.close();
   }

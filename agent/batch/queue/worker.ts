@@ -8,7 +8,7 @@ import { messageOf } from '../../../tools/base/errors.ts';
 import { readJson, withTempFolder, writeJson } from '../../../tools/base/files.ts';
 import { redact } from '../../../tools/base/process/redact.ts';
 import { sourceSchema } from '../../../tools/code/repo/source.ts';
-import { tlcVersion } from '../../../tools/search/tlc.ts';
+import { tlcVersion } from '../../../tools/tlc/toolchain.ts';
 import { recordingOf } from '../../providers/open.ts';
 import { type RunOptions, resume } from '../../run.ts';
 import { layoutOf, readRecord } from '../../store/store.ts';

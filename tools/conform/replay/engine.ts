@@ -1,33 +1,19 @@
-import { createReadStream } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { sumOf } from '../../base/collections.ts';
 import { EnvironmentError, InputError } from '../../base/errors.ts';
-import { withTempFolder } from '../../base/files.ts';
-import { MAX_TIMER_MS } from '../../base/machine.ts';
 import type { ToolOptions } from '../../base/options.ts';
-import { startProcess } from '../../base/process/run.ts';
 import { clip } from '../../base/text.ts';
-import { formatConfig } from '../../spec/config.ts';
 import { filesOf } from '../../spec/sources.ts';
-import { compileJava } from '../../tlc/javac.ts';
-import { javaCommand, SHORT_JOB_FLAGS } from '../../tlc/jdk.ts';
-import { jvmSpecOf, toolchainOf } from '../../tlc/toolchain.ts';
+import { withJvm } from '../../tlc/pool.ts';
 import { type Compiled, withoutHarnessPlaces } from '../binding/compile.ts';
 import { bindingError } from '../binding/expressions.ts';
 import type { Line, Reply, Request } from './protocol.ts';
 
 const DEFAULT_TIMEOUT_MS = 600_000;
-/** The engine keeps its own time limit. The process is ended only if it fails to. */
-const GRACE_MS = 60_000;
-/** From this many events on, the optimising compiler repays its cost. */
+/** From this many events on, a JVM with the optimising compiler repays its start. */
 const LONG_JOB_EVENTS = 20_000;
 /** Saved states from which corruptions start. Each can hold its own copy of a growing set. */
 const MAX_CHECKPOINTS = 5000;
 const MAX_MESSAGE_LENGTH = 2000;
-const REQUEST_FILE = 'request.json';
-const REPLY_FILE = 'reply.ndjson';
 
 /** A reply's records for each trace, by the trace's index, and those that came before any trace. */
 export interface Answer {
@@ -36,7 +22,7 @@ export interface Answer {
   timedOut: boolean;
 }
 
-export interface Job {
+export interface EngineInput {
   compiled: Compiled;
   traces: Line[][];
   timeoutMs?: number;
@@ -44,70 +30,47 @@ export interface Job {
 
 export type Ask = (request: Request) => Promise<Answer>;
 
-/** The engine's classes, compiled on first use. */
-async function engineJar(options: ToolOptions): Promise<string> {
-  return compileJava(new URL('../../tlc/java/replay/', import.meta.url), (await toolchainOf(options)).jar, options);
-}
+const traceFile = (index: number) => `trace-${index}.ndjson`;
 
-/** Starts the replay engine on a harness and its traces. After an answer that timed out, it must not be asked again. */
-export async function withEngine<T>(job: Job, options: ToolOptions, use: (ask: Ask) => Promise<T>): Promise<T> {
-  const { compiled, traces, timeoutMs = DEFAULT_TIMEOUT_MS } = job;
+/** Loads a harness and its traces into the replay engine. After an answer that timed out, it must not be asked again. */
+export function withEngine<T>(input: EngineInput, options: ToolOptions, use: (ask: Ask) => Promise<T>): Promise<T> {
+  const { compiled, traces, timeoutMs = DEFAULT_TIMEOUT_MS } = input;
+  const { source, config, plan } = compiled.harness;
   const events = sumOf(traces, (lines) => lines.length);
-  const flags = [...(events < LONG_JOB_EVENTS ? SHORT_JOB_FLAGS : ['-XX:+UseSerialGC']), '-XX:-StackTraceInThrowable'];
-  const always = {
-    plan: compiled.harness.plan,
-    reply: REPLY_FILE,
-    checkpointSpacing: Math.ceil(events / MAX_CHECKPOINTS),
-  };
-  const jvm = await jvmSpecOf({ classPath: [await engineJar(options)], flags }, options);
-  return withTempFolder(async (folder) => {
-    await writeInputs(job, folder);
-    const deadline = Date.now() + timeoutMs;
-    let answered = () => {};
-    const running = startProcess(
-      {
-        ...javaCommand(jvm, folder, ['tlafit.conform.Engine']),
-        timeoutMs: timeoutMs + GRACE_MS,
-        onLine: (line) => line === REQUEST_FILE && answered(),
-      },
-      options,
-    );
-    const died = running.done.then(({ output }) => Promise.reject(deathOf(output)));
-    died.catch(() => {});
-    running.stdin.on('error', () => {});
-    try {
-      return await use(async (request) => {
-        const files = request.traces.map((trace) => ({ ...trace, file: traceFile(trace.index) }));
-        const left = Math.max(1, Math.min(deadline - Date.now(), MAX_TIMER_MS));
-        const whole = { ...request, ...always, traces: files, timeoutMs: left };
-        await writeFile(join(folder, REQUEST_FILE), JSON.stringify(whole));
-        const done = new Promise<void>((resolve) => {
-          answered = resolve;
-        });
-        running.stdin.write(`${REQUEST_FILE}\n`);
-        await Promise.race([done, died]);
-        return readAnswer(join(folder, REPLY_FILE), compiled);
-      });
-    } finally {
-      running.stop();
-      await running.done.catch(() => {});
-    }
+  const inputs = filesOf([source, ...compiled.setting.sources], config);
+  for (const [index, lines] of traces.entries()) {
+    inputs[traceFile(index)] = lines.map((line) => JSON.stringify(line)).join('\n');
+  }
+  const always = { plan, checkpointSpacing: Math.ceil(events / MAX_CHECKPOINTS) };
+  return withJvm({ warm: events < LONG_JOB_EVENTS }, options, (jvm) => {
+    const deadline = performance.now() + timeoutMs;
+    let asked = 0;
+    return use(async (request) => {
+      const resume = asked++ > 0;
+      const printed: string[] = [];
+      const replies: Reply[] = [];
+      const named = request.traces.map((trace) => ({ ...trace, file: traceFile(trace.index) }));
+      const { status, exitCode, progress } = await jvm.ask<{ line: number }, Reply>(
+        {
+          job: 'conform.Engine',
+          resume,
+          data: { ...request, ...always, traces: named },
+          files: resume ? {} : inputs,
+          timeoutMs: deadline - performance.now(),
+          onLine: (line) => void printed.push(line),
+          onReply: (reply) => void replies.push(reply),
+        },
+        options,
+      );
+      if (status === 'timeout') replies.push({ type: 'timeout', line: progress?.line ?? 0 });
+      else if (exitCode !== 0) throw deathOf(status === 'out-of-memory', printed.join('\n'));
+      return answerOf(replies, compiled);
+    });
   });
 }
 
-const traceFile = (index: number) => `trace-${index}.ndjson`;
-
-async function writeInputs({ compiled: { harness, setting }, traces }: Job, folder: string): Promise<void> {
-  const files = filesOf([harness.source, ...setting.sources]);
-  files[`${harness.source.module}.cfg`] = formatConfig(harness.config);
-  for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text);
-  for (const [index, lines] of traces.entries()) {
-    await writeFile(join(folder, traceFile(index)), lines.map((line) => JSON.stringify(line)).join('\n'));
-  }
-}
-
-function deathOf(output: string): Error {
-  if (!output.includes('OutOfMemoryError')) {
+function deathOf(outOfMemory: boolean, output: string): Error {
+  if (!outOfMemory && !output.includes('OutOfMemoryError')) {
     return new EnvironmentError(`The replay engine ended without an answer:\n${clip(output, MAX_MESSAGE_LENGTH)}`);
   }
   return new InputError(
@@ -115,11 +78,10 @@ function deathOf(output: string): Error {
   );
 }
 
-async function readAnswer(path: string, compiled: Compiled): Promise<Answer> {
+function answerOf(all: Reply[], compiled: Compiled): Answer {
   const answer: Answer = { general: [], traces: new Map(), timedOut: false };
   let replies = answer.general;
-  for await (const text of createInterface({ input: createReadStream(path) })) {
-    const reply: Reply = JSON.parse(text);
+  for (const reply of all) {
     refuseIfFatal(reply, compiled);
     if (reply.type === 'timeout') answer.timedOut = true;
     if (reply.type === 'trace') {

@@ -13,8 +13,8 @@ import {
   type Spec,
 } from '../../spec/tree.ts';
 import { CODE, isFailure, type Location, locationsIn, type Message } from '../../tlc/messages.ts';
+import type { TlcResult } from '../../tlc/tlc.ts';
 import type { CheckReport } from '../check-schema.ts';
-import type { TlcResult } from '../tlc.ts';
 import { propertyNamedBy } from '../verdict.ts';
 import { branchWithout } from './assignments.ts';
 

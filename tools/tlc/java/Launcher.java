@@ -1,5 +1,6 @@
 package tlafit;
 
+import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileDescriptor;
@@ -7,27 +8,29 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.rmi.server.RMISocketFactory;
 import java.security.CodeSigner;
 import java.security.CodeSource;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
 
 /**
- * Runs SANY and TLC jobs, one for each line of standard input, and ends when that input does.
+ * Answers requests, one for each line of JSON on standard input, and ends when that input does.
  *
- * <p>A job is its URL-encoded arguments, separated by spaces. The launcher's own lines start with the tag that it was
- * given, which a spec cannot know: {@code TAG progress JSON} and {@code TAG done EXIT_CODE REUSABLE}.
+ * <p>A request names the class of its {@code job}, the {@code folder} with its files and its {@code timeoutMs}. With
+ * {@code resume} it goes to the job that answered last, and otherwise to a new one. The launcher's own lines are a tag
+ * that a spec cannot know, a kind and JSON: any number of {@code reply} and {@code progress}, and then {@code done}.
+ * Every other line is something that the job printed.
  */
 public final class Launcher {
   private static final long PROGRESS_INTERVAL_MS = 500;
@@ -38,38 +41,40 @@ public final class Launcher {
 
   private record ClassFile(byte[] bytes, CodeSource source) {}
 
-  /** One run of a tool. It is loaded beside the tool's classes, which the launcher itself never names. */
+  /** One use of the tools. It is loaded beside the tools' classes, which the launcher itself never names. */
   public interface Job {
-    int run(String[] args) throws Exception;
+    /** Returns an exit code. {@code reply} takes what {@link Json} can write. */
+    int run(Json request, Consumer<Object> reply) throws Exception;
 
-    /** The counts so far, as JSON. Called from another thread. */
-    String progress();
+    /** How far it has come. Called from another thread. */
+    default Map<String, Object> progress() {
+      return Map.of();
+    }
 
     /** Lets go of what would keep the job's classes in memory. */
-    void release() throws Exception;
+    default void release() throws Exception {}
+  }
+
+  private final OutputStream buffer = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
+  private final PrintStream out = new PrintStream(buffer, true, StandardCharsets.UTF_8);
+  private final String tag;
+  private Job job;
+
+  private Launcher(String tag) {
+    this.tag = tag;
   }
 
   public static void main(String[] args) throws Exception {
-    PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8");
+    Launcher launcher = new Launcher(args[0]);
     // Without this, the thread that reads standard input would keep a broken launcher alive and silent.
     Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> {
-      out.println(error);
+      launcher.out.println(error);
       Runtime.getRuntime().halt(FAILED);
     });
     RMISocketFactory.setSocketFactory(new NoSockets());
     BlockingQueue<String> lines = new LinkedBlockingQueue<>();
     new Thread(() -> readUntilEnd(lines)).start();
-
-    // The first job uses the application's loader, whose classes are in the class-data archive.
-    for (ClassLoader loader = Launcher.class.getClassLoader(); ; loader = new FreshLoader()) {
-      String[] words = Arrays.stream(lines.take().split(" "))
-          .map(word -> URLDecoder.decode(word, StandardCharsets.UTF_8))
-          .toArray(String[]::new);
-      System.setOut(out);
-      System.setErr(out);
-      run(loader, words, args[0], out);
-      if (loader instanceof FreshLoader fresh) fresh.close();
-    }
+    while (true) launcher.answer(Json.parse(lines.take()));
   }
 
   private static void readUntilEnd(BlockingQueue<String> lines) {
@@ -80,30 +85,53 @@ public final class Launcher {
     }
   }
 
-  private static void run(ClassLoader loader, String[] words, String tag, PrintStream out) throws Exception {
-    Job job = (Job) loader.loadClass("tlafit." + words[0]).getConstructor().newInstance();
+  private void load(String name) throws Exception {
+    if (job != null && job.getClass().getClassLoader() instanceof FreshLoader used) used.close();
+    // The first job uses the application's loader, whose classes are in the class-data archive.
+    ClassLoader loader = job == null ? Launcher.class.getClassLoader() : new FreshLoader();
+    job = (Job) loader.loadClass("tlafit." + name).getConstructor().newInstance();
+  }
+
+  /** An evaluation cannot be interrupted, so a job that is late is left running, in a JVM that takes no other. */
+  private void answer(Json request) throws Exception {
+    long deadline = System.currentTimeMillis() + request.number("timeoutMs");
+    System.setOut(out);
+    System.setErr(out);
+    if (!request.flag("resume")) load(request.text("job"));
     int[] exitCode = {FAILED};
     Runnable work = () -> {
       try {
-        exitCode[0] = job.run(Arrays.copyOfRange(words, 1, words.length));
+        exitCode[0] = job.run(request, reply -> send("reply", reply));
       } catch (Throwable error) {
         out.println(error);
       }
     };
     Thread thread = new Thread(null, work, "job", STACK_BYTES);
-    thread.setContextClassLoader(loader);
+    thread.setContextClassLoader(job.getClass().getClassLoader());
     thread.start();
     boolean running;
     do {
-      thread.join(PROGRESS_INTERVAL_MS);
+      thread.join(Math.max(1, Math.min(PROGRESS_INTERVAL_MS, deadline - System.currentTimeMillis())));
       running = thread.isAlive();
-      out.println(tag + " progress " + job.progress());
-    } while (running);
-    out.println(tag + " done " + exitCode[0] + " " + isReusableAfter(job));
+      send("progress", job.progress());
+      out.flush();
+    } while (running && System.currentTimeMillis() < deadline);
+    send("done", running ? Map.of("late", true) : Map.of("exitCode", exitCode[0], "reusable", isReusable()));
+    out.flush();
+  }
+
+  /** Writes past {@code out}, which would flush after each of a replay's many replies. */
+  private void send(String kind, Object value) {
+    String line = Json.write(value, new StringBuilder(tag).append(' ').append(kind).append(' ')) + "\n";
+    try {
+      buffer.write(line.getBytes(StandardCharsets.UTF_8));
+    } catch (IOException closed) {
+      throw new UncheckedIOException(closed);
+    }
   }
 
   /** Failed jobs leave idle threads behind, and a heap that has grown does not shrink. */
-  private static boolean isReusableAfter(Job job) {
+  private boolean isReusable() {
     try {
       job.release();
     } catch (Exception | LinkageError error) {
@@ -129,6 +157,7 @@ public final class Launcher {
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
       if (name.equals(Job.class.getName())) return Job.class;
+      if (name.equals(Json.class.getName())) return Json.class;
       ClassFile file = CLASS_FILES.computeIfAbsent(name, this::read);
       if (file == null) throw new ClassNotFoundException(name);
       return defineClass(name, file.bytes(), 0, file.bytes().length, file.source());

@@ -5,18 +5,19 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Method;
+import java.util.function.Consumer;
 import tla2sany.xml.XMLExporter;
 import util.ToolIO;
 
-/** Parses the module in the first argument, prints SANY's messages, and writes the tree as XML to the second. */
+/** Parses the request's {@code module}, prints SANY's messages, and writes the tree as XML to its {@code product}. */
 public final class SanyJob implements Launcher.Job {
   @Override
-  public int run(String[] args) throws Exception {
-    File module = new File(args[0]);
-    ToolIO.setUserDir(module.getParent());
+  public int run(Json request, Consumer<Object> reply) throws Exception {
+    ToolIO.setUserDir(request.text("folder"));
     // Without -o the exporter fetches a schema over HTTP.
-    String[] flags = {"-o", module.getName()};
-    try (PrintStream xml = new PrintStream(new BufferedOutputStream(new FileOutputStream(args[1])), false, "UTF-8")) {
+    String[] flags = {"-o", request.text("module") + ".tla"};
+    File product = new File(request.text("folder"), request.text("product"));
+    try (PrintStream xml = new PrintStream(new BufferedOutputStream(new FileOutputStream(product)), false, "UTF-8")) {
       System.setOut(xml);
       try {
         // From 1.8.0 on, `main` ends the JVM. `run` does its work, and writes the tree where messages used to go.
@@ -29,12 +30,4 @@ public final class SanyJob implements Launcher.Job {
       }
     }
   }
-
-  @Override
-  public String progress() {
-    return "{}";
-  }
-
-  @Override
-  public void release() {}
 }

@@ -1,6 +1,6 @@
 package tlc2.module;
 
-import tlafit.Steps;
+import tlafit.Notes;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.Value;
@@ -26,7 +26,7 @@ public final class TlafitCoverage {
   /** Uses up the mark, so that a step of no action is not counted for the one before it. */
   public static Value TlafitCount(Value action, Value counts) {
     MARK.set(null);
-    if (((BoolValue) counts).val) Steps.count(((IntValue) action).val);
+    if (((BoolValue) counts).val) Notes.counter(((IntValue) action).val).increment();
     return BoolValue.ValTrue;
   }
 

@@ -6,6 +6,8 @@ import java.rmi.NoSuchObjectException;
 import java.rmi.server.UnicastRemoteObject;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import tlc2.TLC;
@@ -13,34 +15,36 @@ import tlc2.TLCGlobals;
 import tlc2.output.EC;
 import tlc2.tool.ModelChecker;
 import tlc2.tool.Simulator;
-import util.SimpleFilenameToStream;
 
-/** TLC's own {@code main}, without its exit and its mail. */
+/** TLC's own {@code main} on the request's {@code module} and {@code args}, without its exit and its mail. */
 public final class TlcJob implements Launcher.Job {
   private static final long WORKER_PATIENCE_MS = 200;
 
   @Override
-  public int run(String[] args) throws Exception {
+  public int run(Json request, Consumer<Object> reply) throws Exception {
     TLC tlc = new TLC();
-    List<String> flags = new ArrayList<>(List.of(args));
+    String folder = request.text("folder");
+    List<String> flags = new ArrayList<>(request.texts("args"));
     // From 1.8.0 on, TLC writes a spec for every counterexample, which nobody here would read.
-    if (TLC.class.getResource("TraceExplorationSpec.class") != null) flags.add(0, "-noGenerateSpecTE");
+    if (TLC.class.getResource("TraceExplorationSpec.class") != null) flags.add("-noGenerateSpecTE");
+    flags.addAll(List.of("-tool", "-metadir", folder + "/states", folder + "/" + request.text("module") + ".tla"));
     if (!tlc.handleParameters(flags.toArray(new String[0]))) return 1;
-    tlc.setResolver(new SimpleFilenameToStream());
+    tlc.setResolver(Modules.of(request));
     return EC.ExitStatus.errorConstantToExitStatus(tlc.process());
   }
 
   @Override
-  public String progress() {
-    String counts = "";
+  public Map<String, Object> progress() {
+    Map<String, Object> counts = Notes.all();
     if (TLCGlobals.mainChecker instanceof ModelChecker checker) {
-      counts = ",\"states\":" + checker.getStatesGenerated()
-          + ",\"distinctStates\":" + checker.getDistinctStatesGenerated()
-          + ",\"queue\":" + checker.getStateQueueSize();
+      counts.put("states", checker.getStatesGenerated());
+      counts.put("distinctStates", checker.getDistinctStatesGenerated());
+      counts.put("queue", checker.getStateQueueSize());
     } else if (TLCGlobals.simulator != null) {
-      counts = ",\"states\":" + simulated("numOfGenStates") + ",\"traces\":" + simulated("numOfGenTraces");
+      counts.put("states", simulated("numOfGenStates"));
+      counts.put("traces", simulated("numOfGenTraces"));
     }
-    return "{\"taken\":" + Steps.json() + counts + "}";
+    return counts;
   }
 
   private static long simulated(String counter) {

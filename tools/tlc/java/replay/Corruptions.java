@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import tlafit.Json;
 
 /**
  * Tries changed copies of a trace. Each branches off from the true replay where it first differs,

@@ -2,11 +2,8 @@ package tlafit.conform;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,81 +12,53 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import tla2sany.semantic.ExprNode;
 import tla2sany.semantic.OpDefNode;
+import tlafit.Json;
+import tlafit.Launcher;
+import tlafit.Modules;
 import tlc2.tool.impl.FastTool;
 import tlc2.util.FP64;
-import util.SimpleFilenameToStream;
 import util.ToolIO;
 
 /**
- * Replays traces against a harness with TLC's evaluator. Each line of standard input names a
- * request's file. Its reply goes to a file as lines of JSON, out of reach of whatever the spec
- * prints, and the name is echoed when it is done. tools/conform/replay/protocol.ts describes both.
+ * Replays traces against a harness with TLC's evaluator. Later requests can resume the job, to try
+ * corruptions of the traces. tools/conform/replay/protocol.ts describes requests and replies.
  */
-public final class Engine {
-  private static final long STACK_BYTES = 64L << 20;
+public final class Engine implements Launcher.Job {
   private static final int VARYING_SAMPLE = 200;
   private static final Consumer<Fields> NOWHERE = record -> {};
 
   private final Map<String, Checkpoints> replayed = new HashMap<>();
-  private PrintWriter out;
+  private Consumer<Object> replies;
   private Plan plan;
   private Starts starts;
   private volatile Replay current;
 
-  public static void main(String[] args) throws Exception {
-    PrintStream console = System.out;
-    Engine engine = new Engine();
-    BufferedReader requests =
-        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    for (String name = requests.readLine(); name != null; name = requests.readLine()) {
-      boolean inTime = engine.answer(Json.parse(Files.readString(Path.of(name))));
-      console.println(name);
-      console.flush();
-      if (!inTime) break;
-    }
-    Runtime.getRuntime().halt(0);
+  @Override
+  public int run(Json request, Consumer<Object> reply) throws IOException {
+    replies = reply;
+    // Nobody reads what the spec prints.
+    ToolIO.out = ToolIO.err = new PrintStream(OutputStream.nullOutputStream());
+    System.setOut(ToolIO.out);
+    serve(request);
+    return 0;
   }
 
-  /**
-   * One evaluation can go on for ever and cannot be interrupted, so it runs on a thread that can be
-   * abandoned.
-   */
-  private boolean answer(Json request) throws Exception {
-    out = new PrintWriter(Files.newBufferedWriter(Path.of(request.text("reply"))));
-    FutureTask<Void> work =
-        new FutureTask<>(
-            () -> {
-              serve(request);
-              return null;
-            });
-    new Thread(null, work, "replay", STACK_BYTES).start();
-    try {
-      work.get(request.number("timeoutMs"), TimeUnit.MILLISECONDS);
-      return true;
-    } catch (TimeoutException late) {
-      synchronized (this) {
-        reply(Fields.of("type", "timeout").with("line", current == null ? 0 : current.position));
-        out.close();
-      }
-      return false;
-    } finally {
-      out.close();
-    }
+  @Override
+  public Map<String, Object> progress() {
+    Replay replay = current;
+    return Map.of("line", replay == null ? 0 : replay.position);
   }
 
-  private synchronized void reply(Fields record) {
-    out.println(Json.write(record, new StringBuilder()));
+  private void reply(Fields record) {
+    replies.accept(record);
   }
 
   private void serve(Json request) throws IOException {
     try {
-      if (plan == null && !load(request.get("plan"))) return;
+      if (plan == null && !load(request)) return;
       for (Json trace : request.get("traces").map(one -> one)) {
         current = null;
         reply(Fields.of("type", "trace").with("index", trace.number("index")));
@@ -107,13 +76,12 @@ public final class Engine {
     }
   }
 
-  private boolean load(Json json) {
-    ToolIO.out = ToolIO.err = new PrintStream(OutputStream.nullOutputStream());
-    System.setOut(ToolIO.out);
+  private boolean load(Json request) {
+    Json json = request.get("plan");
     FP64.Init(0);
     try {
       String module = json.text("module");
-      FastTool tool = new FastTool(module, module, new SimpleFilenameToStream());
+      FastTool tool = new FastTool(module, module, Modules.of(request));
       plan = new Plan(tool, json);
     } catch (RuntimeException | StackOverflowError error) {
       reply(Fields.of("type", "notLoaded").with("error", Evaluator.messageOf(error)));
@@ -138,7 +106,7 @@ public final class Engine {
 
   private List<Plan.Line> read(String file) throws IOException {
     List<Plan.Line> lines = new ArrayList<>();
-    try (BufferedReader reader = Files.newBufferedReader(Path.of(file))) {
+    try (BufferedReader reader = Files.newBufferedReader(Path.of(ToolIO.getUserDir(), file))) {
       for (String text = reader.readLine(); text != null; text = reader.readLine()) {
         lines.add(plan.lineOf(lines.size(), Json.parse(text)));
       }

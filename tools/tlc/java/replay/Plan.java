@@ -3,6 +3,7 @@ package tlafit.conform;
 import java.util.List;
 import java.util.Set;
 import tla2sany.semantic.OpDefNode;
+import tlafit.Json;
 import tlc2.tool.impl.FastTool;
 import tlc2.value.impl.Value;
 

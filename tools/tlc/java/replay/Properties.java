@@ -3,6 +3,7 @@ package tlafit.conform;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import tlafit.Json;
 import tlc2.tool.Action;
 import tlc2.tool.ITool;
 

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,36 +11,36 @@ import java.util.function.Function;
  * The JSON that tlafit and this program exchange: well formed, without white space, and with 32-bit
  * integers.
  */
-record Json(Object value) {
-  static Json parse(String text) {
+public record Json(Object value) {
+  public static Json parse(String text) {
     return new Json(new Parser(text).value());
   }
 
-  Json get(String key) {
+  public Json get(String key) {
     return new Json(((Map<?, ?>) value).get(key));
   }
 
-  boolean has(String key) {
+  public boolean has(String key) {
     return get(key).value != null;
   }
 
-  String text(String key) {
+  public String text(String key) {
     return (String) get(key).value;
   }
 
-  int number(String key) {
+  public int number(String key) {
     return (Integer) get(key).value;
   }
 
-  boolean flag(String key) {
+  public boolean flag(String key) {
     return Boolean.TRUE.equals(get(key).value);
   }
 
-  List<String> texts(String key) {
+  public List<String> texts(String key) {
     return get(key).map(item -> (String) item.value);
   }
 
-  <T> List<T> map(Function<Json, T> convert) {
+  public <T> List<T> map(Function<Json, T> convert) {
     return value == null
         ? List.of()
         : ((List<?>) value).stream().map(Json::new).map(convert).toList();
@@ -70,7 +70,7 @@ record Json(Object value) {
     out.append('"');
     for (char character : text.toCharArray()) {
       if (character == '"' || character == '\\') out.append('\\').append(character);
-      else if (character < ' ' || Character.isSurrogate(character)) {
+      else if (character < ' ' || character > '~') {
         out.append("\\u%04x".formatted((int) character));
       } else out.append(character);
     }
