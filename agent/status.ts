@@ -1,9 +1,9 @@
+import { isHeld } from '../tools/base/lock.ts';
 import type { Budget, Usage } from './budget.ts';
 import { pendingCall } from './context.ts';
 import type { Revision, RunResult } from './result.ts';
 import { type Entry, type EntryOf, entriesOf, lastOf, since, usageOf } from './store/journal.ts';
 import { readJournal } from './store/jsonl.ts';
-import { isHeld } from './store/lock.ts';
 import { revisionsOf } from './store/revisions.ts';
 import { layoutOf, type RunRecord, readRecord } from './store/store.ts';
 

@@ -4,12 +4,12 @@ import { type Logger, pino } from 'pino';
 import { z } from 'zod';
 import { InputError } from '../../tools/base/errors.ts';
 import { readJson, writeJson } from '../../tools/base/files.ts';
+import { hold } from '../../tools/base/lock.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import { type RunResult, resultSchema } from '../result.ts';
 import { type Task, taskSchema } from '../task/task.ts';
 import type { Entry, Fact } from './journal.ts';
 import { appendLine, mendJournal, readJournal } from './jsonl.ts';
-import { hold } from './lock.ts';
 
 /** task.json */
 const recordSchema = z.object({

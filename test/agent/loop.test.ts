@@ -5,8 +5,8 @@ import { allowance } from '../../agent/budget.ts';
 import { resultSchema } from '../../agent/result.ts';
 import { resume, run } from '../../agent/run.ts';
 import { outcomeOf, readStatus } from '../../agent/status.ts';
-import { hold } from '../../agent/store/lock.ts';
 import { hashOf } from '../../tools/base/folder.ts';
+import { hold } from '../../tools/base/lock.ts';
 import { fixture, folderWith } from '../support/folders.ts';
 import { call, deskFiles, deskRepo, journalOf, runScripted, scripted, writes } from '../support/scripted.ts';
 

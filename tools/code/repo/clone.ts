@@ -1,18 +1,15 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { lock } from 'proper-lockfile';
 import { EnvironmentError, InputError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
+import { withLock } from '../../base/lock.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { clonesFolder } from '../../base/paths.ts';
 import type { Environment } from '../../base/process/environment.ts';
 import { commitOf, GitRefusal, git, inGitFolder, tryGit } from './git.ts';
 import { publicUrl } from './url.ts';
 
-const LOCK_STALE_MS = 30_000;
-const LOCK_POLL_MS = 200;
 const FULL_COMMIT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const FETCH = ['fetch', '--progress', '--no-write-fetch-head'];
 const ALL_REFS = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
@@ -36,13 +33,11 @@ export async function cloneAt(url: string, ref: string | undefined, options: Too
   const gitFolder = join(clonesFolder(), `${name.slice(0, 40)}-${sha256(origin).slice(0, 12)}.git`);
   const remote = { origin, gitFolder, env: transportEnvironment(url, origin) };
   await mkdir(clonesFolder(), { recursive: true });
-  const release = await acquire(gitFolder, options);
-  try {
+  const bringUpToDate = async () => {
     const warnings = existsSync(gitFolder) ? await update(remote, ref, options) : await clone(remote, options);
     return { gitFolder, commit: await resolveRef(remote, ref, options), warnings };
-  } finally {
-    await release();
-  }
+  };
+  return withLock(gitFolder, bringUpToDate, options);
 }
 
 /** Credentials reach git as a rewrite rule in its environment, so no command line and no file holds them. */
@@ -59,20 +54,6 @@ function transportEnvironment(url: string, origin: string): Environment {
     GIT_HTTP_LOW_SPEED_TIME: '120',
     ...(url === origin ? {} : rewrite),
   };
-}
-
-async function acquire(gitFolder: string, options: ToolOptions): Promise<() => Promise<void>> {
-  for (;;) {
-    options.signal?.throwIfAborted();
-    try {
-      // A lock that is lost while the machine sleeps is harmless: git has locks of its own.
-      const release = await lock(gitFolder, { realpath: false, stale: LOCK_STALE_MS, onCompromised: () => {} });
-      return () => release().catch(() => {});
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
-      await sleep(LOCK_POLL_MS);
-    }
-  }
 }
 
 async function clone({ origin, gitFolder, env }: Remote, options: ToolOptions): Promise<string[]> {
