@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText, resolveInside } from '../tools/base/files.ts';
-import { filesOf } from '../tools/base/folder.ts';
+import { listFiles } from '../tools/base/folder.ts';
 import { clip } from '../tools/base/text.ts';
 import { languageOf } from '../tools/code/parse/parse.ts';
 import { linesOf } from '../tools/code/repo/read.ts';
@@ -44,7 +44,7 @@ async function listings(root: string, files: string[], room: number, show: Show)
 }
 
 async function specFolder({ store: { paths } }: Workbench, room: number): Promise<string[]> {
-  const files = (await filesOf(paths.spec)).filter(isAuthored);
+  const files = (await listFiles(paths.spec)).filter(isAuthored);
   const notesFirst = files.toSorted((a, b) => Number(b === 'notes.md') - Number(a === 'notes.md'));
   return listings(paths.spec, notesFirst, room, asOwn);
 }

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { writeRunReports } from '../report/write.ts';
 import { readJson, writeJson } from '../tools/base/files.ts';
-import { filesOf, hashOf } from '../tools/base/folder.ts';
-import { type Source, sourceSchema } from '../tools/code/repo/source.ts';
+import { hashOf, listFiles } from '../tools/base/folder.ts';
+import { sourceSchema, type TargetSource } from '../tools/code/repo/source-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
 import { writeFittedSource } from '../tools/gate/source.ts';
 import type { Ending, RunResult } from './result.ts';
@@ -24,9 +24,9 @@ import type { Store } from './store/store.ts';
 const NO_SCORES = { syntax: null, runtime: null, conformance: null, invariants: null };
 
 /** Ends a run: puts its best revision in spec/, and writes the result and the reports. */
-export async function conclude(store: Store, ending: Ending, source?: Source): Promise<RunResult> {
+export async function conclude(store: Store, ending: Ending, source?: TargetSource): Promise<RunResult> {
   const { paths, entries } = store;
-  const working = (await filesOf(paths.spec)).some(isAuthored) ? await snapshot(store) : undefined;
+  const working = (await listFiles(paths.spec)).some(isAuthored) ? await snapshot(store) : undefined;
   store.append({ type: 'end', ending, kept: bestRevision(entries), working });
   return publish(store, source);
 }
@@ -37,7 +37,7 @@ export async function republish(store: Store): Promise<RunResult> {
 }
 
 /** Writes out what the journal's last ending says. It can be repeated. */
-async function publish(store: Store, source?: Source): Promise<RunResult> {
+async function publish(store: Store, source?: TargetSource): Promise<RunResult> {
   const { paths, entries, record } = store;
   const end = lastOf(entries, 'end');
   if (!end) throw new Error('The run has not ended');

@@ -6,7 +6,7 @@ import { failureOf } from '../tools/gate/evidence/changes.ts';
 import { hashOfTrace } from '../tools/gate/evidence/traces.ts';
 import type { Past } from '../tools/gate/request.ts';
 import type { GradeReport } from '../tools/grade/grade-schema.ts';
-import { loadProbes, PROBES_FILE } from '../tools/probe/probes.ts';
+import { loadProbes, PROBES_FILE } from '../tools/probe/probes-schema.ts';
 import { parseSpec } from '../tools/spec/sany.ts';
 import { entriesOf, splitAtPendingCall } from './store/journal.ts';
 import type { Store } from './store/store.ts';

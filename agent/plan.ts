@@ -8,7 +8,7 @@ import { installCommand } from '../tools/base/process/install.ts';
 import { findProgram } from '../tools/base/process/programs.ts';
 import { columns, plural } from '../tools/base/text.ts';
 import type { SourceLanguage } from '../tools/code/parse/parse.ts';
-import { type Source, sourceSchema } from '../tools/code/repo/source.ts';
+import { sourceSchema, type TargetSource } from '../tools/code/repo/source-schema.ts';
 import { requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { survey } from '../tools/code/survey/survey.ts';
 import type { SurveyedFile } from '../tools/code/survey/survey-schema.ts';
@@ -42,7 +42,7 @@ const BUILD_TOOLS = [
 
 /** What a run would work on and could cost, found without calling a model. */
 export interface Plan {
-  source: Pick<Source, 'origin' | 'commit' | 'dirty' | 'files'>;
+  source: Pick<TargetSource, 'origin' | 'commit' | 'dirty' | 'files'>;
   /** The files that the survey ranks highest. */
   files: Pick<SurveyedFile, 'path' | 'language' | 'lines'>[];
   /** `install` is the command that gets a missing one. */

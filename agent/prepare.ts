@@ -3,12 +3,12 @@ import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../tools/base/errors.ts';
 import { readJson, writeJson } from '../tools/base/files.ts';
-import { filesOf } from '../tools/base/folder.ts';
+import { listFiles } from '../tools/base/folder.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { copySource } from '../tools/code/repo/copy.ts';
-import { type Source, sourceSchema } from '../tools/code/repo/source.ts';
+import { sourceSchema, type TargetSource } from '../tools/code/repo/source-schema.ts';
 import { survey } from '../tools/code/survey/survey.ts';
-import { loadProbes, PROBES_FILE } from '../tools/probe/probes.ts';
+import { loadProbes, PROBES_FILE } from '../tools/probe/probes-schema.ts';
 import { readTraces } from '../tools/trace/read.ts';
 import { dealLogs } from './logs.ts';
 import type { Store } from './store/store.ts';
@@ -17,7 +17,11 @@ import type { Store } from './store/store.ts';
  * Makes whatever a run's folder lacks of its copies: all of them at first, and the code's again if it was removed.
  * `address` may hold credentials, which the folder never does.
  */
-export async function prepare(store: Store, options: ToolOptions, address = store.task.repository): Promise<Source> {
+export async function prepare(
+  store: Store,
+  options: ToolOptions,
+  address = store.task.repository,
+): Promise<TargetSource> {
   const { paths } = store;
   const earlier = existsSync(paths.origin) ? await readJson(paths.origin, sourceSchema) : undefined;
   if (earlier && existsSync(paths.original)) return earlier;
@@ -30,9 +34,9 @@ export async function prepare(store: Store, options: ToolOptions, address = stor
 async function copyCode(
   { paths, task }: Store,
   address: string,
-  earlier: Source | undefined,
+  earlier: TargetSource | undefined,
   options: ToolOptions,
-): Promise<Source> {
+): Promise<TargetSource> {
   await rm(paths.original, { recursive: true, force: true });
   const ref = earlier?.commit && !earlier.dirty ? earlier.commit : task.ref;
   const request = { source: address, ref, exclude: task.exclude, dest: paths.original, leaveOut: [paths.folder] };
@@ -52,7 +56,7 @@ async function copyFiles(files: string[], from: string, to: string): Promise<voi
 async function copyInputs({ paths, task }: Store): Promise<void> {
   await mkdir(paths.spec, { recursive: true });
   if (task.from) {
-    const files = await filesOf(task.from);
+    const files = await listFiles(task.from);
     if (!files.some((file) => file.endsWith('.tla')))
       throw new InputError(`${task.from} is not a folder with a .tla file`);
     await copyFiles(files, task.from, paths.spec);

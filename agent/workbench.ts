@@ -1,5 +1,5 @@
 import type { ToolOptions } from '../tools/base/options.ts';
-import type { Source } from '../tools/code/repo/source.ts';
+import type { TargetSource } from '../tools/code/repo/source-schema.ts';
 import { confinedTo, requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { prepare } from './prepare.ts';
 import { type RunStatus, statusOf } from './status.ts';
@@ -8,7 +8,7 @@ import type { Store } from './store/store.ts';
 /** What the model's tools work on. The loop and the MCP server each drive one. */
 export interface Workbench {
   store: Store;
-  source: Source;
+  source: TargetSource;
   options: ToolOptions;
   /** The longest answer that a tool may give, in characters. */
   answerLength: number;

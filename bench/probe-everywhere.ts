@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { readText, withTempFolder, writeJson } from '../tools/base/files.ts';
 import { languageOf, parseSource } from '../tools/code/parse/parse.ts';
 import { PROBE_LANGUAGES } from '../tools/probe/languages/index.ts';
+import { fieldOf, firstLine, walk, withoutSpace } from '../tools/probe/languages/nodes.ts';
 import { renderProblem } from '../tools/probe/render.ts';
-import { fieldOf, firstLine, walk, withoutSpace } from '../tools/probe/syntax.ts';
 import { trace } from '../tools/probe/trace.ts';
 
 async function probesFor(repo: string, file: string): Promise<object[]> {

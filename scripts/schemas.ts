@@ -6,7 +6,7 @@ import { resultSchema } from '../agent/result.ts';
 import { taskFileSchema } from '../agent/task/file.ts';
 import { writeJson } from '../tools/base/files.ts';
 import { bindingSchema } from '../tools/conform/binding/binding.ts';
-import { probesSchema } from '../tools/probe/probes.ts';
+import { probesSchema } from '../tools/probe/probes-schema.ts';
 
 const SCHEMAS = {
   binding: bindingSchema,

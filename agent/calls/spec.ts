@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../tools/base/errors.ts';
 import { resolveInside } from '../../tools/base/files.ts';
-import { filesOf } from '../../tools/base/folder.ts';
+import { listFiles } from '../../tools/base/folder.ts';
 import { percent } from '../../tools/base/text.ts';
 import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
@@ -90,7 +90,7 @@ export const huntTool = defineTool({
   async run({ configs, seconds }, bench) {
     const { store } = bench;
     const spec = await specIn(store.paths.spec);
-    const files = configs ?? (await filesOf(store.paths.spec)).filter((file) => /\.[^.]+\.cfg$/.test(file));
+    const files = configs ?? (await listFiles(store.paths.spec)).filter((file) => /\.[^.]+\.cfg$/.test(file));
     if (files.length === 0) throw new InputError('Write a Name.<label>.cfg with larger constants or faults first');
     const timeoutMs = (seconds * 1000) / files.length / 2;
     const simulate = { seed: entriesOf(store.entries, 'result').length, traces: HUNT_BEHAVIOURS, depth: HUNT_DEPTH };

@@ -5,14 +5,14 @@ import { z } from 'zod';
 import { sumOf } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readJson, readText, resolveInside, writeJson } from '../../tools/base/files.ts';
-import { filesOf } from '../../tools/base/folder.ts';
+import { listFiles } from '../../tools/base/folder.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
 import { copySource } from '../../tools/code/repo/copy.ts';
-import { sourceSchema } from '../../tools/code/repo/source.ts';
+import { sourceSchema } from '../../tools/code/repo/source-schema.ts';
 import { confinedTo, requireSandboxFor } from '../../tools/code/repo/trust.ts';
 import { survey } from '../../tools/code/survey/survey.ts';
 import { MOST_SEED, pathsOf } from '../../tools/gate/evidence/traces.ts';
-import { loadProbes, PROBES_FILE } from '../../tools/probe/probes.ts';
+import { loadProbes, PROBES_FILE } from '../../tools/probe/probes-schema.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { trace } from '../../tools/probe/trace.ts';
 import { readTraces } from '../../tools/trace/read.ts';
@@ -65,7 +65,7 @@ async function makeTraces({ name, probes, traces }: NamedTask, folder: string, o
 }
 
 async function tracesIn(folder: string): Promise<string[]> {
-  return (await filesOf(folder)).map((file) => join(folder, file));
+  return (await listFiles(folder)).map((file) => join(folder, file));
 }
 
 async function lay(task: NamedTask, folder: string, options: ToolOptions): Promise<z.output<typeof groundSchema>> {

@@ -1,6 +1,6 @@
 import { sumOf } from '../../tools/base/collections.ts';
 import type { PropertyFailure } from '../../tools/gate/evidence/changes.ts';
-import type { Site } from '../../tools/probe/trace-schema.ts';
+import type { ProbeSite } from '../../tools/probe/trace-schema.ts';
 import type { Usage } from '../budget.ts';
 import { tokensOf } from '../budget.ts';
 import { addUsage, NO_USAGE } from '../providers/cost.ts';
@@ -17,7 +17,7 @@ export type Fact =
   | { type: 'editing'; hash: string }
   | { type: 'result'; tool: string; result: ToolResult; ms: number }
   /** Paths are relative to the run's folder. `inputs` is a hash of the probes and the driver. */
-  | { type: 'traced'; inputs: string; traces: string[]; sites: Site[] }
+  | { type: 'traced'; inputs: string; traces: string[]; sites: ProbeSite[] }
   /** Traces were checked against a spec. `probes` is a hash of the probes alone. */
   | { type: 'replayed'; probes: string; traces: { path: string; hash: string; failed: boolean }[] }
   | { type: 'propertyFailed'; failure: PropertyFailure }

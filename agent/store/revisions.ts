@@ -3,7 +3,7 @@ import { cp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { readText } from '../../tools/base/files.ts';
-import { filesOf, hashOf } from '../../tools/base/folder.ts';
+import { hashOf, listFiles } from '../../tools/base/folder.ts';
 import { SOURCE_FILE } from '../../tools/gate/source.ts';
 import type { Revision } from '../result.ts';
 import { type Entry, entriesOf, lastOf, usageOf } from './journal.ts';
@@ -65,7 +65,7 @@ export function bestRevision(entries: readonly Entry[]): number | undefined {
 /** What a revision changed, as a unified diff. */
 export async function diffOf(paths: Layout, number: number): Promise<string> {
   const [before, after] = [revisionFolder(paths, number - 1), revisionFolder(paths, number)];
-  const files = new Set([...(await filesOf(before)), ...(await filesOf(after))].filter(isAuthored));
+  const files = new Set([...(await listFiles(before)), ...(await listFiles(after))].filter(isAuthored));
   const textIn = (folder: string, file: string) => (existsSync(join(folder, file)) ? readText(join(folder, file)) : '');
   let diff = '';
   for (const file of files) {

@@ -27,7 +27,7 @@ function exitCodeOf({ status, runs, faults, neverFired }: TraceReport): number {
 
 async function run(specFolder: string, flags: Flags): Promise<void> {
   const { withTempFolder, writeText } = await import('../../tools/base/files.ts');
-  const { loadProbes, PROBES_FILE } = await import('../../tools/probe/probes.ts');
+  const { loadProbes, PROBES_FILE } = await import('../../tools/probe/probes-schema.ts');
   const { renderTrace } = await import('../../tools/probe/render.ts');
   const { trace } = await import('../../tools/probe/trace.ts');
   const { copySource } = await import('../../tools/code/repo/copy.ts');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { filesOf } from '../../tools/base/folder.ts';
+import { listFiles } from '../../tools/base/folder.ts';
 import { packageRoot } from '../../tools/base/paths.ts';
 import { cliArgs } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
@@ -35,7 +35,7 @@ it('takes an example to validated, with progress, after a cancelled call', async
   await expect(
     call('run', { command: 'sleep 590', seconds: 600 }, { signal: AbortSignal.timeout(1000) }),
   ).rejects.toThrow();
-  for (const path of (await filesOf(join(example, 'spec'))).filter((file) => file !== 'source.json')) {
+  for (const path of (await listFiles(join(example, 'spec'))).filter((file) => file !== 'source.json')) {
     expect(
       (await call('write', { path, content: readFileSync(join(example, 'spec', path), 'utf8') })).isError,
     ).toBeFalsy();

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { instrument } from '../../tools/probe/instrument.ts';
-import { probesSchema } from '../../tools/probe/probes.ts';
+import { instrument } from '../../tools/probe/instrument/instrument.ts';
+import { probesSchema } from '../../tools/probe/probes-schema.ts';
 import { fixture, folderWith } from '../support/folders.ts';
 
 const PLACES = {

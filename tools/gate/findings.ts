@@ -1,6 +1,6 @@
 import { clip, shellWord } from '../base/text.ts';
 import { eventName } from '../conform/binding/binding.ts';
-import type { Site } from '../probe/trace-schema.ts';
+import type { ProbeSite } from '../probe/trace-schema.ts';
 import { formatJson, isObject, setMembers } from '../trace/json.ts';
 import { readTrace } from '../trace/read.ts';
 import { STAMPS } from '../trace/stamps.ts';
@@ -12,9 +12,9 @@ import type { Finding } from './gate-schema.ts';
 const LAST_EVENTS = 20;
 const DETAIL_LENGTH = 300;
 
-const placeOf = (site: Site | undefined) => site && { file: site.file, line: site.line };
+const placeOf = (site: ProbeSite | undefined) => site && { file: site.file, line: site.line };
 
-export function sitesOfAction({ tracing, conformance }: Evidence, action: string): Site[] {
+export function sitesOfAction({ tracing, conformance }: Evidence, action: string): ProbeSite[] {
   const events = conformance?.coverage[action]?.events ?? [];
   return tracing?.sites.filter(({ kind, event }) => kind === 'event' && events.includes(event)) ?? [];
 }

@@ -4,7 +4,7 @@ import { clip, plural, singleSpaced } from '../base/text.ts';
 import { lastName } from '../code/parse/symbols.ts';
 import { surveyFile } from '../code/survey/survey.ts';
 import type { Binding } from '../conform/binding/binding.ts';
-import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes.ts';
+import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
 import { definitionOf, textOf } from '../spec/tree.ts';
 import type { PastFailures } from './evidence/changes.ts';
 import type { Evidence } from './evidence/evidence.ts';

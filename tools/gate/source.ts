@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { resolveInside, sha256, writeJson } from '../base/files.ts';
 import { readYaml } from '../base/yaml/yaml.ts';
-import type { Source } from '../code/repo/source.ts';
-import { loadProbes, PROBES_FILE } from '../probe/probes.ts';
+import type { TargetSource } from '../code/repo/source-schema.ts';
+import { loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
 
 export const SOURCE_FILE = 'source.json';
 
@@ -24,7 +24,7 @@ async function hashIn(root: string, file: string): Promise<string | undefined> {
   return existsSync(path) ? sha256(await readFile(path)) : undefined;
 }
 
-export async function writeFittedSource(specFolder: string, source: Source, original: string): Promise<void> {
+export async function writeFittedSource(specFolder: string, source: TargetSource, original: string): Promise<void> {
   const files: FittedSource['files'] = {};
   // An unfinished folder may lack its probes, or have broken ones. Its origin is worth keeping all the same.
   const probes = await loadProbes(join(specFolder, PROBES_FILE)).catch(() => undefined);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { resolveInside } from '../base/files.ts';
-import { filesOf } from '../base/folder.ts';
+import { listFiles } from '../base/folder.ts';
 import { type Binding, loadBinding } from '../conform/binding/binding.ts';
 import { configBeside } from '../spec/sources.ts';
 import { BINDING_FILE } from './request.ts';
@@ -15,7 +15,7 @@ export async function bindingIn(folder: string): Promise<Binding> {
 
 /** The folder's one module, or its one module with a configuration, or else the one that the binding names. */
 export async function specIn(folder: string): Promise<string> {
-  const files = await filesOf(folder);
+  const files = await listFiles(folder);
   const modules = files.filter((file) => file.endsWith('.tla'));
   if (modules.length === 0) throw new InputError('The spec folder has no .tla file yet');
   const configured = modules.filter((file) => files.includes(configBeside(file)));

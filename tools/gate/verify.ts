@@ -8,7 +8,7 @@ import type { ToolOptions } from '../base/options.ts';
 import { readYaml } from '../base/yaml/yaml.ts';
 import { copySource } from '../code/repo/copy.ts';
 import { confinedTo, requireSandboxFor } from '../code/repo/trust.ts';
-import { PROBES_FILE } from '../probe/probes.ts';
+import { PROBES_FILE } from '../probe/probes-schema.ts';
 import { readTraces } from '../trace/read.ts';
 import { type ConfirmReport, confirm } from './evidence/confirm.ts';
 import { MOST_SEED } from './evidence/traces.ts';

@@ -23,7 +23,7 @@ const siteSchema = z.object({
   /** The lock, taken by the function itself, under which the probe reads. */
   lock: z.string().optional(),
 });
-export type Site = z.infer<typeof siteSchema>;
+export type ProbeSite = z.infer<typeof siteSchema>;
 
 const runSchema = z.object({
   seed: z.number(),

@@ -7,7 +7,7 @@ import type { Redis } from 'ioredis';
 import { messageOf } from '../../../tools/base/errors.ts';
 import { readJson, withTempFolder, writeJson } from '../../../tools/base/files.ts';
 import { redact } from '../../../tools/base/process/redact.ts';
-import { sourceSchema } from '../../../tools/code/repo/source.ts';
+import { sourceSchema } from '../../../tools/code/repo/source-schema.ts';
 import { tlcVersion } from '../../../tools/tlc/toolchain.ts';
 import { recordingOf } from '../../providers/open.ts';
 import { type RunOptions, resume } from '../../run.ts';

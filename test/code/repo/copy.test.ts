@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { EnvironmentError, InputError } from '../../../tools/base/errors.ts';
 import { pathMatcher } from '../../../tools/code/repo/exclude.ts';
 import { history } from '../../../tools/code/repo/history.ts';
-import { sourceSchema } from '../../../tools/code/repo/source.ts';
+import { sourceSchema } from '../../../tools/code/repo/source-schema.ts';
 import { folderWith, write } from '../../support/folders.ts';
 import { commit, copyOf, filesIn, fingerprint, git, repositoryWith } from './support.ts';
 

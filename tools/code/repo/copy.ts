@@ -10,7 +10,7 @@ import { commitOf } from './git.ts';
 import { changedPaths, checkoutOf, existingFolder, gitRefusalOf, ignoredPaths } from './local.ts';
 import { copyCommit, copyFolder, type LeftOut } from './populate.ts';
 import { commitSnapshot, removeEscapingLinks } from './seal.ts';
-import type { Source } from './source.ts';
+import type { TargetSource } from './source-schema.ts';
 import { checkAddress, isRemote, publicUrl } from './url.ts';
 
 const PATHS_IN_WARNING = 5;
@@ -28,10 +28,10 @@ export interface CopyRequest {
 }
 
 type Job = CopyRequest & { excluded: (path: string) => boolean };
-type Provenance = Omit<Source, 'ref' | 'exclude' | 'files'>;
+type Provenance = Omit<TargetSource, 'ref' | 'exclude' | 'files'>;
 
 /** Makes a private copy of a source, and only reads the source. After a failure `dest` is gone. */
-export async function copySource(request: CopyRequest, options: ToolOptions = {}): Promise<Source> {
+export async function copySource(request: CopyRequest, options: ToolOptions = {}): Promise<TargetSource> {
   const { source, ref, exclude = [] } = request;
   checkAddress(source, ref);
   const exclusion = exclusionOf(exclude);

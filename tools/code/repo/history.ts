@@ -6,7 +6,7 @@ import type { ToolOptions } from '../../base/options.ts';
 import { clip, plural } from '../../base/text.ts';
 import { pathMatcher } from './exclude.ts';
 import { commitOf, GitRefusal, git, inGitFolder, records, tryGit } from './git.ts';
-import type { Repository, Source } from './source.ts';
+import type { Repository, TargetSource } from './source-schema.ts';
 
 const DEFAULT_LIMIT = 20;
 const COMMITS_PER_PAGE = 500;
@@ -51,7 +51,7 @@ interface View extends Repository {
 }
 
 /** Past fixes, newest first, or one commit's diff. Excluded paths and commits after the source's own do not exist here. */
-export async function history(source: Source, query: HistoryQuery, options: ToolOptions = {}): Promise<History> {
+export async function history(source: TargetSource, query: HistoryQuery, options: ToolOptions = {}): Promise<History> {
   const { repository, commit: head } = source;
   if (!repository || !head || !existsSync(repository.gitFolder)) return { kind: 'none' };
   const excluded = pathMatcher(source.exclude);

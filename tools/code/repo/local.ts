@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { git, records, tryGit } from './git.ts';
-import type { Repository } from './source.ts';
+import type { Repository } from './source-schema.ts';
 
 export interface Checkout extends Repository {
   /** The root of the work tree. A bare repository has none. */

@@ -5,7 +5,7 @@ import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { isInside } from '../../base/paths.ts';
 import { git, inGitFolder, NO_USER_CONFIG, records } from './git.ts';
-import type { Repository } from './source.ts';
+import type { Repository } from './source-schema.ts';
 import { type Entry, walk } from './walk.ts';
 
 const MAX_FILES = 200_000;

@@ -1,7 +1,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { sandboxProblem } from '../../base/process/sandbox.ts';
-import type { Source } from './source.ts';
+import type { TargetSource } from './source-schema.ts';
 import { isRemote, publicUrl } from './url.ts';
 
 /** Building a repository runs its code. Someone else's code runs unconfined only when the user has said so. */
@@ -17,6 +17,6 @@ export function requireSandboxFor(address: string, { sandbox, progress }: ToolOp
 }
 
 /** The options for working on a source: what its copy leaves out stays unseen, and a clone gets build caches of its own. */
-export function confinedTo({ hidden, remote, origin }: Source, options: ToolOptions): ToolOptions {
+export function confinedTo({ hidden, remote, origin }: TargetSource, options: ToolOptions): ToolOptions {
   return { ...options, hidden: [...(options.hidden ?? []), ...hidden], cacheScope: remote ? origin : undefined };
 }

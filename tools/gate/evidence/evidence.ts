@@ -5,7 +5,7 @@ import { type Binding, loadBinding } from '../../conform/binding/binding.ts';
 import { conform } from '../../conform/conform.ts';
 import type { ConformReport } from '../../conform/conform-schema.ts';
 import type { GradeReport } from '../../grade/grade-schema.ts';
-import { loadProbes, PROBES_FILE } from '../../probe/probes.ts';
+import { loadProbes, PROBES_FILE } from '../../probe/probes-schema.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { parseSpec } from '../../spec/sany.ts';
 import type { Spec } from '../../spec/tree.ts';

@@ -2,12 +2,12 @@ import { basename } from 'node:path';
 import { groupBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import type { ConformReport } from '../../conform/conform-schema.ts';
-import type { Site } from '../../probe/trace-schema.ts';
+import type { ProbeSite } from '../../probe/trace-schema.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Row, row } from '../gate-schema.ts';
 
 /** `tracing` is absent when the user's logs stand in for probes. */
-type Probing = Pick<Evidence, 'binding'> & { tracing?: { sites: Site[] } };
+type Probing = Pick<Evidence, 'binding'> & { tracing?: { sites: ProbeSite[] } };
 
 /** Why a refusal could pass unnoticed among the lines of an event, if it could. */
 function blindSpot({ binding, tracing }: Probing, { coverage }: ConformReport, event: string): string | undefined {

@@ -1,5 +1,5 @@
 /** For languages in which a name is in scope on some ways out of a function and not on others. */
-import type { Emit } from '../language.ts';
+import type { Emit } from './language.ts';
 
 /** The name as a variable: not a field, a part of a path or a part of a longer name. */
 function holds(code: string | undefined, name: string): boolean {

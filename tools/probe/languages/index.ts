@@ -1,10 +1,10 @@
 import type { SourceLanguage } from '../../code/parse/parse.ts';
-import type { ProbeLanguage } from '../language.ts';
-import { c } from './c.ts';
-import { cpp } from './cpp.ts';
-import { go } from './go.ts';
-import { java } from './java.ts';
-import { rust } from './rust.ts';
+import { c } from './c/c.ts';
+import { cpp } from './c/cpp.ts';
+import { go } from './go/go.ts';
+import { java } from './java/java.ts';
+import type { ProbeLanguage } from './language.ts';
+import { rust } from './rust/rust.ts';
 
 export const PROBE_LANGUAGES: Partial<Record<SourceLanguage, ProbeLanguage>> = {
   go,

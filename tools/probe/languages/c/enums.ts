@@ -4,8 +4,8 @@ import { escapePath, glob } from 'tinyglobby';
 import type { SyntaxNode } from 'tree-sitter';
 import { readText } from '../../../base/files.ts';
 import { parseSource } from '../../../code/parse/parse.ts';
-import type { SourceFile } from '../../language.ts';
-import { codeIn, fieldOf } from '../../syntax.ts';
+import type { SourceFile } from '../language.ts';
+import { codeIn, fieldOf } from '../nodes.ts';
 
 export interface Enum {
   /** As C spells it: `enum role` or `role_t`. */

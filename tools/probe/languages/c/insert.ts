@@ -4,10 +4,10 @@ import { fileURLToPath } from 'node:url';
 import type { SyntaxNode } from 'tree-sitter';
 import { readText } from '../../../base/files.ts';
 import { parseSource } from '../../../code/parse/parse.ts';
-import type { Emit, FunctionPlan, Insertion, SourceFile } from '../../language.ts';
-import { ancestors, braced, inWrapOrder, isComment, type Piece, rangeOf, type Wrap } from '../../syntax.ts';
+import type { Emit, FunctionPlan, Insertion, SourceFile } from '../language.ts';
+import { ancestors, braced, inWrapOrder, isComment, type Piece, rangeOf, type Wrap } from '../nodes.ts';
+import { holdsStatements } from './c-syntax.ts';
 import type { Enum } from './enums.ts';
-import { holdsStatements } from './syntax.ts';
 
 export const RESULT = 'tlafit_result';
 const TRUTH_OPERATORS = ['==', '!=', '<', '<=', '>', '>=', '&&', '||', '!'];

@@ -1,8 +1,8 @@
 import type { SyntaxNode } from 'tree-sitter';
-import type { SourceFile } from '../../language.ts';
-import { codeIn, fieldOf } from '../../syntax.ts';
-import type { Holding, WriteRules } from '../../writes.ts';
-import { declaratorsOf } from './syntax.ts';
+import type { SourceFile } from '../language.ts';
+import { codeIn, fieldOf } from '../nodes.ts';
+import type { Holding, WriteRules } from '../writes.ts';
+import { declaratorsOf } from './c-syntax.ts';
 
 const CHANGES_ARGUMENT = /^(std::)?(mem(set|cpy|move)|strn?cpy|swap|(__)?atomic_(store|exchange|fetch|compare)\w*)$/;
 const CHANGES_RECEIVER =

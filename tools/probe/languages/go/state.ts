@@ -3,9 +3,9 @@ import { basename, dirname, join } from 'node:path';
 import type { SyntaxNode } from 'tree-sitter';
 import { readText } from '../../../base/files.ts';
 import { parseSource } from '../../../code/parse/parse.ts';
-import type { SourceFile } from '../../language.ts';
-import { codeIn, fieldOf } from '../../syntax.ts';
-import type { Holding, WriteRules } from '../../writes.ts';
+import type { SourceFile } from '../language.ts';
+import { codeIn, fieldOf } from '../nodes.ts';
+import type { Holding, WriteRules } from '../writes.ts';
 
 const CHANGES_ARGUMENT =
   /^(delete|clear|copy|close|sort\.(Slice|SliceStable|Sort|Stable|Ints|Strings)|slices\.(Sort|SortFunc|SortStableFunc|Reverse)|maps\.(Copy|DeleteFunc)|atomic\.(Store|Add|Swap|CompareAndSwap)\w+)$/;

@@ -1,8 +1,8 @@
 import type { SyntaxNode } from 'tree-sitter';
-import type { SourceFile } from '../../language.ts';
-import { codeIn, fieldOf } from '../../syntax.ts';
-import type { Holding, WriteRules } from '../../writes.ts';
-import { METHODS } from './syntax.ts';
+import type { SourceFile } from '../language.ts';
+import { codeIn, fieldOf } from '../nodes.ts';
+import type { Holding, WriteRules } from '../writes.ts';
+import { METHODS } from './java-syntax.ts';
 
 const CHANGES_RECEIVER =
   /^((add|put|remove|offer|poll|retain|replace)(All|First|Last|If|IfAbsent)?|clear|push|pop|take|drainTo|sort|merge|compute\w*|set([A-Z]\w*)?|lazySet|getAnd\w+|\w+AndGet|compareAndSet)$/;

@@ -3,8 +3,8 @@
  * the tracer's `Held`, which derefs as the guard does and runs the probes first. Code that moves the guard unwraps it.
  */
 import type { SyntaxNode } from 'tree-sitter';
-import { ancestors, codeIn, fieldOf, type Piece, rangeOf, type Wrap, walk } from '../../syntax.ts';
-import { variableOf } from './syntax.ts';
+import { ancestors, codeIn, fieldOf, type Piece, rangeOf, type Wrap, walk } from '../nodes.ts';
+import { variableOf } from './rust-syntax.ts';
 
 /** Where a variable's value is moved, as against borrowed, dereferenced or bound. */
 function isMoved(use: SyntaxNode): boolean {

@@ -1,6 +1,6 @@
-import type { SourceFile } from '../../language.ts';
-import { codeIn, fieldOf } from '../../syntax.ts';
-import type { WriteRules } from '../../writes.ts';
+import type { SourceFile } from '../language.ts';
+import { codeIn, fieldOf } from '../nodes.ts';
+import type { WriteRules } from '../writes.ts';
 
 const CHANGES_RECEIVER =
   /^(store|swap|set|fetch_\w+|compare_exchange\w*|insert|remove|push\w*|pop\w*|clear|extend\w*|retain|truncate|drain|sort\w*|send)$/;

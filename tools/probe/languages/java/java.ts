@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../base/errors.ts';
-import { readText } from '../../base/files.ts';
-import { singleSpaced } from '../../base/text.ts';
-import { parseSource } from '../../code/parse/parse.ts';
+import { InputError } from '../../../base/errors.ts';
+import { readText } from '../../../base/files.ts';
+import { singleSpaced } from '../../../base/text.ts';
+import { parseSource } from '../../../code/parse/parse.ts';
 import {
   type Emit,
   type FunctionPlan,
@@ -13,7 +13,6 @@ import {
   type ProbeLanguage,
   type SourceFile,
 } from '../language.ts';
-import { oneLine } from '../snippet.ts';
 import {
   braced,
   codeIn,
@@ -25,12 +24,13 @@ import {
   surround,
   type Wrap,
   walk,
-} from '../syntax.ts';
+} from '../nodes.ts';
+import { oneLine } from '../snippet.ts';
 import { writesIn } from '../writes.ts';
-import { constants, WRITE_RULES } from './java/state.ts';
-import { functions, INNER_SCOPES, isJump, isStatement, locks, STATEMENT_LISTS } from './java/syntax.ts';
+import { functions, INNER_SCOPES, isJump, isStatement, locks, STATEMENT_LISTS } from './java-syntax.ts';
+import { constants, WRITE_RULES } from './state.ts';
 
-const TRACER_SOURCE = fileURLToPath(new URL('java/Tracer.java', import.meta.url));
+const TRACER_SOURCE = fileURLToPath(new URL('Tracer.java', import.meta.url));
 
 /** Declares a variable for the result, and has each `return` assign it. */
 function keepResult(method: SyntaxNode, body: SyntaxNode): { declaration: Piece; wraps: Wrap[] } {

@@ -21,6 +21,6 @@ export const sourceSchema = z.object({
 });
 
 /** Where a private copy came from. */
-export type Source = z.infer<typeof sourceSchema>;
+export type TargetSource = z.infer<typeof sourceSchema>;
 
-export type Repository = NonNullable<Source['repository']>;
+export type Repository = NonNullable<TargetSource['repository']>;

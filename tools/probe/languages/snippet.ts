@@ -1,8 +1,8 @@
 /** Code that probes.yaml supplies: expressions and helpers. */
 import type { SyntaxNode } from 'tree-sitter';
-import { parseSource, type SourceLanguage } from '../code/parse/parse.ts';
+import { parseSource, type SourceLanguage } from '../../code/parse/parse.ts';
 import type { ProbeLanguage } from './language.ts';
-import { isComment, walk } from './syntax.ts';
+import { isComment, walk } from './nodes.ts';
 
 export interface Snippet {
   root: SyntaxNode;

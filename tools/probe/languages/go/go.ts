@@ -2,16 +2,16 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { SyntaxNode } from 'tree-sitter';
-import { readText } from '../../base/files.ts';
-import { parseSource } from '../../code/parse/parse.ts';
+import { readText } from '../../../base/files.ts';
+import { parseSource } from '../../../code/parse/parse.ts';
 import { type Emit, type FunctionPlan, HELPERS, type ProbeLanguage, type SourceFile } from '../language.ts';
-import { braced, codeIn, fieldOf, insideOf, inWrapOrder, type Piece, rangeOf, surround, type Wrap } from '../syntax.ts';
+import { braced, codeIn, fieldOf, insideOf, inWrapOrder, type Piece, rangeOf, surround, type Wrap } from '../nodes.ts';
 import { writesIn } from '../writes.ts';
-import { constants, enumMembers, WRITE_RULES } from './go/state.ts';
-import { functions, isJump, isStatement, locks } from './go/syntax.ts';
+import { functions, isJump, isStatement, locks } from './go-syntax.ts';
+import { constants, enumMembers, WRITE_RULES } from './state.ts';
 
 const TRACER = 'tlafit_tracer';
-const TRACER_SOURCE = fileURLToPath(new URL('go/tracer.go', import.meta.url));
+const TRACER_SOURCE = fileURLToPath(new URL('tracer.go', import.meta.url));
 
 /** Makes the results of a function visible to deferred code, by naming those that have no name. */
 function nameResults(target: SyntaxNode): { names: string[]; wraps: Wrap[] } {

@@ -1,9 +1,9 @@
 /** Reads what builds and drivers print. */
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { clip } from '../base/text.ts';
-import type { ChangedFile, Instrumentation } from './instrument.ts';
-import type { Problem } from './trace-schema.ts';
+import { clip } from '../../base/text.ts';
+import type { ChangedFile, Instrumentation } from '../instrument/instrument.ts';
+import type { Problem } from '../trace-schema.ts';
 
 const MAX_PROBLEMS = 20;
 const MAX_LINE_LENGTH = 300;

@@ -1,9 +1,9 @@
 /** Turns placed probes into the records that each function logs, and says what each record means. */
-import { InputError } from '../base/errors.ts';
-import { sha256 } from '../base/files.ts';
-import type { Emit, FunctionPlan } from './language.ts';
+import { InputError } from '../../base/errors.ts';
+import { sha256 } from '../../base/files.ts';
+import type { Emit, FunctionPlan } from '../languages/language.ts';
+import { type Fields, leavesOf, type Probe } from '../probes-schema.ts';
 import type { Placed } from './place.ts';
-import { type Fields, leavesOf, type Probe } from './probes.ts';
 
 /**
  * - `enter` and `leave` bracket a call, and `release` marks each time that it gives up its lock.

@@ -1,18 +1,12 @@
 /** Notices a command that changes the code that it is meant to run. */
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
-import { glob } from 'tinyglobby';
-import { languageOf } from '../code/parse/parse.ts';
+import { languageOf } from '../../code/parse/parse.ts';
 
 const LOCK_FILE = /^(go\.sum|go\.work\.sum|package-lock\.json|.*\.lock|.*\.lockfile)$/;
 const BUILD_OUTPUT = /(^|\/)(target|build|out|bin|dist|\.gradle|CMakeFiles)\/|\.(class|o|a|so|d|exe|log)$/;
 const GENERATED = /\bgenerated\b.*\b(do not (edit|modify)|by|from)\b|@generated|\bauto-?generated\b/i;
 const HEADER_BYTES = 2048;
-
-export async function listFiles(folder: string): Promise<string[]> {
-  const paths = await glob('**', { cwd: folder, dot: true, followSymbolicLinks: false, ignore: ['.git/**'] });
-  return paths.sort();
-}
 
 /** Files that are gone have no stamp. */
 export function stampsOf(folder: string, paths: readonly string[]): Map<string, Stats> {

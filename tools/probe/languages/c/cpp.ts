@@ -1,12 +1,12 @@
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../base/errors.ts';
+import { InputError } from '../../../base/errors.ts';
+import { mentions, without } from '../emits.ts';
 import { type FunctionPlan, HELPERS, type ProbeLanguage, type SourceFile } from '../language.ts';
+import { ancestors, fieldOf, insideOf, type Piece, surround, type Wrap, walk } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
-import { ancestors, fieldOf, insideOf, type Piece, surround, type Wrap, walk } from '../syntax.ts';
-import { around, calls, firstOf, includeTracer, RESULT, statementWraps } from './c/insert.ts';
-import { CLASSES, declaratorsOf, guardOf, signatureOf } from './c/syntax.ts';
 import { c } from './c.ts';
-import { mentions, without } from './emits.ts';
+import { CLASSES, declaratorsOf, guardOf, signatureOf } from './c-syntax.ts';
+import { around, calls, firstOf, includeTracer, RESULT, statementWraps } from './insert.ts';
 
 const ONLY_CPP = [
   'class_specifier',

@@ -1,5 +1,5 @@
 import { compareLosslessNumber, isLosslessNumber, parse, stringify } from 'lossless-json';
-import type { Fields } from './probes.ts';
+import type { Fields } from '../probes-schema.ts';
 
 /** Values by their dotted names. */
 export type Values = Map<string, unknown>;

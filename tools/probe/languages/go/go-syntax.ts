@@ -1,7 +1,7 @@
 import type { SyntaxNode } from 'tree-sitter';
 import { uniqueBy } from '../../../base/collections.ts';
-import type { Lock, TargetFunction } from '../../language.ts';
-import { ancestors, codeIn, fieldOf, isAlwaysReached, isBrokenOutOf, walk, withoutSpace } from '../../syntax.ts';
+import type { Lock, TargetFunction } from '../language.ts';
+import { ancestors, codeIn, fieldOf, isAlwaysReached, isBrokenOutOf, walk, withoutSpace } from '../nodes.ts';
 
 const CASES = ['expression_case', 'default_case', 'type_case', 'communication_case'];
 const BREAKABLE = ['for_statement', 'expression_switch_statement', 'type_switch_statement', 'select_statement'];

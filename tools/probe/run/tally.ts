@@ -1,8 +1,8 @@
-import { clip } from '../base/text.ts';
-import type { Assembled } from './assemble.ts';
-import type { Instrumentation } from './instrument.ts';
-import type { Probes } from './probes.ts';
-import type { TraceReport } from './trace-schema.ts';
+import { clip } from '../../base/text.ts';
+import type { Assembled } from '../assemble/assemble.ts';
+import type { Instrumentation } from '../instrument/instrument.ts';
+import type { Probes } from '../probes-schema.ts';
+import type { TraceReport } from '../trace-schema.ts';
 
 const MAX_FAULTS_PER_PROBE = 3;
 const MAX_FAULT_LENGTH = 400;

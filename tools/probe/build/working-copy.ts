@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../base/errors.ts';
-import { readJson, resolveInside, sha256, writeJson, writeText } from '../base/files.ts';
-import { listFiles, stampsOf } from './integrity.ts';
+import { InputError } from '../../base/errors.ts';
+import { readJson, resolveInside, sha256, writeJson, writeText } from '../../base/files.ts';
+import { listFiles } from '../../base/folder.ts';
+import { stampsOf } from './integrity.ts';
 
 const stateSchema = z.object({
   /** Names the pristine copy as it was. Empty while the working copy cannot be trusted. */
@@ -28,7 +29,7 @@ export class WorkingCopy {
   ) {}
 
   static async open(original: string, folder: string): Promise<WorkingCopy> {
-    const ownFiles = await listFiles(original);
+    const ownFiles = await listFiles(original, { hidden: true });
     const identity = sha256(
       JSON.stringify([...stampsOf(original, ownFiles)].map(([path, { size, mtimeMs }]) => [path, size, mtimeMs])),
     );

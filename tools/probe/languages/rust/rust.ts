@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../base/errors.ts';
-import { readText } from '../../base/files.ts';
+import { InputError } from '../../../base/errors.ts';
+import { readText } from '../../../base/files.ts';
+import { mentions, without } from '../emits.ts';
 import { type Emit, type FunctionPlan, HELPERS, type ProbeLanguage } from '../language.ts';
-import { oneLine } from '../snippet.ts';
 import {
   ancestors,
   codeIn,
@@ -15,14 +15,14 @@ import {
   rangeOf,
   surround,
   type Wrap,
-} from '../syntax.ts';
+} from '../nodes.ts';
+import { oneLine } from '../snippet.ts';
 import { writesIn } from '../writes.ts';
-import { mentions, without } from './emits.ts';
-import { guardWraps } from './rust/guard.ts';
-import { constants, WRITE_RULES } from './rust/state.ts';
-import { functions, isJump, isStatement, isValue, locks, variableOf } from './rust/syntax.ts';
+import { guardWraps } from './guard.ts';
+import { functions, isJump, isStatement, isValue, locks, variableOf } from './rust-syntax.ts';
+import { constants, WRITE_RULES } from './state.ts';
 
-const TRACER_SOURCE = fileURLToPath(new URL('rust/tracer.rs', import.meta.url));
+const TRACER_SOURCE = fileURLToPath(new URL('tracer.rs', import.meta.url));
 /** The probes must get through `#![deny(warnings)]`. */
 const ALLOW = '#[allow(warnings, unused, unused_qualifications)] ';
 

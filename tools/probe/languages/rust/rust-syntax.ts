@@ -1,8 +1,8 @@
 import type { SyntaxNode } from 'tree-sitter';
 import { uniqueBy } from '../../../base/collections.ts';
 import { plainName } from '../../../code/parse/outline.ts';
-import type { Lock, TargetFunction } from '../../language.ts';
-import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../../syntax.ts';
+import type { Lock, TargetFunction } from '../language.ts';
+import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../nodes.ts';
 
 const INNER_SCOPES = ['function_item', 'closure_expression', 'async_block'];
 const JUMPS = ['return_expression', 'break_expression', 'continue_expression'];

@@ -1,9 +1,9 @@
 /** Makes a trace of a log: follows each thread's calls, and joins the records that belong to one event. */
 import { stringify } from 'lossless-json';
-import type { LogRecord } from './log.ts';
-import { listsOf } from './plan.ts';
-import type { Probe } from './probes.ts';
-import { parsePayload, shaped, type Values } from './values.ts';
+import { listsOf } from '../instrument/records.ts';
+import type { Probe } from '../probes-schema.ts';
+import type { LogRecord } from '../run/log.ts';
+import { parsePayload, shaped, type Values } from './payload.ts';
 
 export interface Assembled {
   lines: { event: string; text: string }[];

@@ -1,12 +1,12 @@
 /** What keeps a trace honest before anything runs: only probes record, they only read, and what they read can vary. */
 
 import type { SyntaxNode } from 'tree-sitter';
-import type { SourceLanguage } from '../code/parse/parse.ts';
-import { lastName } from '../code/parse/symbols.ts';
-import type { ProbeLanguage, TargetFunction } from './language.ts';
-import { leavesOf, type Probe } from './probes.ts';
-import { isWhole, parseSnippet, type Snippet } from './snippet.ts';
-import { ancestors, fieldOf, firstLine, lineOf, walk } from './syntax.ts';
+import type { SourceLanguage } from '../../code/parse/parse.ts';
+import { lastName } from '../../code/parse/symbols.ts';
+import type { ProbeLanguage, TargetFunction } from '../languages/language.ts';
+import { ancestors, fieldOf, firstLine, lineOf, walk } from '../languages/nodes.ts';
+import { isWhole, parseSnippet, type Snippet } from '../languages/snippet.ts';
+import { leavesOf, type Probe } from '../probes-schema.ts';
 
 const TRACER_NAME = /\w*(tlafit_tracer|TlafitTracer|TLAFIT_TRACER)\w*/;
 const ESCAPED_ASCII = /\\u+00[0-7]/;

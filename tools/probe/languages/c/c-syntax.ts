@@ -3,8 +3,8 @@
 import type { SyntaxNode } from 'tree-sitter';
 import { uniqueBy } from '../../../base/collections.ts';
 import { plainName } from '../../../code/parse/outline.ts';
-import type { Lock, TargetFunction } from '../../language.ts';
-import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../../syntax.ts';
+import type { Lock, TargetFunction } from '../language.ts';
+import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../nodes.ts';
 
 export const CLASSES = ['class_specifier', 'struct_specifier', 'union_specifier'];
 const INNER_SCOPES = ['lambda_expression', ...CLASSES];

@@ -19,8 +19,8 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { clip } from '../base/text.ts';
-import type { Meaning } from './plan.ts';
+import { clip } from '../../base/text.ts';
+import type { Meaning } from '../instrument/records.ts';
 
 export const LOG_VARIABLES = {
   folder: 'TLAFIT_TRACER_LOG',

@@ -2,17 +2,17 @@
 
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { withTempFolder } from '../base/files.ts';
-import { MEBIBYTE } from '../base/machine.ts';
-import type { ToolOptions } from '../base/options.ts';
-import { type ProcessResult, type ProcessSpec, startProcess } from '../base/process/run.ts';
-import { plural } from '../base/text.ts';
-import { type Assembled, assemble } from './assemble.ts';
+import { withTempFolder } from '../../base/files.ts';
+import { MEBIBYTE } from '../../base/machine.ts';
+import type { ToolOptions } from '../../base/options.ts';
+import { type ProcessResult, type ProcessSpec, startProcess } from '../../base/process/run.ts';
+import { plural } from '../../base/text.ts';
+import { type Assembled, assemble } from '../assemble/assemble.ts';
+import { whatMatters } from '../build/diagnostics.ts';
+import type { Meaning } from '../instrument/records.ts';
+import type { Probes } from '../probes-schema.ts';
+import type { DriverRun } from '../trace-schema.ts';
 import { LOG_VARIABLES, logBytes, readLog } from './log.ts';
-import { whatMatters } from './output.ts';
-import type { Meaning } from './plan.ts';
-import type { Probes } from './probes.ts';
-import type { DriverRun } from './trace-schema.ts';
 
 const MAX_EVENTS = 100_000;
 const MAX_LOG_BYTES = 64 * MEBIBYTE;

@@ -1,15 +1,15 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../base/errors.ts';
-import { readText, resolveInside } from '../base/files.ts';
-import { languageOf, parseSource } from '../code/parse/parse.ts';
+import { InputError } from '../../base/errors.ts';
+import { readText, resolveInside } from '../../base/files.ts';
+import { languageOf, parseSource } from '../../code/parse/parse.ts';
+import { PROBE_LANGUAGES } from '../languages/index.ts';
+import type { Write } from '../languages/language.ts';
+import { fieldOf, firstLine, lineOf } from '../languages/nodes.ts';
+import type { Probes } from '../probes-schema.ts';
+import type { TraceReport } from '../trace-schema.ts';
 import { tracerMention } from './guards.ts';
-import type { Write } from './language.ts';
-import { PROBE_LANGUAGES } from './languages/index.ts';
-import type { Probes } from './probes.ts';
-import { fieldOf, firstLine, lineOf } from './syntax.ts';
-import type { TraceReport } from './trace-schema.ts';
 
 /** Ways to set a field that name it only in a string, or not at all. */
 const REFLECTION = /\bsetAccessible\(|\bprivateLookupIn\(|\bUnsafeAddr\(|\bunsafe\.Pointer\(|\bsun\.misc\.Unsafe\b/;

@@ -3,19 +3,19 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { glob } from 'tinyglobby';
-import { InputError } from '../base/errors.ts';
-import { readText, resolveInside } from '../base/files.ts';
-import { languageOf, parseSource } from '../code/parse/parse.ts';
+import { InputError } from '../../base/errors.ts';
+import { readText, resolveInside } from '../../base/files.ts';
+import { languageOf, parseSource } from '../../code/parse/parse.ts';
+import { PROBE_LANGUAGES } from '../languages/index.ts';
+import { HELPERS, type Insertion } from '../languages/language.ts';
+import { lineOf } from '../languages/nodes.ts';
+import { oneLine } from '../languages/snippet.ts';
+import type { Probes } from '../probes-schema.ts';
+import type { ProbeSite, Problem, TraceReport } from '../trace-schema.ts';
 import { commandsOf, type DriverFile, driverWrites, messageFields, readDriverFile } from './driver.ts';
 import { Guards, tracerMention } from './guards.ts';
-import { HELPERS, type Insertion } from './language.ts';
-import { PROBE_LANGUAGES } from './languages/index.ts';
 import { type Placed, place } from './place.ts';
-import { type Meaning, planFunction, readsUnderLock } from './plan.ts';
-import type { Probes } from './probes.ts';
-import { oneLine } from './snippet.ts';
-import { lineOf } from './syntax.ts';
-import type { Problem, Site, TraceReport } from './trace-schema.ts';
+import { type Meaning, planFunction, readsUnderLock } from './records.ts';
 
 export interface ChangedFile {
   path: string;
@@ -28,7 +28,7 @@ export interface ChangedFile {
 
 export interface Instrumentation {
   problems: Problem[];
-  sites: Site[];
+  sites: ProbeSite[];
   /** Probed files and tracers. */
   files: ChangedFile[];
   drivers: DriverFile[];
@@ -80,7 +80,7 @@ async function openFile({ original, probes }: Work, path: string) {
   return { name, language, file: { folder: original, path, text, root: parseSource(name, text).rootNode } };
 }
 
-function siteOf(placed: Placed): Site {
+function siteOf(placed: Placed): ProbeSite {
   const { probe, target, statement, lock } = placed;
   const startLine = lineOf(target.node);
   const endLine = target.node.endPosition.row + 1;

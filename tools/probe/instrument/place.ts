@@ -1,10 +1,10 @@
 /** Finds where a probe goes. A place that is missing or ambiguous is an InputError that lists the candidates. */
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../base/errors.ts';
-import { didYouMean, plural } from '../base/text.ts';
-import type { Lock, ProbeLanguage, TargetFunction } from './language.ts';
-import { type Anchor, leavesOf, type Probe } from './probes.ts';
-import { fieldOf, firstLine, isComment, lineOf, walk, withoutSpace } from './syntax.ts';
+import { InputError } from '../../base/errors.ts';
+import { didYouMean, plural } from '../../base/text.ts';
+import type { Lock, ProbeLanguage, TargetFunction } from '../languages/language.ts';
+import { fieldOf, firstLine, isComment, lineOf, walk, withoutSpace } from '../languages/nodes.ts';
+import { type Anchor, leavesOf, type Probe } from '../probes-schema.ts';
 
 const MAX_CANDIDATES = 12;
 

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from 'tree-sitter';
 import type { Write } from './language.ts';
-import { ancestors, walk } from './syntax.ts';
+import { ancestors, walk } from './nodes.ts';
 
 /** How far a write through a variable can reach. */
 export type Holding =

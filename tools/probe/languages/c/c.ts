@@ -1,14 +1,14 @@
 import type { SyntaxNode } from 'tree-sitter';
-import { InputError } from '../../base/errors.ts';
-import { parseSource } from '../../code/parse/parse.ts';
+import { InputError } from '../../../base/errors.ts';
+import { parseSource } from '../../../code/parse/parse.ts';
 import { type Emit, type FunctionPlan, HELPERS, type ProbeLanguage } from '../language.ts';
+import { fieldOf, insideOf, type Piece, rangeOf, surround, type Wrap } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
-import { fieldOf, insideOf, type Piece, rangeOf, surround, type Wrap } from '../syntax.ts';
 import { writesIn } from '../writes.ts';
-import { visibleEnums } from './c/enums.ts';
-import { around, calls, firstOf, includeTracer, RESULT, statementWraps } from './c/insert.ts';
-import { constants, WRITE_RULES } from './c/state.ts';
-import { declaratorsOf, functions, isJump, isStatement, locks, parametersOf, signatureOf } from './c/syntax.ts';
+import { declaratorsOf, functions, isJump, isStatement, locks, parametersOf, signatureOf } from './c-syntax.ts';
+import { visibleEnums } from './enums.ts';
+import { around, calls, firstOf, includeTracer, RESULT, statementWraps } from './insert.ts';
+import { constants, WRITE_RULES } from './state.ts';
 
 const ATTRIBUTE = /__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)/g;
 

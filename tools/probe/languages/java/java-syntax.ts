@@ -1,6 +1,6 @@
 import type { SyntaxNode } from 'tree-sitter';
-import type { Lock, TargetFunction } from '../../language.ts';
-import { ancestors, codeIn, fieldOf, isAlwaysReached, isBrokenOutOf, walk, withoutSpace } from '../../syntax.ts';
+import type { Lock, TargetFunction } from '../language.ts';
+import { ancestors, codeIn, fieldOf, isAlwaysReached, isBrokenOutOf, walk, withoutSpace } from '../nodes.ts';
 
 export const METHODS = ['method_declaration', 'constructor_declaration', 'compact_constructor_declaration'];
 /** Code in these runs in a call of its own. */
