@@ -1,8 +1,9 @@
 // The library. Everything else in the package may change without notice.
-export type { RunResult } from './agent/result.ts';
+
 export { type ResumeOptions, type RunOptions, resume, run } from './agent/run.ts';
 export type { RunStatus } from './agent/status.ts';
-export type { TaskInput } from './agent/task/task.ts';
+export type { RunResult } from './report/run-schema.ts';
+export type { TaskInput } from './report/task-schema.ts';
 export { EnvironmentError, InputError } from './tools/base/errors.ts';
 export type { ToolOptions } from './tools/base/options.ts';
 export { survey } from './tools/code/survey/survey.ts';

@@ -1,30 +1,8 @@
-import { z } from 'zod';
+import type { TokenUsage, Usage } from '../report/run-schema.ts';
+import type { Budget } from '../report/task-schema.ts';
 import { MAX_TIMER_MS } from '../tools/base/machine.ts';
 import { costOf, NO_USAGE, promptTokens } from './providers/cost.ts';
-import type { Provider, TokenUsage } from './providers/provider.ts';
-
-export const budgetSchema = z.strictObject({
-  dollars: z.number().positive().default(25),
-  /** Every token counts, cached ones too. This is what bounds a model whose price is unknown. */
-  tokens: z.number().positive().default(20_000_000),
-  turns: z.number().int().positive().default(150),
-  minutes: z.number().positive().default(120),
-});
-export type Budget = z.output<typeof budgetSchema>;
-
-export const usageSchema = z.object({
-  turns: z.number(),
-  tokens: z.number(),
-  input: z.number(),
-  output: z.number(),
-  cacheRead: z.number(),
-  cacheWrite: z.number(),
-  estimated: z.boolean().describe('Whether some counts come from the length of the text'),
-  dollars: z.number().nullable().describe("Null when the model's price is unknown"),
-  seconds: z.number(),
-  toolSeconds: z.number(),
-});
-export type Usage = z.output<typeof usageSchema>;
+import type { Provider } from './providers/provider.ts';
 
 /** A reply shorter than this could not hold a useful step, so it is not worth paying for the request. */
 const SHORTEST_REPLY = 512;

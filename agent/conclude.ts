@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import type { Ending, RunResult } from '../report/run-schema.ts';
 import { writeRunReports } from '../report/write.ts';
 import { readJson, writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
 import { sourceSchema, type TargetSource } from '../tools/code/repo/source-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
 import { writeFittedSource } from '../tools/gate/source.ts';
-import type { Ending, RunResult } from './result.ts';
 import { outcomeOf } from './status.ts';
 import { entriesOf, lastOf, usageOf } from './store/journal.ts';
 import {

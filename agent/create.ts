@@ -3,6 +3,8 @@ import { existsSync, statSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
+import type { RunRecord } from '../report/run-schema.ts';
+import { type Task, type TaskInput, taskSchema } from '../report/task-schema.ts';
 import { InputError } from '../tools/base/errors.ts';
 import { writeJson } from '../tools/base/files.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
@@ -13,8 +15,7 @@ import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { prepare } from './prepare.ts';
 import { promptsHash } from './prompts.ts';
 import { resolveModel } from './providers/open.ts';
-import { layoutOf, type RunRecord, Store } from './store/store.ts';
-import { type Task, type TaskInput, taskSchema } from './task/task.ts';
+import { layoutOf, Store } from './store/store.ts';
 import type { WorkbenchOptions } from './workbench.ts';
 
 /** Checks a task, and makes its paths hold in any working folder. */

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Task } from '../report/task-schema.ts';
 import { InputError } from '../tools/base/errors.ts';
 import { packageRoot } from '../tools/base/paths.ts';
 import { didYouMean } from '../tools/base/text.ts';
 import { readYaml } from '../tools/base/yaml/yaml.ts';
 import { resolveTask } from './create.ts';
-import type { Task } from './task/task.ts';
 
 const RECORDING = 'turns.jsonl';
 const folder = join(packageRoot, 'examples');

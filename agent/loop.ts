@@ -1,3 +1,4 @@
+import type { Ending } from '../report/run-schema.ts';
 import { briefing } from './briefing.ts';
 import { allowance } from './budget.ts';
 import { callTool, toolDefinitions } from './calls/toolbox.ts';
@@ -5,7 +6,6 @@ import { messagesOf, pendingCall, sizeOf } from './context.ts';
 import { modellingGuide } from './prompts.ts';
 import { costOf } from './providers/cost.ts';
 import type { ModelRequest, Provider } from './providers/provider.ts';
-import type { Ending } from './result.ts';
 import { stallOf } from './stall.ts';
 import { entriesOf, lastOf, since, usageOf } from './store/journal.ts';
 import type { Workbench } from './workbench.ts';

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Budget, Task, TaskInput } from '../report/task-schema.ts';
 import { dollars } from '../report/words.ts';
 import { messageOf } from '../tools/base/errors.ts';
 import { readJson, withTempFolder } from '../tools/base/files.ts';
@@ -13,12 +14,10 @@ import { requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { survey } from '../tools/code/survey/survey.ts';
 import type { SurveyedFile } from '../tools/code/survey/survey-schema.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
-import type { Budget } from './budget.ts';
 import { create, resolveTask } from './create.ts';
 import { costOf, NO_USAGE } from './providers/cost.ts';
 import { checkModel, checkModelName, priceOf } from './providers/open.ts';
 import { layoutOf } from './store/store.ts';
-import type { Task, TaskInput } from './task/task.ts';
 
 const FILES_SHOWN = 5;
 

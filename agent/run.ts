@@ -1,21 +1,21 @@
 import { resolve } from 'node:path';
+import type { Ending, RunResult } from '../report/run-schema.ts';
+import type { Budget, Task, TaskInput } from '../report/task-schema.ts';
 import { InputError, messageOf } from '../tools/base/errors.ts';
 import { redact } from '../tools/base/process/redact.ts';
 import { requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { CHARACTERS_PER_TOKEN } from './briefing.ts';
-import { type Budget, deadlineIn } from './budget.ts';
+import { deadlineIn } from './budget.ts';
 import { conclude, reopen, republish } from './conclude.ts';
 import { create, newRunFolder, resolveTask, versionsOf } from './create.ts';
 import { loop } from './loop.ts';
 import { ProviderError } from './providers/errors.ts';
 import { checkModel, openProvider } from './providers/open.ts';
 import type { Patience, Provider } from './providers/provider.ts';
-import type { Ending, RunResult } from './result.ts';
 import { outcomeOf } from './status.ts';
 import { lastOf } from './store/journal.ts';
 import { Store } from './store/store.ts';
-import type { Task, TaskInput } from './task/task.ts';
 import { openWorkbench, type Workbench, type WorkbenchOptions } from './workbench.ts';
 
 /** The share of the context that one tool's answer may take. */

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
+import type { TaskInput } from '../report/task-schema.ts';
 import { InputError } from '../tools/base/errors.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { briefing } from './briefing.ts';
@@ -10,7 +11,6 @@ import type { ToolResult } from './providers/provider.ts';
 import { outcomeOf } from './status.ts';
 import { lastOf } from './store/journal.ts';
 import { Store } from './store/store.ts';
-import type { TaskInput } from './task/task.ts';
 import { openWorkbench, type Workbench } from './workbench.ts';
 
 const BRIEFING_TOKENS = 20_000;

@@ -1,11 +1,11 @@
+import type { Revision, RunRecord, RunResult, Usage } from '../report/run-schema.ts';
+import type { Budget } from '../report/task-schema.ts';
 import { isHeld } from '../tools/base/lock.ts';
-import type { Budget, Usage } from './budget.ts';
 import { pendingCall } from './context.ts';
-import type { Revision, RunResult } from './result.ts';
 import { type Entry, type EntryOf, entriesOf, lastOf, since, usageOf } from './store/journal.ts';
 import { readJournal } from './store/jsonl.ts';
 import { revisionsOf } from './store/revisions.ts';
-import { layoutOf, type RunRecord, readRecord } from './store/store.ts';
+import { layoutOf, readRecord } from './store/store.ts';
 
 /** Where a run stands, for the live view and for `status`. */
 export interface RunStatus {

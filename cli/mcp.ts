@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { TOOLS } from '../agent/calls/toolbox.ts';
 import { modellingGuide, prompt } from '../agent/prompts.ts';
 import { Session } from '../agent/session.ts';
-import { subjectSchema } from '../agent/task/task.ts';
+import { subjectSchema } from '../report/task-schema.ts';
 import { messageOf } from '../tools/base/errors.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { manifest } from '../tools/base/paths.ts';

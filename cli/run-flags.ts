@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { parseUntil } from '../agent/batch/deadline.ts';
-import type { Budget } from '../agent/budget.ts';
 import { parsePrice } from '../agent/providers/cost.ts';
-import { EFFORTS, type ModelOptions } from '../agent/providers/provider.ts';
+import { EFFORTS } from '../report/efforts.ts';
+import type { Budget, ModelOptions } from '../report/task-schema.ts';
 import { positiveNumber, positiveWholeNumber } from './flags.ts';
 
 export interface ModelFlags extends ModelOptions {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { RunResult } from '../agent/result.ts';
 import type { RunOptions } from '../agent/run.ts';
+import type { RunResult } from '../report/run-schema.ts';
 import { outcomeInWords, spending } from '../report/words.ts';
 import { shellWord } from '../tools/base/text.ts';
 import { renderFinding, renderRows } from '../tools/gate/render.ts';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import type { BatchSummary, TaskRow } from '../agent/batch/summary.ts';
 import { plural, shellWord } from '../tools/base/text.ts';
+import type { BatchSummary, TaskRow } from './batch-schema.ts';
 import { type Block, type Document, type Inline, section, type Text, type Tone } from './document.ts';
 import { dollars, duration, score } from './words.ts';
 

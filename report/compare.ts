@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import type { ActionResult, Attempt, Comparison, Cost, Estimate } from '../agent/compare/comparison-schema.ts';
 import { writeJson, writeText } from '../tools/base/files.ts';
 import { columns, percent, plural } from '../tools/base/text.ts';
+import type { ActionResult, Attempt, Comparison, Cost, Estimate } from './comparison-schema.ts';
 import { type Block, type Document, section } from './document.ts';
 import { dollars, duration } from './words.ts';
 import { writeDocument } from './write.ts';

@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import { h } from 'hastscript';
-import type { RunResult } from '../agent/result.ts';
 import { clip, percent, plural } from '../tools/base/text.ts';
 import { type ActionRow, CHECKS, type CheckName } from '../tools/gate/gate-schema.ts';
 import type { Tier } from '../tools/grade/grade-schema.ts';
@@ -9,6 +8,7 @@ import { type Block, type Document, section, type Text } from './document.ts';
 import { highlight, tlaListing } from './highlight.ts';
 import { counterexampleBlocks, findingBlocks } from './run-findings.ts';
 import { limitBlocks } from './run-limits.ts';
+import type { RunResult } from './run-schema.ts';
 import { dollars, outcomeInWords, score, spending } from './words.ts';
 
 const DIFF_LENGTH = 40_000;

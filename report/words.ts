@@ -1,6 +1,6 @@
-import type { RunResult } from '../agent/result.ts';
 import { percent, plural } from '../tools/base/text.ts';
 import type { Tone } from './document.ts';
+import type { RunResult } from './run-schema.ts';
 
 export const dollars = (amount: number | null) =>
   amount === null ? 'cost unknown' : `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;

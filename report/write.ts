@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import type { RunResult } from '../agent/result.ts';
 import { writeJson, writeText } from '../tools/base/files.ts';
 import { toItf } from '../tools/search/itf.ts';
 import type { Document } from './document.ts';
@@ -7,6 +6,7 @@ import { toHtml } from './html.ts';
 import { toMarkdown } from './markdown.ts';
 import { runDocument } from './run.ts';
 import { itfName } from './run-findings.ts';
+import type { RunResult } from './run-schema.ts';
 
 /** Writes report.md and report.html. */
 export async function writeDocument(document: Document, folder: string): Promise<void> {

@@ -1,9 +1,9 @@
 // Writes schemas/ from the zod schemas. A test fails when the two differ.
 import { join } from 'node:path';
 import { z } from 'zod';
-import { manifestSchema } from '../agent/batch/manifest.ts';
-import { resultSchema } from '../agent/result.ts';
-import { taskFileSchema } from '../agent/task/file.ts';
+import { manifestSchema } from '../agent/batch/manifest-schema.ts';
+import { taskFileSchema } from '../agent/task/file-schema.ts';
+import { resultSchema } from '../report/run-schema.ts';
 import { writeJson } from '../tools/base/files.ts';
 import { bindingSchema } from '../tools/conform/binding/binding.ts';
 import { probesSchema } from '../tools/probe/probes-schema.ts';

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { join, parse, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import type { BatchSummary, TaskRow } from '../../report/batch-schema.ts';
 import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { sha256 } from '../../tools/base/files.ts';
 import { hold } from '../../tools/base/lock.ts';
@@ -14,7 +15,7 @@ import { loadManifest, type Manifest, type ManifestOverrides } from './manifest.
 import { localRunner, type Runner } from './runner.ts';
 import { runSchedule } from './schedule.ts';
 import { changedKeys, standingOf } from './standing.ts';
-import { type BatchSummary, rowOf, SUMMARY_FILE, summarize, type TaskRow, writeSummary } from './summary.ts';
+import { rowOf, SUMMARY_FILE, summarize, writeSummary } from './summary.ts';
 
 export interface BatchOptions extends Omit<RunOptions, 'until'>, ManifestOverrides {
   /** A Redis URL. Workers then run the tasks. */

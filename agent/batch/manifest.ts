@@ -1,63 +1,29 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
+import type { Task, TaskInput } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readYamlSource } from '../../tools/base/yaml/yaml.ts';
 import { isRemote } from '../../tools/code/repo/url.ts';
-import { budgetSchema } from '../budget.ts';
 import { resolveTask } from '../create.ts';
 import { parsePrice } from '../providers/cost.ts';
 import { checkModelName, defaultModel, priceOf, recordingOf, resolveModel } from '../providers/open.ts';
 import { readRecording } from '../providers/recording.ts';
-import { loadProperties, propertiesSchema } from '../task/properties.ts';
-import { type Task, type TaskInput, taskSchema } from '../task/task.ts';
+import { resolveProperties } from '../task/properties.ts';
 import { parseUntil } from './deadline.ts';
-
-const MAX_NAME_LENGTH = 60;
-
-/** Makes every key optional and drops its default, which would otherwise hide the manifest's own. */
-function bare<Shape extends Record<string, z.ZodType>>(shape: Shape) {
-  const entries = Object.entries(shape).map(([key, schema]) => [
-    key,
-    z.optional(schema instanceof z.ZodDefault ? schema.unwrap() : schema),
-  ]);
-  return z.strictObject(Object.fromEntries(entries) as { [Key in keyof Shape]: z.ZodOptional<Shape[Key]> });
-}
-
-const defaultsSchema = bare(taskSchema.shape).extend({
-  budget: bare(budgetSchema.shape).optional(),
-  price: z.union([z.string().describe('input,output[,cacheRead[,cacheWrite]]'), taskSchema.shape.price]).optional(),
-  properties: z.union([z.string().describe('A file of properties'), propertiesSchema]).optional(),
-});
-
-const entrySchema = defaultsSchema.extend({
-  name: z
-    .string()
-    .max(MAX_NAME_LENGTH)
-    .regex(/^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u, 'a name becomes a folder, so use only letters, digits, - and _')
-    .optional(),
-});
-type Entry = z.output<typeof entrySchema>;
-
-export const manifestSchema = z.strictObject({
-  version: z.literal(1).optional(),
-  budget: z.strictObject({ dollars: z.number().positive().describe('For all the tasks together') }).optional(),
-  until: z.string().optional().describe('A time of day, such as 07:00'),
-  concurrency: z.number().int().positive().optional(),
-  defaults: defaultsSchema.default({}),
-  tasks: z.array(z.preprocess((task) => (typeof task === 'string' ? { repository: task } : task), entrySchema)).min(1),
-});
+import type { ManifestEntry } from './manifest-schema.ts';
+import { MAX_NAME_LENGTH, manifestSchema } from './manifest-schema.ts';
 
 const fileSchema = z.preprocess((data) => (Array.isArray(data) ? { tasks: data } : data), manifestSchema);
 
-export interface NamedTask {
+export interface BatchTask {
   name: string;
   task: Task;
 }
 
 export interface Manifest {
   path: string;
-  tasks: NamedTask[];
+  tasks: BatchTask[];
   dollars?: number;
   /** In milliseconds since 1970. */
   until?: number;
@@ -78,7 +44,7 @@ export async function loadManifest(path: string, overrides: ManifestOverrides = 
   const { dollars = value.budget?.dollars, concurrency = value.concurrency } = overrides;
   const until = overrides.until ?? (value.until === undefined ? undefined : parseUntil(value.until));
   const defaults = { ...value.defaults, ...(overrides.model && { model: resolveModel(overrides.model, '.') }) };
-  const tasks: NamedTask[] = [];
+  const tasks: BatchTask[] = [];
   const problems: string[] = [];
   for (const [index, entry] of value.tasks.entries()) {
     try {
@@ -98,9 +64,9 @@ export async function loadManifest(path: string, overrides: ManifestOverrides = 
 }
 
 async function toTask(
-  { name, repository, model, price, properties, ...rest }: Entry,
+  { name, repository, model, price, properties = [], ...rest }: ManifestEntry,
   base: string,
-): Promise<NamedTask> {
+): Promise<BatchTask> {
   if (!repository) throw new InputError('the task has no repository');
   if (rest.baseUrl && !model) throw new InputError('the task has a baseUrl, so it must name its model too');
   const input: TaskInput = {
@@ -108,7 +74,7 @@ async function toTask(
     repository,
     model: model ?? defaultModel(),
     price: typeof price === 'string' ? parsePrice(price) : price,
-    properties: typeof properties === 'string' ? await loadProperties(resolve(base, properties)) : properties,
+    properties: await resolveProperties(properties, base),
   };
   const task = resolveTask(input, base);
   checkModelName(task.model, task);
@@ -126,7 +92,7 @@ function nameOf({ repository, focus = '' }: Task): string {
   return words.join('-').slice(0, MAX_NAME_LENGTH);
 }
 
-function checkAmong({ name, task }: NamedTask, earlier: NamedTask[], dollars: number | undefined): void {
+function checkAmong({ name, task }: BatchTask, earlier: BatchTask[], dollars: number | undefined): void {
   if (earlier.some((other) => other.name.toLowerCase() === name.toLowerCase())) {
     throw new InputError(`an earlier task is also called ${name}. Give one of them a name of its own`);
   }

@@ -1,7 +1,7 @@
+import type { Task } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { checkModel } from '../providers/open.ts';
 import { type RunOptions, resume, run } from '../run.ts';
-import type { Task } from '../task/task.ts';
 import { defaultConcurrency } from './capacity.ts';
 import { isQueued } from './queue/ticket.ts';
 import { hasRun } from './standing.ts';

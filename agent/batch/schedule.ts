@@ -1,16 +1,17 @@
 import { addAbortListener, setMaxListeners } from 'node:events';
 import { join } from 'node:path';
+import type { BatchStop, TaskRow } from '../../report/batch-schema.ts';
 import { messageOf } from '../../tools/base/errors.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import type { RunOptions } from '../run.ts';
 import { readRecord } from '../store/store.ts';
 import { atDeadline } from './deadline.ts';
 import { Ledger } from './ledger.ts';
-import type { Manifest, NamedTask } from './manifest.ts';
+import type { BatchTask, Manifest } from './manifest.ts';
 import { isQueued } from './queue/ticket.ts';
 import type { Runner } from './runner.ts';
 import { standingOf } from './standing.ts';
-import { rowOf, type Stop, type TaskRow } from './summary.ts';
+import { rowOf } from './summary.ts';
 
 export interface Schedule {
   manifest: Manifest;
@@ -22,7 +23,7 @@ export interface Schedule {
 }
 
 /** Gives each unfinished task one turn, in order. Resolves when none is running, with the reason if it stopped early. */
-export async function runSchedule(schedule: Schedule, options: RunOptions): Promise<Stop | undefined> {
+export async function runSchedule(schedule: Schedule, options: RunOptions): Promise<BatchStop | undefined> {
   const { manifest, folder, runner, rows } = schedule;
   const concurrency = manifest.concurrency ?? runner.concurrency;
   const ledger = new Ledger(manifest.dollars);
@@ -30,8 +31,8 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
 
   const halt = new AbortController();
   setMaxListeners(0, halt.signal);
-  let stopped: Stop | undefined;
-  const stop = (cause: Stop['cause'], reason: string) => {
+  let stopped: BatchStop | undefined;
+  const stop = (cause: BatchStop['cause'], reason: string) => {
     stopped ??= { cause, reason };
     halt.abort(new Error(reason));
   };
@@ -40,7 +41,7 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
   };
 
   const running = new Set<Promise<void>>();
-  function start(named: NamedTask, dollars: number): void {
+  function start(named: BatchTask, dollars: number): void {
     ledger.hold(named.name, dollars);
     const ended = runTask(schedule, named, dollars, { ...options, signal: halt.signal }).then(
       async ({ row, result }) => {
@@ -60,7 +61,7 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
   const link =
     options.signal && addAbortListener(options.signal, () => stop('interrupted', 'the batch was interrupted'));
   try {
-    const waiting: NamedTask[] = [];
+    const waiting: BatchTask[] = [];
     for (const named of manifest.tasks) {
       const runFolder = join(folder, named.name);
       // A task that a killed batch left on a queue still has the grant that it was given then.
@@ -84,7 +85,7 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
 }
 
 /** Never rejects: whatever goes wrong belongs to this task alone. */
-async function runTask({ folder, runner }: Schedule, named: NamedTask, dollars: number, options: RunOptions) {
+async function runTask({ folder, runner }: Schedule, named: BatchTask, dollars: number, options: RunOptions) {
   const { name, task } = named;
   const runFolder = join(folder, name);
   const progress = (line: string) => options.progress?.(`[${name}] ${line}`);

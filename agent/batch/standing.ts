@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { type RunResult, resultSchema } from '../../report/run-schema.ts';
+import type { Budget } from '../../report/task-schema.ts';
+import { subjectSchema, type Task } from '../../report/task-schema.ts';
 import { readJson } from '../../tools/base/files.ts';
 import { publicUrl } from '../../tools/code/repo/url.ts';
-import type { Budget } from '../budget.ts';
-import { type RunResult, resultSchema } from '../result.ts';
 import { type RunStatus, readStatus } from '../status.ts';
 import { layoutOf, readRecord } from '../store/store.ts';
-import { subjectSchema, type Task } from '../task/task.ts';
 
 /** What a run's folder says of it. */
 export interface Standing {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Measures } from '../../report/run-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { clip } from '../../tools/base/text.ts';
-import type { Measures } from '../result.ts';
 import { snapshot } from '../store/revisions.ts';
 import type { Workbench } from '../workbench.ts';
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { z } from 'zod';
+import type { Measures } from '../../report/run-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { resolveInside, writeText } from '../../tools/base/files.ts';
@@ -22,7 +23,6 @@ import { trace } from '../../tools/probe/trace.ts';
 import { readTraces } from '../../tools/trace/read.ts';
 import { firstLinesOf } from '../logs.ts';
 import { noteConformance, pastOf } from '../past.ts';
-import type { Measures } from '../result.ts';
 import { entriesOf, lastOf } from '../store/journal.ts';
 import { isAuthored } from '../store/revisions.ts';
 import type { Store } from '../store/store.ts';

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Attempt, Grading, MethodName } from '../../report/comparison-schema.ts';
+import type { Settings } from '../../report/task-schema.ts';
 import { ifBadInput } from '../../tools/base/errors.ts';
 import { BINDING_FILE } from '../../tools/gate/request.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
-import { Caller, type Settings } from './caller.ts';
-import type { Attempt, Grading, MethodName } from './comparison-schema.ts';
+import { Caller } from './caller.ts';
 import { writeMapping } from './mapping.ts';
 import { type Job, METHODS } from './methods.ts';
 import { score, unscored } from './score.ts';

@@ -1,5 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Cost } from '../../report/comparison-schema.ts';
+import type { Settings } from '../../report/task-schema.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import { allowance, deadlineIn } from '../budget.ts';
@@ -8,10 +10,6 @@ import { openProvider } from '../providers/open.ts';
 import type { Message, Provider, Turn } from '../providers/provider.ts';
 import { type EntryOf, usageOf } from '../store/journal.ts';
 import { appendLine, mendJournal, readJournal } from '../store/jsonl.ts';
-import type { Task } from '../task/task.ts';
-import type { Cost } from './comparison-schema.ts';
-
-export type Settings = Pick<Task, 'model' | 'baseUrl' | 'effort' | 'contextTokens' | 'price' | 'budget'>;
 
 /** Calls a model without tools, within a budget. Replies are journalled, so asking again after a stop costs nothing. */
 export class Caller {

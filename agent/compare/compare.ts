@@ -5,21 +5,20 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { writeComparison } from '../../report/compare.ts';
+import { type Attempt, attemptSchema, type Comparison, type MethodName } from '../../report/comparison-schema.ts';
+import type { ModelOptions, Settings } from '../../report/task-schema.ts';
+import { type Budget, budgetSchema } from '../../report/task-schema.ts';
 import { groupsOf } from '../../tools/base/collections.ts';
 import { EnvironmentError, InputError, messageOf } from '../../tools/base/errors.ts';
 import { readJson, sha256, writeJson } from '../../tools/base/files.ts';
 import { hold } from '../../tools/base/lock.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
 import { tlcVersion } from '../../tools/tlc/toolchain.ts';
-import { type Budget, budgetSchema } from '../budget.ts';
 import { newRunFolder } from '../create.ts';
 import { promptsHash } from '../prompts.ts';
 import { checkModel, recordingOf, resolveModel } from '../providers/open.ts';
-import type { ModelOptions } from '../providers/provider.ts';
-import type { NamedTask } from '../task/file.ts';
+import type { ComparedTask } from '../task/file-schema.ts';
 import { attempt } from './attempt.ts';
-import type { Settings } from './caller.ts';
-import { type Attempt, attemptSchema, type Comparison, type MethodName } from './comparison-schema.ts';
 import { type Contest, contestOf } from './contest.ts';
 import { summarise } from './statistics.ts';
 
@@ -31,7 +30,7 @@ const ROUNDS = 3;
 const SAMPLES = 8;
 
 export interface CompareRequest extends ModelOptions {
-  tasks: NamedTask[];
+  tasks: ComparedTask[];
   methods: MethodName[];
   /** In the name of a recording, `{task}` and `{method}` are filled in. */
   models: string[];

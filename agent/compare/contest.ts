@@ -19,7 +19,7 @@ import { readTraces } from '../../tools/trace/read.ts';
 import { dealLogs, firstLinesOf } from '../logs.ts';
 import { listing } from '../prompts.ts';
 import { describeTask } from '../task/describe.ts';
-import type { NamedTask } from '../task/file.ts';
+import type { ComparedTask } from '../task/file-schema.ts';
 
 const SCORING_TRACES = 5;
 export const SURVEYED_FILES = 3;
@@ -36,7 +36,7 @@ const groundSchema = z.object({
 
 /** A task made ready: one copy of the code, one statement and one set of scoring traces for every method. */
 export interface Contest extends z.output<typeof groundSchema> {
-  task: NamedTask;
+  task: ComparedTask;
   /** The task, the source in scope, the probes and some lines of a trace. */
   statement: string;
   /** Traces that a method may see. */
@@ -56,7 +56,7 @@ async function traceProbes(task: string, specFolder: string, folder: string, opt
   }
 }
 
-async function makeTraces({ name, probes, traces }: NamedTask, folder: string, options: ToolOptions): Promise<void> {
+async function makeTraces({ name, probes, traces }: ComparedTask, folder: string, options: ToolOptions): Promise<void> {
   if (probes) return traceProbes(name, probes, folder, options);
   if (traces.length === 0) return;
   const logs = await readTraces(traces);
@@ -68,7 +68,7 @@ async function tracesIn(folder: string): Promise<string[]> {
   return (await listFiles(folder)).map((file) => join(folder, file));
 }
 
-async function lay(task: NamedTask, folder: string, options: ToolOptions): Promise<z.output<typeof groundSchema>> {
+async function lay(task: ComparedTask, folder: string, options: ToolOptions): Promise<z.output<typeof groundSchema>> {
   if (!task.repository) return { files: [], scoringEvents: 0 };
   await rm(folder, { recursive: true, force: true });
   const root = join(folder, 'original');
@@ -86,7 +86,7 @@ async function lay(task: NamedTask, folder: string, options: ToolOptions): Promi
   };
 }
 
-async function statementOf(task: NamedTask, files: string[], root: string, samples: string[]): Promise<string> {
+async function statementOf(task: ComparedTask, files: string[], root: string, samples: string[]): Promise<string> {
   const module = task.module ? `Name the module ${task.module}.` : '';
   const focus = [task.focus, task.description].filter(Boolean).join(' ');
   const sections = [
@@ -108,7 +108,7 @@ async function statementOf(task: NamedTask, files: string[], root: string, sampl
 }
 
 /** Prepares a task in `folder`, once: a comparison that is resumed keeps its commit and its traces. */
-export async function contestOf(task: NamedTask, folder: string, options: ToolOptions): Promise<Contest> {
+export async function contestOf(task: ComparedTask, folder: string, options: ToolOptions): Promise<Contest> {
   if (task.repository) requireSandboxFor(task.repository, options);
   const file = join(folder, 'ground.json');
   if (!existsSync(file)) await writeJson(file, await lay(task, folder, options));

@@ -8,6 +8,7 @@ import { conform } from '../../tools/conform/conform.ts';
 import { renderConform } from '../../tools/conform/render/render.ts';
 import { BINDING_FILE } from '../../tools/gate/request.ts';
 import { formatConfig } from '../../tools/spec/config.ts';
+import { withSyntaxTree } from '../../tools/spec/grammar.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
 import { configBeside, readConfig } from '../../tools/spec/sources.ts';
 import { definitionOf, LEVEL } from '../../tools/spec/tree.ts';
@@ -69,8 +70,9 @@ async function saveBinding(text: string, { spec, contest }: Frozen): Promise<Sav
 async function saveProperties(definitions: string, { spec, contest }: Frozen): Promise<Saved> {
   const file = join(dirname(spec), `${MODULE}.tla`);
   const bases = [basename(spec, '.tla'), 'Integers', 'Sequences', 'FiniteSets'].join(', ');
-  const header = /^\s*EXTENDS\b/m.test(definitions) ? '' : `EXTENDS ${bases}\n`;
-  await writeText(file, `---- MODULE ${MODULE} ----\n${header}${definitions}\n====\n`);
+  const moduleOf = (body: string) => `---- MODULE ${MODULE} ----\n${body}\n====\n`;
+  const hasBases = await withSyntaxTree(moduleOf(definitions), (root) => root.descendantsOfType('extends').length > 0);
+  await writeText(file, moduleOf(hasBases ? definitions : `EXTENDS ${bases}\n${definitions}`));
   const parsed = await parseSpec(file, contest.options);
   if (!parsed.ok) {
     throw new InputError(parsed.diagnostics.map(({ line, message }) => `${MODULE}.tla:${line}: ${message}`).join('\n'));

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Cost, MethodName } from '../../report/comparison-schema.ts';
+import type { Settings } from '../../report/task-schema.ts';
 import { EnvironmentError, ifBadInput } from '../../tools/base/errors.ts';
 import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
@@ -10,8 +12,7 @@ import { prompt } from '../prompts.ts';
 import type { Message } from '../providers/provider.ts';
 import { resume, run } from '../run.ts';
 import { layoutOf } from '../store/store.ts';
-import { Caller, type Settings } from './caller.ts';
-import type { Cost, MethodName } from './comparison-schema.ts';
+import { Caller } from './caller.ts';
 import type { Contest } from './contest.ts';
 import { saveSpec } from './reply.ts';
 

@@ -20,7 +20,7 @@ export async function saveSpec(reply: string, folder: string): Promise<string> {
   const blocks = blocksOf(reply);
   const module = blocks.find(({ text }) => MODULE_HEADER.test(text))?.text ?? reply;
   const config = blocks.find(({ text }) => text !== module && CONFIG_WORD.test(text))?.text;
-  const name = /MODULE\s+(\w+)/.exec(module)?.[1] ?? 'Spec';
+  const name = MODULE_HEADER.exec(module)?.[1] ?? 'Spec';
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   await writeText(join(folder, `${name}.tla`), `${module}\n`);

@@ -1,3 +1,4 @@
+import type { ActionResult, Grading } from '../../report/comparison-schema.ts';
 import { sumOf, unique } from '../../tools/base/collections.ts';
 import { ifBadInput } from '../../tools/base/errors.ts';
 import { conform } from '../../tools/conform/conform.ts';
@@ -6,7 +7,6 @@ import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import type { GradeReport } from '../../tools/grade/grade-schema.ts';
 import { type Action, actionsOf, actionsUnder } from '../../tools/spec/actions.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
-import type { ActionResult, Grading } from './comparison-schema.ts';
 import type { Contest } from './contest.ts';
 import { MAPPED, type Mapping } from './mapping.ts';
 

@@ -1,5 +1,5 @@
+import type { Attempt, Estimate, MethodSummary } from '../../report/comparison-schema.ts';
 import { groupsOf } from '../../tools/base/collections.ts';
-import type { Attempt, Estimate, Summary } from './comparison-schema.ts';
 
 const Z = 1.96;
 
@@ -24,7 +24,7 @@ export function passAt(n: number, passed: number, k: number): number {
   return 1 - allFail;
 }
 
-export function summarise(runs: Attempt[]): Summary {
+export function summarise(runs: Attempt[]): MethodSummary {
   const of = (value: (run: Attempt) => number | null) => estimate(runs.map(value));
   const estimates = {
     syntax: of(({ scores }) => scores.syntax),

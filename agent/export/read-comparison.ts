@@ -2,16 +2,16 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
+import { type Attempt, attemptSchema } from '../../report/comparison-schema.ts';
+import { propertySchema } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readJson, withTempFolder } from '../../tools/base/files.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
-import { type Attempt, attemptSchema } from '../compare/comparison-schema.ts';
 import { contestOf } from '../compare/contest.ts';
 import { saveSpec } from '../compare/reply.ts';
 import { type Entry, entriesOf } from '../store/journal.ts';
 import { readJournal } from '../store/jsonl.ts';
-import { type NamedTask, taskFileSchema } from '../task/file.ts';
-import { propertySchema } from '../task/properties.ts';
+import { type ComparedTask, taskFileSchema } from '../task/file-schema.ts';
 import { type Draft, fitOf, type Lineage } from './draft.ts';
 import { finishedResult, modelName, revisionsIn, textsOf } from './read-run.ts';
 import { type Skip, skipping } from './skip.ts';
@@ -46,7 +46,7 @@ async function draftsOf(folder: string, attempt: Attempt, label: string, skip: S
   return [replies.map((reply) => (reply === replies.at(-1) ? { ...reply, ...scored } : reply))];
 }
 
-async function statementIn(folder: string, task: NamedTask | undefined, options: ToolOptions): Promise<string> {
+async function statementIn(folder: string, task: ComparedTask | undefined, options: ToolOptions): Promise<string> {
   // Without this file, `contestOf` would fetch and trace the code again.
   if (!task || !existsSync(join(folder, 'ground.json'))) throw new InputError(`its task is missing from ${folder}`);
   return (await contestOf(task, folder, options)).statement;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import type { Revision, RunResult } from '../../report/run-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readJson, readText, resolveInside } from '../../tools/base/files.ts';
 import { isHeld } from '../../tools/base/lock.ts';
@@ -13,7 +14,6 @@ import { configBeside, configsOf, readSource } from '../../tools/spec/sources.ts
 import { SURVEYED_FILES } from '../compare/contest.ts';
 import { listing } from '../prompts.ts';
 import { recordingOf } from '../providers/open.ts';
-import type { Revision, RunResult } from '../result.ts';
 import { gateFile, revisionFolder } from '../store/revisions.ts';
 import { type Layout, layoutOf, readResult } from '../store/store.ts';
 import { describeTask } from '../task/describe.ts';

@@ -1,6 +1,8 @@
 import Anthropic from '@anthropic-ai/sdk';
+import type { Effort } from '../../report/efforts.ts';
+import type { TokenUsage } from '../../report/run-schema.ts';
 import { NO_USAGE } from './cost.ts';
-import type { Effort, Message, ModelRequest, Provider, ProviderOptions, TokenUsage, Turn } from './provider.ts';
+import type { Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 

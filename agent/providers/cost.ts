@@ -1,6 +1,8 @@
+import type { TokenUsage } from '../../report/run-schema.ts';
+import type { Price } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { estimateTokens } from '../../tools/base/text.ts';
-import type { Message, ModelRequest, Price, TokenUsage, Turn } from './provider.ts';
+import type { Message, ModelRequest, Turn } from './provider.ts';
 
 const TOKENS_PER_PRICE = 1_000_000;
 

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { ModelOptions, Price } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { didYouMean } from '../../tools/base/text.ts';
 import { ProviderError } from './errors.ts';
 import { listingOf } from './prices.ts';
-import type { ModelOptions, Price, Provider, ProviderOptions } from './provider.ts';
+import type { Provider, ProviderOptions } from './provider.ts';
 
 interface Kind {
   /** How the user names a model of this kind. */

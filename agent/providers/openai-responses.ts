@@ -1,9 +1,10 @@
 import OpenAI from 'openai';
 import type { Responses } from 'openai/resources/responses/responses';
+import type { Effort } from '../../report/efforts.ts';
 import { sha256 } from '../../tools/base/files.ts';
 import { StreamError } from './failures.ts';
 import { splitUsage } from './openai-usage.ts';
-import type { Effort, Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
+import type { Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 

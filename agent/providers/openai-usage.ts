@@ -1,4 +1,4 @@
-import type { TokenUsage } from './provider.ts';
+import type { TokenUsage } from '../../report/run-schema.ts';
 
 /** OpenAI counts cached tokens as part of the input, where a TokenUsage keeps them apart. */
 export function splitUsage(

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Catalogue from '@pydantic/genai-prices';
-import type { Price } from './provider.ts';
+import type { Price } from '../../report/task-schema.ts';
 
 /** Larger contexts cost more with every call, so one is used only when the user asks for it. */
 const DEFAULT_CONTEXT_TOKENS = 200_000;

@@ -1,3 +1,6 @@
+import type { TokenUsage } from '../../report/run-schema.ts';
+import type { ModelOptions, Price } from '../../report/task-schema.ts';
+
 export interface ToolDefinition {
   name: string;
   description: string;
@@ -17,16 +20,6 @@ export interface ToolResult {
   callId: string;
   text: string;
   isError: boolean;
-}
-
-/** The four counts do not overlap. */
-export interface TokenUsage {
-  input: number;
-  output: number;
-  cacheRead: number;
-  cacheWrite: number;
-  /** True when the counts come from the length of the text and not from the service. */
-  estimated?: boolean;
 }
 
 export interface Turn {
@@ -59,9 +52,6 @@ export interface CallOptions {
   progress?: (line: string) => void;
 }
 
-/** Dollars per million tokens. */
-export type Price = Record<'input' | 'output' | 'cacheRead' | 'cacheWrite', number>;
-
 export interface Provider {
   /** Absent when the model's price is not known. */
   price?: Price;
@@ -71,18 +61,6 @@ export interface Provider {
   complete(request: ModelRequest, options: CallOptions): Promise<Turn>;
   /** Called once when the run ends, with its outcome. */
   close?(outcome: string): Promise<void>;
-}
-
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
-export type Effort = (typeof EFFORTS)[number];
-
-/** What the user may say about a model besides its name. */
-export interface ModelOptions {
-  /** The address of a compatible server. */
-  baseUrl?: string;
-  contextTokens?: number;
-  price?: Price;
-  effort?: Effort;
 }
 
 export interface ProviderOptions extends ModelOptions {

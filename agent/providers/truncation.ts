@@ -1,6 +1,7 @@
+import type { TokenUsage } from '../../report/run-schema.ts';
 import { estimatePrompt, promptTokens } from './cost.ts';
 import { ProviderError } from './errors.ts';
-import type { ModelRequest, TokenUsage } from './provider.ts';
+import type { ModelRequest } from './provider.ts';
 
 /** Tokenizers and chat templates differ, but none halves the estimate. */
 const MIN_SHARE_READ = 0.5;

@@ -1,5 +1,6 @@
+import type { Effort } from '../../report/efforts.ts';
 import { messageOf } from '../../tools/base/errors.ts';
-import type { Effort, Provider, ProviderOptions, ToolCall, Turn } from './provider.ts';
+import type { Provider, ProviderOptions, ToolCall, Turn } from './provider.ts';
 
 export const DEFAULT_EFFORT: Effort = 'high';
 

@@ -1,11 +1,10 @@
+import type { Ending, Measures, Usage } from '../../report/run-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
-import type { PropertyFailure } from '../../tools/gate/evidence/changes.ts';
+import type { PropertyFailure } from '../../tools/gate/request.ts';
 import type { ProbeSite } from '../../tools/probe/trace-schema.ts';
-import type { Usage } from '../budget.ts';
 import { tokensOf } from '../budget.ts';
 import { addUsage, NO_USAGE } from '../providers/cost.ts';
 import type { ToolResult, Turn } from '../providers/provider.ts';
-import type { Ending, Measures } from '../result.ts';
 
 /** What happened in a run. All its state is derived from these, so a resumed run decides as the first one would. */
 export type Fact =

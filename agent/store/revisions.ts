@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { cp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
+import type { Revision } from '../../report/run-schema.ts';
 import { readText } from '../../tools/base/files.ts';
 import { hashOf, listFiles } from '../../tools/base/folder.ts';
 import { SOURCE_FILE } from '../../tools/gate/source.ts';
-import type { Revision } from '../result.ts';
 import { type Entry, entriesOf, lastOf, usageOf } from './journal.ts';
 import type { Layout, Store } from './store.ts';
 

@@ -1,25 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Logger, pino } from 'pino';
-import { z } from 'zod';
+import type { RunRecord } from '../../report/run-schema.ts';
+import { type RunResult, recordSchema, resultSchema } from '../../report/run-schema.ts';
+import type { Task } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readJson, writeJson } from '../../tools/base/files.ts';
 import { hold } from '../../tools/base/lock.ts';
 import { redact } from '../../tools/base/process/redact.ts';
-import { type RunResult, resultSchema } from '../result.ts';
-import { type Task, taskSchema } from '../task/task.ts';
 import type { Entry, Fact } from './journal.ts';
 import { appendLine, mendJournal, readJournal } from './jsonl.ts';
-
-/** task.json */
-const recordSchema = z.object({
-  version: z.literal(1),
-  created: z.string(),
-  task: taskSchema,
-  tools: z.object({ tla2tools: z.string().optional(), lib: z.array(z.string()).optional() }),
-  versions: resultSchema.shape.versions,
-});
-export type RunRecord = z.output<typeof recordSchema>;
 
 /** Where things lie in a run's folder. */
 export function layoutOf(folder: string) {

@@ -1,5 +1,4 @@
-import type { Property } from './properties.ts';
-import type { Task } from './task.ts';
+import type { Property, Task } from '../../report/task-schema.ts';
 
 function describeProperty({ name, kind, text, tla, example }: Property): string {
   return [

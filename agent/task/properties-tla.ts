@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
+import type { StatedProperty } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { withSyntaxTree } from '../../tools/spec/grammar.ts';
-import type { Draft } from './properties.ts';
 
 const DEFINITIONS = ['operator_definition', 'function_definition', 'module_definition'];
 const COMMENTS = ['comment', 'block_comment'];
@@ -36,13 +36,20 @@ function toUnit(node: Node): Unit {
   };
 }
 
+const definitionsIn = (root: Node) =>
+  unitsOf(root).flatMap((node) => (DEFINITIONS.includes(node.type) ? toUnit(node) : []));
+
 /** Whether the whole text is TLA+ that defines something. */
 export function isTla(text: string): Promise<boolean> {
-  return withSyntaxTree(text, (root) => !root.hasError && unitsOf(root).some(({ type }) => DEFINITIONS.includes(type)));
+  return withSyntaxTree(text, (root) => !root.hasError && definitionsIn(root).length > 0);
+}
+
+export function lastDefinedIn(text: string): Promise<string | undefined> {
+  return withSyntaxTree(text, (root) => definitionsIn(root).at(-1)?.name);
 }
 
 /** Each definition that no other uses is a property, and carries the definitions that it uses. */
-export async function fromTla(text: string, file: string): Promise<Draft[]> {
+export async function fromTla(text: string, file: string): Promise<StatedProperty[]> {
   const units = await withSyntaxTree(text, (root) => {
     const refuse = (node: Node, problem: string) => {
       const line = text.split('\n')[node.startPosition.row]?.trim();
@@ -51,12 +58,10 @@ export async function fromTla(text: string, file: string): Promise<Draft[]> {
     if (root.hasError) refuse(firstError(root), 'this is not valid TLA+');
     const claim = unitsOf(root).find(({ type }) => CLAIMS.includes(type));
     if (claim) refuse(claim, 'write each property as `Name == ...`, not as a THEOREM or an ASSUME');
-    return unitsOf(root)
-      .filter(({ type }) => DEFINITIONS.includes(type))
-      .map(toUnit);
+    return definitionsIn(root);
   });
   const carried = new Set<Unit>();
-  const drafts: Draft[] = [];
+  const properties: StatedProperty[] = [];
   // A helper stands before its users, so from the end every definition is either carried already or a property.
   for (const unit of units.toReversed()) {
     if (carried.has(unit)) continue;
@@ -64,7 +69,7 @@ export async function fromTla(text: string, file: string): Promise<Draft[]> {
     for (const user of needed) for (const used of units) if (user.uses.includes(used.name)) needed.add(used);
     for (const each of needed) carried.add(each);
     const tla = units.flatMap((each) => (needed.has(each) ? [each.tla] : [])).join('\n');
-    drafts.unshift({ name: unit.name, text: unit.comment, tla });
+    properties.unshift({ name: unit.name, text: unit.comment, tla });
   }
-  return drafts;
+  return properties;
 }

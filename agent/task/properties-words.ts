@@ -1,26 +1,23 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { StatedProperty } from '../../report/task-schema.ts';
+import { kindSchema } from '../../report/task-schema.ts';
 import { singleSpaced } from '../../tools/base/text.ts';
-import type { Draft } from './properties.ts';
 import { fromTla, isTla } from './properties-tla.ts';
 
 const NAMED = /^[*`]*(?<name>[\p{L}\w-]+)[*`]*\s*(?:\((?<kind>safety|liveness)\))?[*`]*:[*`]*\s+(?<text>.+)$/isu;
 const DEFINITION = /^(?<name>\w+)\s*==\s/;
 
 /** One property: `words`, `Name: words`, `Name (liveness): words` or `Name == formula`. */
-export function fromSentence(sentence: string): Draft {
+export function fromSentence(sentence: string): StatedProperty {
   const trimmed = sentence.trim();
   const code = trimmed.replace(/^`(.*)`$/s, '$1');
   if (DEFINITION.test(code)) return { name: DEFINITION.exec(code)?.groups?.name, tla: code };
   const { name, kind, text = trimmed } = NAMED.exec(trimmed)?.groups ?? {};
-  return {
-    name,
-    kind: kind ? (kind.toLowerCase() === 'safety' ? 'safety' : 'liveness') : undefined,
-    text: singleSpaced(text),
-  };
+  return { name, kind: kindSchema.safeParse(kind?.toLowerCase()).data, text: singleSpaced(text) };
 }
 
 /** A line each. An indented line goes on with the one above it. */
-function fromLines(text: string): Draft[] {
+function fromLines(text: string): StatedProperty[] {
   return text
     .split(/\n+(?=\S)/)
     .filter((line) => line.trim())
@@ -28,43 +25,43 @@ function fromLines(text: string): Draft[] {
 }
 
 /** A list item is one property with all its lines, unless it only introduces a list of its own. */
-function fromItem({ text, tokens }: Tokens.ListItem): Draft[] {
+function fromItem({ text, tokens }: Tokens.ListItem): StatedProperty[] {
   const [lead, list, ...rest] = (tokens as MarkedToken[]).filter(({ type }) => type !== 'space' && type !== 'checkbox');
   if (lead && list?.type === 'list' && rest.length === 0) return within(lead.raw, list.items.flatMap(fromItem));
   return text.trim() ? [fromSentence(text)] : [];
 }
 
 /** A lead-in such as "In every term:" can be part of what each item means, so each keeps it. */
-function within(lead: string, drafts: Draft[]): Draft[] {
+function within(lead: string, properties: StatedProperty[]): StatedProperty[] {
   const context = lead.trim().replace(/:$/, '');
-  return drafts.map((draft) => ({
-    ...draft,
-    name: draft.name ?? draft.text,
-    text: draft.text ? `${context}: ${draft.text}` : context,
+  return properties.map((property) => ({
+    ...property,
+    name: property.name ?? property.text,
+    text: property.text ? `${context}: ${property.text}` : context,
   }));
 }
 
-function fromRow(cells: Tokens.TableCell[]): Draft {
+function fromRow(cells: Tokens.TableCell[]): StatedProperty {
   const [first = '', ...rest] = cells.map(({ text }) => text).filter(Boolean);
   return fromSentence(rest.length > 0 ? `${first}: ${rest.join('; ')}` : first);
 }
 
-async function fromBlocks(tokens: Token[], file: string): Promise<Draft[]> {
+async function fromBlocks(tokens: Token[], file: string): Promise<StatedProperty[]> {
   const blocks = (tokens as MarkedToken[]).filter(({ type }) => type !== 'space');
-  const drafts: Draft[] = [];
+  const properties: StatedProperty[] = [];
   let lead: string | undefined;
   for (const [index, block] of blocks.entries()) {
     const introduces = ['list', 'code', 'table'].includes(blocks[index + 1]?.type ?? '');
     const [, above = '', last] = (introduces && /^(.*\n)?([^\n]*:)\s*$/s.exec(block.raw)) || [];
     const isLead = block.type === 'paragraph' && last !== undefined;
     const found = isLead ? fromLines(above) : await fromBlock(block, file);
-    drafts.push(...(lead ? within(lead, found) : found));
+    properties.push(...(lead ? within(lead, found) : found));
     lead = isLead ? last : undefined;
   }
-  return drafts;
+  return properties;
 }
 
-async function fromBlock(block: MarkedToken, file: string): Promise<Draft[]> {
+async function fromBlock(block: MarkedToken, file: string): Promise<StatedProperty[]> {
   switch (block.type) {
     case 'heading':
       // Lines above a rule of dashes count as a heading in Markdown, but in a plain list they are properties.
@@ -89,6 +86,6 @@ async function fromBlock(block: MarkedToken, file: string): Promise<Draft[]> {
 }
 
 /** Reads plain text or Markdown. Only headings, rules and comments are left out. */
-export function fromWords(text: string, file: string): Promise<Draft[]> {
+export function fromWords(text: string, file: string): Promise<StatedProperty[]> {
   return fromBlocks(lexer(text), file);
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { parseUntil } from '../../agent/batch/deadline.ts';
 import type { BatchPlan } from '../../agent/batch/plan.ts';
-import type { BatchSummary } from '../../agent/batch/summary.ts';
+import type { BatchSummary } from '../../report/batch-schema.ts';
 import {
   addCommand,
   positiveNumber,

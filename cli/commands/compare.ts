@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { CompareRequest } from '../../agent/compare/compare.ts';
-import type { Comparison, MethodName } from '../../agent/compare/comparison-schema.ts';
+import type { Comparison, MethodName } from '../../report/comparison-schema.ts';
 import { unique } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { packageRoot } from '../../tools/base/paths.ts';
@@ -43,7 +43,7 @@ const DEMO_NOTICE =
   "The model's turns are recorded, so no model is called. Every tool runs now, and every score is computed again.";
 
 async function methodsNamed(names: string[] | undefined): Promise<MethodName[]> {
-  const { METHOD_NAMES } = await import('../../agent/compare/comparison-schema.ts');
+  const { METHOD_NAMES } = await import('../../report/comparison-schema.ts');
   return unique(names ?? METHOD_NAMES).map((name) => {
     const method = METHOD_NAMES.find((known) => known === name);
     if (!method) throw new InputError(`There is no method ${name}. The methods: ${METHOD_NAMES.join(', ')}`);

@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } 
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { allowance } from '../../agent/budget.ts';
-import { resultSchema } from '../../agent/result.ts';
 import { resume, run } from '../../agent/run.ts';
 import { outcomeOf, readStatus } from '../../agent/status.ts';
+import { resultSchema } from '../../report/run-schema.ts';
 import { hashOf } from '../../tools/base/folder.ts';
 import { hold } from '../../tools/base/lock.ts';
 import { fixture, folderWith } from '../support/folders.ts';

@@ -1,4 +1,4 @@
-import type { PropertyFailure } from './evidence/changes.ts';
+import type { Step } from '../search/check-schema.ts';
 
 export const BINDING_FILE = 'binding.yaml';
 
@@ -34,6 +34,17 @@ export interface GateRequest extends Places {
   accepted?: Record<string, string>;
   /** What has happened while the spec was written. A finished folder has no past. */
   past?: Past;
+}
+
+/** A property as it stood when it failed. */
+export interface PropertyFailure {
+  name: string;
+  definition: string;
+  fingerprint: string;
+  /** A hash of the folder's modules. */
+  modules: string;
+  /** Absent when it failed along a trace. */
+  search?: { config: string; hash: string; counterexample?: Step[] };
 }
 
 export interface Past {

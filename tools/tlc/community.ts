@@ -4,7 +4,6 @@ import { dirname, join } from 'node:path';
 import { ModulesUnavailable, messageOf } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { runProcess } from '../base/process/run.ts';
-import type { Source } from '../spec/tree.ts';
 import { tlaCache, withCacheLock } from './cache.ts';
 import { onlyRegistry } from './jar.ts';
 
@@ -57,7 +56,7 @@ export function asOverridden(module: string, folder: string, text: string): stri
   return text.replace(withIndentedLines, (old) => change.definition + old.replace(/[^\n]/g, ''));
 }
 
-export const lacksItsJava = ({ module, path }: Source) =>
+export const lacksItsJava = ({ module, path }: { module: string; path?: string }) =>
   JAVA_ONLY.has(module) && path !== undefined && hasOverrides(module, dirname(path));
 
 export const isCommunityModule = (module: string) => MODULES.has(module);

@@ -13,10 +13,13 @@ const fenced = (language, text) => `\`\`\`${language}\n${text}\n\`\`\`\n`;
 const specReply = (tla) => ({ text: `Here it is.\n${fenced('tla', tla)}${fenced('cfg', files['Desk.cfg'])}` });
 const recording = (...turns) => turns.map((turn) => JSON.stringify(turn)).join('\n');
 
-const right = specReply(files['Desk.tla']);
+const right = specReply(`\\* The MODULE below fits.\n${files['Desk.tla']}`);
 const broken = specReply(replaced(files['Desk.tla'], ['holder # 0', 'holder != 0']));
 const unguarded = specReply(replaced(files['Desk.tla'], ['    /\\ holder = g\n', ''], ['loans + 1', 'loans + 2']));
-const property = fenced('tla', "Task_NoTheft == [][holder # 0 => holder' \\in {holder, 0}]_vars");
+const property = fenced(
+  'tla',
+  "(*\nEXTENDS nothing.\n*)\nTask_NoTheft == [][holder # 0 => holder' \\in {holder, 0}]_vars",
+);
 const mapping = { text: fenced('yaml', files['binding.yaml']) + property };
 const { 'probes.yaml': _, 'Drive.java': __, ...modelFiles } = files;
 

@@ -4,18 +4,8 @@ import { fingerprintOf } from '../../grade/fingerprint.ts';
 import type { Step } from '../../search/check-schema.ts';
 import { configBeside, readConfig } from '../../spec/sources.ts';
 import { type Definition, definitionOf, type Spec, textOf } from '../../spec/tree.ts';
+import type { PropertyFailure } from '../request.ts';
 import type { Evidence } from './evidence.ts';
-
-/** A property as it stood when it failed. */
-export interface PropertyFailure {
-  name: string;
-  definition: string;
-  fingerprint: string;
-  /** A hash of the folder's modules. */
-  modules: string;
-  /** Absent when it failed along a trace. */
-  search?: { config: string; hash: string; counterexample?: Step[] };
-}
 
 const modulesHash = (specPath: string) => hashOf(dirname(specPath), (file) => file.endsWith('.tla'));
 const configHash = (specPath: string, config: string) => hashOf(dirname(specPath), (file) => file === config);

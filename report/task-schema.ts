@@ -1,7 +1,32 @@
 import { z } from 'zod';
-import { budgetSchema } from '../budget.ts';
-import { EFFORTS } from '../providers/provider.ts';
-import { propertySchema } from './properties.ts';
+import { EFFORTS } from './efforts.ts';
+
+export const kindSchema = z.enum(['safety', 'liveness']);
+
+/** A property that the user requires of the spec. */
+export const propertySchema = z.object({
+  /** A TLA+ identifier, unique among the properties. The spec defines the property under this name. */
+  name: z.string(),
+  kind: kindSchema.optional(),
+  /** The property in words. */
+  text: z.string().optional(),
+  /** Its TLA+ definition, after those of its helpers. */
+  tla: z.string().optional(),
+  /** TLA+ that says the same of some other spec's variables. */
+  example: z.string().optional(),
+});
+export type Property = z.infer<typeof propertySchema>;
+/** A property as a file gives it: the name may be missing, repeated, or no identifier. */
+export type StatedProperty = Partial<Property>;
+
+export const budgetSchema = z.strictObject({
+  dollars: z.number().positive().default(25),
+  /** Every token counts, cached ones too. This is what bounds a model whose price is unknown. */
+  tokens: z.number().positive().default(20_000_000),
+  turns: z.number().int().positive().default(150),
+  minutes: z.number().positive().default(120),
+});
+export type Budget = z.output<typeof budgetSchema>;
 
 /** What to model. */
 export const subjectSchema = z.strictObject({
@@ -17,9 +42,8 @@ export const subjectSchema = z.strictObject({
   traces: z.array(z.string()).default([]).describe('Your own logs, used in place of probes'),
 });
 
-/** Who models it, and within which limits. */
-const settingsSchema = z.strictObject({
-  model: z.string().min(1).describe('anthropic/<id>, openai/<id>, manual or replay/<file>'),
+/** What the user may say about a model besides its name. */
+const modelOptionsSchema = z.object({
   baseUrl: z.string().optional().describe('A compatible server'),
   effort: z.enum(EFFORTS).optional().describe('How hard the model reasons'),
   contextTokens: z.number().int().positive().optional().describe("The model's context, where tlafit does not know it"),
@@ -27,11 +51,22 @@ const settingsSchema = z.strictObject({
     .strictObject({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() })
     .optional()
     .describe('Dollars per million tokens, where tlafit does not know them'),
+});
+export type ModelOptions = z.output<typeof modelOptionsSchema>;
+export type Price = NonNullable<ModelOptions['price']>;
+
+/** Who models it, and within which limits. Parsing a task with it leaves just these. */
+export const settingsSchema = z.object({
+  model: z.string().min(1).describe('anthropic/<id>, openai/<id>, manual or replay/<file>'),
+  ...modelOptionsSchema.shape,
   budget: budgetSchema.prefault({}),
+});
+export type Settings = z.output<typeof settingsSchema>;
+
+export const taskSchema = subjectSchema.extend({
+  ...settingsSchema.shape,
   stallTurns: z.number().int().positive().default(40).describe('Turns without a better revision that count as a stall'),
   hunt: z.boolean().default(false).describe('After the gate passes, hunt for bugs with what is left of the budget'),
 });
-
-export const taskSchema = z.strictObject({ ...subjectSchema.shape, ...settingsSchema.shape });
 export type Task = z.output<typeof taskSchema>;
 export type TaskInput = z.input<typeof taskSchema>;

@@ -1,16 +1,11 @@
 import { z } from 'zod';
-import { scoresSchema, tierSchema } from '../../tools/grade/grade-schema.ts';
+import { scoresSchema, tierSchema } from '../tools/grade/grade-schema.ts';
+import { usageSchema } from './run-schema.ts';
 
 export const METHOD_NAMES = ['bare', 'repair', 'best-of-n', 'agent'] as const;
 export type MethodName = (typeof METHOD_NAMES)[number];
 
-const costSchema = z.object({
-  turns: z.number(),
-  tokens: z.number(),
-  estimated: z.boolean(),
-  dollars: z.number().nullable(),
-  seconds: z.number(),
-});
+const costSchema = usageSchema.pick({ turns: true, tokens: true, estimated: true, dollars: true, seconds: true });
 export type Cost = z.output<typeof costSchema>;
 
 const actionResultSchema = z.object({
@@ -56,7 +51,7 @@ export interface Estimate {
   reached: number;
 }
 
-export interface Summary {
+export interface MethodSummary {
   /** Means over the runs that reached each score. */
   scores: Grading['scores'];
   estimates: Record<keyof Grading['scores'] | 'events' | 'strictness' | 'mutation', Estimate>;
@@ -71,9 +66,9 @@ export interface Comparison {
   /** Why it ended before every run had, if it did. */
   stopped?: { reason: string; environment: boolean };
   tasks: { name: string; origin?: string; commit?: string; scoringEvents: number }[];
-  methods: Partial<Record<MethodName, Summary>>;
+  methods: Partial<Record<MethodName, MethodSummary>>;
   /** The same for each model apart. */
-  models: Record<string, Partial<Record<MethodName, Summary>>>;
+  models: Record<string, Partial<Record<MethodName, MethodSummary>>>;
   mapper: string;
   prompts: string;
   tlc: string;

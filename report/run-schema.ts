@@ -1,7 +1,24 @@
 import { z } from 'zod';
 import { gateReportSchema } from '../tools/gate/gate-schema.ts';
-import { usageSchema } from './budget.ts';
-import { taskSchema } from './task/task.ts';
+import type { Price } from './task-schema.ts';
+import { taskSchema } from './task-schema.ts';
+
+export const usageSchema = z.object({
+  turns: z.number(),
+  tokens: z.number(),
+  input: z.number(),
+  output: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  estimated: z.boolean().describe('Whether some counts come from the length of the text'),
+  dollars: z.number().nullable().describe("Null when the model's price is unknown"),
+  seconds: z.number(),
+  toolSeconds: z.number(),
+});
+export type Usage = z.output<typeof usageSchema>;
+
+/** What one call of a model took. The four counts do not overlap. */
+export type TokenUsage = Pick<Usage, keyof Price> & { estimated?: boolean };
 
 const endingSchema = z.object({
   stop: z.enum(['verdict', 'budget', 'stall', 'refusal', 'context', 'recording', 'interrupted', 'environment']),
@@ -43,3 +60,13 @@ export const resultSchema = gateReportSchema.omit({ verdict: true, details: true
   versions: z.object({ tlafit: z.string(), node: z.string(), tlc: z.string().optional(), prompts: z.string() }),
 });
 export type RunResult = z.output<typeof resultSchema>;
+
+/** task.json */
+export const recordSchema = z.object({
+  version: z.literal(1),
+  created: z.string(),
+  task: taskSchema,
+  tools: z.object({ tla2tools: z.string().optional(), lib: z.array(z.string()).optional() }),
+  versions: resultSchema.shape.versions,
+});
+export type RunRecord = z.output<typeof recordSchema>;

@@ -78,6 +78,12 @@ describe('properties in YAML', () => {
     ]);
   });
 
+  test('a formula is named after its last definition, and not after one in a comment or a LET', async () => {
+    const formulas = ['Low == x < 3\n(*\nOld == x < 2\n*)', 'Half == 2\nEven == LET\nrest == x % Half IN rest = 0'];
+    const properties = await load('p.json', JSON.stringify(formulas.map((tla) => ({ tla }))));
+    expect(properties.map(({ name }) => name)).toEqual(['Low', 'Even']);
+  });
+
   test('an entry that says nothing is refused', async () => {
     await expect(load('p.yaml', '- name: A\n  txet: oops\n')).rejects.toThrow('needs `text`');
   });

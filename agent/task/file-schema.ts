@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { Property } from '../../report/task-schema.ts';
+import { subjectSchema } from '../../report/task-schema.ts';
+import { propertiesSchema } from './properties-schema.ts';
+
+const { from: _, repository, properties: __, ...subject } = subjectSchema.shape;
+
+/** A task's YAML. Paths are relative to the file. */
+export const taskFileSchema = z
+  .strictObject({
+    name: z.string().optional().describe('By default, the name of the file or of its folder'),
+    description: z.string().optional().describe('The system in words, for a task without code'),
+    module: z.string().regex(/^\w+$/).optional().describe("The name of the spec's module"),
+    repository: repository.optional(),
+    ...subject,
+    properties: z.union([z.string(), propertiesSchema]).default([]).describe('A list, or a file of them'),
+  })
+  .refine((task) => task.repository ?? task.description, 'a task needs a repository or a description')
+  .refine((task) => !(task.probes && task.traces.length > 0), 'give probes or traces, not both');
+
+/** A task for `compare`, with absolute paths. */
+export type ComparedTask = Omit<z.output<typeof taskFileSchema>, 'properties'> & {
+  name: string;
+  properties: Property[];
+};
+
+const paths = z.union([
+  z.string().transform((path) => [path]),
+  z.array(z.object({ path: z.string() }).transform(({ path }) => path)),
+]);
+
+/** SysMoBench's task.yaml. Its `version` names a release of the product, not always a ref of this repository. */
+export const sysMoBenchSchema = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    specModule: z.string().optional(),
+    repository: z.object({ url: z.string(), branch: z.string().optional(), commit: z.string().optional() }),
+    default_source_file: paths,
+    tv: z.object({ target_actions: z.array(z.string()).default([]) }).prefault({}),
+  })
+  .transform(({ name, description, specModule, repository, default_source_file, tv }) =>
+    taskFileSchema.parse({
+      name,
+      focus: description,
+      module: specModule,
+      repository: repository.url,
+      ref: repository.commit ?? repository.branch,
+      files: default_source_file,
+      actions: tv.target_actions,
+    }),
+  );
+
+/** A line of TLA-Prover's problems.jsonl. */
+export const problemSchema = z.object({
+  module: z.string().regex(/^\w+$/),
+  topic_desc: z.string().trim().min(1, 'describe the system'),
+});
