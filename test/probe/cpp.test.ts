@@ -29,6 +29,12 @@ it('probes a constructor, and a template that returns a reference', async () => 
   expect((await fields('Put')).map(({ items }) => items)).toEqual([[null], [true, null]]);
 });
 
+it('records a container that may hold duplicates as a list', async () => {
+  const [{ queue, debts, ...sets }] = await fields('Held');
+  expect(sets).toEqual({ coins: [2, 5, 5], notes: [5, 10, 20, 20], days: { $set: [1, 2] } });
+  expect(JSON.stringify([queue, debts])).toBe('[[[1,"tea"],[1,"jam"],[1,"tea"]],[[1,8],[2,7],[2,7]]]');
+});
+
 it('reads while a guard holds the lock, and adds the result afterwards', async () => {
   const counts = await fields('Count');
   expect(counts.map(({ visits }) => visits)).toEqual(upTo(200));

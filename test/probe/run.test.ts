@@ -31,7 +31,7 @@ class Drive {
       case "remove": lines.remove(1); break;
       case "call":
         Class.forName("Tlafit" + "TracerCounter").getDeclaredMethod("fault", String.class, Throwable.class)
-            .invoke(null, lines.get(0).split(" ")[6], new Error());
+            .invoke(null, lines.get(0).split(" ")[5], new Error());
         return;
     }
     Files.write(log, lines);

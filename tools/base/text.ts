@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { closest, distance } from 'fastest-levenshtein';
 
 /** A sentence that offers the likeliest of `names` for a misspelt one, with a leading space, or nothing. */
@@ -64,4 +65,9 @@ export function fenced(text: string, language = ''): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** Bytes that are not UTF-8 are spelt in hexadecimal, since replacing them would make different texts equal. */
+export function textOfBytes(bytes: Buffer): string {
+  return isUtf8(bytes) ? bytes.toString() : `0x${bytes.toString('hex')}`;
 }

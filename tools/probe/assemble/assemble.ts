@@ -1,6 +1,6 @@
 /** Makes a trace of a log: follows each thread's calls, and joins the records that belong to one event. */
 import { stringify } from 'lossless-json';
-import { listsOf } from '../instrument/records.ts';
+import { CALL_ID, listsOf } from '../instrument/records.ts';
 import type { Probe } from '../probes-schema.ts';
 import type { LogRecord } from '../run/log.ts';
 import { parsePayload, shaped, type Values } from './payload.ts';
@@ -22,9 +22,20 @@ interface Reading {
   awaitsLate?: boolean;
 }
 
-interface Call {
+/** A call or a thread, as the owner of the intervals that were opened in it. */
+interface Opener {
+  /** By event. */
+  opened: Map<string, Reading>;
+  /** For a call that others overtook while it waited: its intervals are not in line with its thread's events. */
+  ownThread?: string;
+}
+
+interface OpenCall extends Opener {
   name: string;
   events: readonly string[];
+  /** Where it ran last, and how many events that thread had written when the call gave it up. */
+  thread: Thread;
+  suspendedAfter?: number;
   entries: Map<Probe, Values>;
   /** What exit probes read when the call last released its lock. */
   locked: Map<Probe, Reading>;
@@ -32,92 +43,101 @@ interface Call {
   lists: Map<string, unknown[]>;
 }
 
-interface Thread {
-  calls: Call[];
-  /** By event. */
-  opened: Map<string, Reading>;
+interface Thread extends Opener {
+  /** Those that are running on it, the innermost last. */
+  calls: OpenCall[];
+  written: number;
 }
 
-interface TraceEvent extends Reading {
+interface AssembledEvent extends Reading {
   since?: number;
+  thread: string;
   fields: Record<string, unknown>;
 }
 
-const newCall = (name: string, events: readonly string[] = []): Call => ({
-  name,
-  events,
-  entries: new Map(),
-  locked: new Map(),
-  lists: new Map(),
-});
+/** Takes a call off its thread, with any inside it that were left without a word, as by `longjmp`. */
+function unstack(call: OpenCall): void {
+  const index = call.thread.calls.indexOf(call);
+  if (index >= 0) call.thread.calls.length = index;
+}
 
 class Assembler {
-  readonly events: TraceEvent[] = [];
-  readonly threads = new Map<string, Thread>();
+  readonly events: AssembledEvent[] = [];
   readonly fired = new Set<string>();
   readonly faults: Assembled['faults'] = [];
+  private readonly threads = new Map<string, Thread>();
+  private readonly unfinished = new Set<OpenCall>();
+  private readonly byId = new Map<string, OpenCall>();
 
   constructor(private readonly probes: readonly Probe[]) {}
 
   take(record: LogRecord, position: number): void {
-    const { role, probe, names, call: name, events, awaitsLate } = record.meaning;
-    const values = parsePayload(record.payload, names);
+    const { role, probe, awaitsLate } = record.meaning;
+    const values = parsePayload(record);
     if (typeof values === 'string') {
       this.faults.push({ probe: probe.id, message: values });
       return;
     }
-    const thread: Thread = this.threads.get(record.thread) ?? { calls: [], opened: new Map() };
+    const thread: Thread = this.threads.get(record.thread) ?? { calls: [], opened: new Map(), written: 0 };
     this.threads.set(record.thread, thread);
-    const call = thread.calls.findLast((open) => open.name === name);
     const reading = { position, record, values, awaitsLate };
-    const locked = call?.locked.get(probe);
-    switch (role) {
-      case 'enter':
-        thread.calls.push(newCall(name, events));
-        break;
-      case 'entry':
-        // A function that takes its lock again must not read its entry fields again.
-        if (!call?.locked.size) call?.entries.set(probe, values);
-        break;
-      case 'fire':
-        this.fire(reading, thread, call);
-        break;
-      case 'release':
-        call?.locked.clear();
-        break;
-      case 'locked':
-        call?.locked.set(probe, reading);
-        break;
-      case 'late':
-        if (locked)
-          call?.locked.set(probe, { ...locked, values: new Map([...locked.values, ...values]), awaitsLate: false });
-        break;
-      case 'leave':
-        if (call) this.leave(thread, call);
-        break;
-    }
+    const call = this.callOf(reading, thread);
+    if (role === 'fire') this.fire(reading, thread, call);
+    if (!call) return;
+    const locked = call.locked.get(probe);
+    // A function that takes its lock again must not read its entry fields again.
+    if (role === 'entry' && call.locked.size === 0) call.entries.set(probe, values);
+    else if (role === 'release') call.locked.clear();
+    else if (role === 'locked') call.locked.set(probe, reading);
+    else if (role === 'late' && locked) {
+      call.locked.set(probe, { ...locked, values: new Map([...locked.values, ...values]), awaitsLate: false });
+    } else if (role === 'suspend') {
+      unstack(call);
+      call.suspendedAfter = thread.written;
+    } else if (role === 'leave') this.leave(call);
   }
 
-  /** Ends the calls that the process died in, and gives the first event that cannot be completed. */
+  /** Ends the calls that never returned, and gives the first event that cannot be completed. */
   finish(): Reading | undefined {
-    const unfinished: Reading[] = [];
-    for (const thread of this.threads.values()) {
-      for (const call of thread.calls.toReversed()) {
-        for (const [probe, reading] of call.locked) {
-          if (probe.kind === 'event' && reading.awaitsLate) unfinished.push(reading);
-        }
-        this.leave(thread, call);
-      }
-    }
-    return unfinished.sort((a, b) => a.position - b.position)[0];
+    const calls = [...this.unfinished].reverse();
+    for (const call of calls) this.leave(call);
+    return calls
+      .flatMap(({ locked }) => [...locked.values()])
+      .filter(({ record, awaitsLate }) => awaitsLate && record.meaning.probe.kind === 'event')
+      .sort((a, b) => a.position - b.position)[0];
   }
 
-  private leave(thread: Thread, call: Call): void {
+  /** The call that wrote a record. One with an id becomes its thread's innermost, wherever it ran before. */
+  private callOf({ record, values, position }: Reading, thread: Thread): OpenCall | undefined {
+    const { role, call: name, events = [] } = record.meaning;
+    const id = values.has(CALL_ID) && `${record.pid} ${name} ${values.get(CALL_ID)}`;
+    if (role !== 'enter' && !id) return thread.calls.findLast((call) => call.name === name);
+    const call: OpenCall | undefined =
+      id && role !== 'enter'
+        ? this.byId.get(id)
+        : { name, events, thread, opened: new Map(), entries: new Map(), locked: new Map(), lists: new Map() };
+    if (!call) return undefined;
+    if (id) this.byId.set(id, call);
+    this.unfinished.add(call);
+    unstack(call);
+    const { suspendedAfter = thread.written } = call;
+    if (call.thread !== thread || suspendedAfter !== thread.written) call.ownThread ??= `task ${position}`;
+    Object.assign(call, { thread, suspendedAfter: undefined });
+    thread.calls.push(call);
+    return call;
+  }
+
+  private leave(call: OpenCall): void {
+    const { thread } = call;
     for (const reading of call.locked.values()) if (!reading.awaitsLate) this.fire(reading, thread, call);
-    thread.calls.length = thread.calls.indexOf(call);
+    unstack(call);
+    this.unfinished.delete(call);
+    // An interval outlasts the call that opened it, but does not replace that of an outer call of the same function.
+    if (thread.calls.some(({ name }) => name === call.name)) return;
+    for (const [event, reading] of call.opened) (thread.calls.at(-1) ?? thread).opened.set(event, reading);
   }
 
-  private fire(reading: Reading, thread: Thread, call: Call | undefined): void {
+  private fire(reading: Reading, thread: Thread, call: OpenCall | undefined): void {
     const { probe } = reading.record.meaning;
     const fields = shaped(probe.fields, reading.values);
     if (probe.kind === 'collect') {
@@ -128,18 +148,24 @@ class Assembler {
         list.push(value);
         owner.lists.set(`${probe.event}.${field}`, list);
       }
-    } else if (probe.kind === 'opens') thread.opened.set(probe.event, reading);
+    } else if (probe.kind === 'opens') (thread.calls.at(-1) ?? thread).opened.set(probe.event, reading);
     else {
-      const opened = thread.opened.get(probe.event);
-      for (const opener of this.probes.filter(({ kind, event }) => kind === 'opens' && event === probe.event)) {
-        Object.assign(fields, shaped(opener.fields, opened?.values));
+      const opener = [thread, ...thread.calls, call].findLast((scope) => scope?.opened.has(probe.event));
+      const opened = opener?.opened.get(probe.event);
+      for (const { kind, event, fields: own } of this.probes) {
+        if (kind === 'opens' && event === probe.event) Object.assign(fields, shaped(own, opened?.values));
       }
       for (const list of listsOf(probe.event, this.probes)) {
         fields[list] = call?.lists.get(`${probe.event}.${list}`) ?? [];
         call?.lists.delete(`${probe.event}.${list}`);
       }
-      const since = opened && opened.position < reading.position ? opened.position : undefined;
-      this.events.push({ ...reading, since, fields: { ...shaped(probe.entry, call?.entries.get(probe)), ...fields } });
+      thread.written++;
+      this.events.push({
+        ...reading,
+        since: opened && opened.position < reading.position ? opened.position : undefined,
+        thread: opener?.ownThread ?? reading.record.thread,
+        fields: { ...shaped(probe.entry, call?.entries.get(probe)), ...fields },
+      });
     }
     this.fired.add(probe.id);
   }
@@ -163,16 +189,16 @@ export function assemble(records: readonly LogRecord[], probes: readonly Probe[]
     .filter(({ position }) => !cut || position < cut.position)
     .sort((a, b) => a.position - b.position);
   const seqs = numbered(events.flatMap(({ position, since }) => [position, since ?? position]).sort((a, b) => a - b));
-  const threads = numbered(events.map(({ record }) => record.thread));
+  const threads = numbered(events.map(({ thread }) => thread));
   const processes = numbered(events.map(({ record }) => record.pid));
   const hasIntervals = probes.some(({ kind }) => kind === 'opens');
-  const lines = events.map(({ position, since, record, fields }) => {
+  const lines = events.map(({ position, since, thread, record, fields }) => {
     const stamps = {
       event: record.meaning.probe.event,
       seq: seqs.get(position),
       probe: record.meaning.probe.id,
       since: since === undefined ? undefined : seqs.get(since),
-      thread: hasIntervals ? threads.get(record.thread) : undefined,
+      thread: hasIntervals ? threads.get(thread) : undefined,
       process: processes.size > 1 ? processes.get(record.pid) : undefined,
     };
     return { event: stamps.event, text: stringify({ ...stamps, ...fields }) ?? '' };

@@ -1,5 +1,6 @@
 import { compareLosslessNumber, isLosslessNumber, parse, stringify } from 'lossless-json';
 import type { Fields } from '../probes-schema.ts';
+import type { LogRecord } from '../run/log.ts';
 
 /** Values by their dotted names. */
 export type Values = Map<string, unknown>;
@@ -10,15 +11,16 @@ function compare(a: unknown, b: unknown): number {
   return first < second ? -1 : Number(first > second);
 }
 
-/** Equal maps and sets get equal text, whatever order the target keeps them in. */
+/** Equal maps, sets and bags get equal text, whatever order the target keeps them in. */
 function sorted(key: string, value: unknown): unknown {
-  if (key === '$set' && Array.isArray(value)) return value.sort(compare);
-  return key === '$map' && Array.isArray(value) ? value.sort((a, b) => compare(a?.[0], b?.[0])) : value;
+  if (!Array.isArray(value)) return Object(value).$bag ?? value;
+  if (key === '$set' || key === '$bag') return value.sort(compare);
+  return key === '$map' ? value.sort((a, b) => compare(a?.[0], b?.[0])) : value;
 }
 
 /** A record's values, with every digit kept, or the text of its fault. */
-export function parsePayload(payload: string, names: readonly string[]): Values | string {
-  const parsed = parse(payload, sorted);
+export function parsePayload({ payload, meaning: { names, decode } }: LogRecord): Values | string {
+  const parsed = parse(decode && payload.startsWith('[') ? decode(payload) : payload, sorted);
   return Array.isArray(parsed) ? new Map(names.map((name, index) => [name, parsed[index]])) : String(parsed);
 }
 

@@ -134,7 +134,12 @@ async function instrumentFile(work: Work, path: string): Promise<void> {
   for (const read of guards.reads(probes)) if (!ofMessages.has(read)) work.reads.add(read);
 
   const joining = { wrap: language.wrap.expression, joinLines: language.joinLines };
-  const context = { ...work, probes: work.probes.probes, oneLine: (code: string) => oneLine(name, code, joining) };
+  const context = {
+    ...work,
+    language,
+    probes: work.probes.probes,
+    oneLine: (code: string) => oneLine(name, code, joining),
+  };
   const plans = [...byFunction.values()].map((placed) => planFunction(placed, context));
   const { insertions, files } = await language.instrument(file, plans, helpers);
   work.files.push(insert(path, file.text, insertions));

@@ -21,6 +21,8 @@ export interface TargetFunction {
   node: SyntaxNode;
   /** Missing where statements can be probed but there is no call, as in a variable that holds closures. */
   body?: SyntaxNode;
+  /** An async function or a coroutine, whose calls may take turns on a thread or move to another. */
+  suspends?: boolean;
 }
 
 /** A lock that a function takes and releases itself. */
@@ -54,6 +56,9 @@ export interface FunctionPlan {
   entry: Emit[];
   /** On every way out, except after `guarded.release` has run. */
   exit: Emit[];
+  /** When the call gives up its thread without returning, and when it gets one again. */
+  suspend: Emit[];
+  resume: Emit[];
   statements: { node: SyntaxNode; side: 'before' | 'after'; emit: Emit }[];
   /** Only for a language that has `locks`. */
   guarded?: {
@@ -108,6 +113,13 @@ export interface ProbeLanguage {
   wrap: Record<'expression' | 'helpers', [string, string]>;
   /** Joins lines that hold no comments. By default a space does. */
   joinLines?(lines: string[]): string;
+  /**
+   * An expression that no other running call shares, in a function that has `exit` code. Omitted where each call stays
+   * on its thread and runs that code on every way out.
+   */
+  callId?: string;
+  /** Makes the payload that log.ts describes of one that the tracer wrote in a form of its own. */
+  decode?(payload: string): string;
   writes(node: SyntaxNode): Write[];
   /** A test for names that cannot vary in this file: constants, enum members, and types used as conversions. */
   constants(file: SourceFile): Promise<(name: string) => boolean>;

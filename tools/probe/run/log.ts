@@ -4,22 +4,24 @@
  * of all threads and processes. If TLAFIT_TRACER_LOCK_FREE is set it appends to `<pid>-<thread>`, and the clock
  * gives the order. A record is one line:
  *
- *     <check> <pid> <thread> <writer>:<count> <clock> <caller> <tag> <payload>
+ *     <check> <pid> <thread> <writer>:<count> <clock> <tag> <caller><tab><payload>
  *
  * - check: 32-bit FNV-1a, in decimal, of the bytes of TLAFIT_TRACER_KEY and then of all after the first space
  * - thread: a number that no other live thread of the process has
  * - count: 0, 1, 2... for each writer, which is any word that names a counter that one thread at a time uses
- * - clock: nanoseconds on a clock that all processes share, read after the values
- * - caller: the name, without folders and with `_` for a space, of the source file that called the tracer, or `-`
+ * - clock: nanoseconds on the machine's monotonic clock, which every language and process shares, read after the values
+ * - caller: the path of the source file that called the tracer, if that is known
  * - payload: a JSON array of the values, or for a fault a JSON string that describes it
  *
- * A map is `{"$map": [[key, value], ...]}` and a set is `{"$set": [...]}`, in any order.
+ * A map is `{"$map": [[key, value], ...]}`, a set `{"$set": [...]}` and a collection that may hold duplicates
+ * `{"$bag": [...]}`, all in any order. A string may hold bytes that are not UTF-8.
  */
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { clip } from '../../base/text.ts';
+import { buffer } from 'node:stream/consumers';
+import { clip, textOfBytes } from '../../base/text.ts';
 import type { Meaning } from '../instrument/records.ts';
 
 export const LOG_VARIABLES = {
@@ -40,12 +42,21 @@ export interface LogRecord {
 /** The log holds something that the probes as they are now did not write. */
 export class UntrustedLog extends Error {}
 
-const RECORD = /^(\d+) ((\d+) (\d+) (\S+):(\d+) (-?\d+) (\S+) (\S+) (.*))$/s;
+const RECORD = /^(\d+) ((\d+) (\d+) (\S+):(\d+) (-?\d+) (\S+) ([^\t]*)\t(.*))$/s;
+const JSON_STRING = /"(?:[^"\\]|\\.)*"/gs;
 const FORGED = "Only probes may write a trace: the driver must call the target's code and leave the tracer alone";
 
-function fnv1a(text: string): number {
+/** The log is read with one character for each byte. */
+const bytesOf = (raw: string) => Buffer.from(raw, 'latin1');
+
+function decoded(payload: string): string {
+  if (isUtf8(bytesOf(payload))) return bytesOf(payload).toString();
+  return payload.replace(JSON_STRING, (string) => JSON.stringify(textOfBytes(bytesOf(JSON.parse(string)))));
+}
+
+function fnv1a(raw: string): number {
   let hash = 0x811c9dc5;
-  for (const byte of Buffer.from(text)) hash = Math.imul(hash ^ byte, 0x01000193);
+  for (const byte of bytesOf(raw)) hash = Math.imul(hash ^ byte, 0x01000193);
   return hash >>> 0;
 }
 
@@ -73,11 +84,13 @@ export async function readLog(
   for (const path of files) {
     const stream = createReadStream(path, { end: maxBytes });
     // What follows the last line break was cut short.
-    for (const line of (await text(stream)).split('\n').slice(0, -1)) {
-      const [, check, checked, pid = '', thread, writer, count, clock = '', caller, tag = '', payload = ''] =
+    for (const line of (await buffer(stream)).toString('latin1').split('\n').slice(0, -1)) {
+      const [, check, checked, pid = '', thread, writer, count, clock = '', tag = '', source = '', payload = ''] =
         RECORD.exec(line) ?? [];
       if (Number(check) !== fnv1a(key + checked)) {
-        throw new UntrustedLog(`the tracer did not write this line of its log: ${clip(line, 160)}\n${FORGED}`);
+        throw new UntrustedLog(
+          `the tracer did not write this line of its log: ${clip(bytesOf(line).toString(), 160)}\n${FORGED}`,
+        );
       }
       const meaning = meanings.get(tag);
       if (!meaning) {
@@ -85,10 +98,11 @@ export async function readLog(
           'the code that ran holds older probes than probes.yaml: `build` must compile every probed file again',
         );
       }
-      if (caller !== '-' && caller !== basename(meaning.probe.file).replaceAll(' ', '_')) {
+      const caller = basename(bytesOf(source).toString());
+      if (caller && caller !== basename(meaning.probe.file)) {
         throw new UntrustedLog(`${caller} called the tracer in the name of ${meaning.probe.id}. ${FORGED}`);
       }
-      records.push({ pid, thread: `${pid}-${thread}`, clock: BigInt(clock), meaning, payload });
+      records.push({ pid, thread: `${pid}-${thread}`, clock: BigInt(clock), meaning, payload: decoded(payload) });
       counts.push([`${pid}-${writer}`, Number(count)]);
     }
     const last = records.at(-1)?.clock;

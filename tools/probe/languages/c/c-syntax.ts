@@ -7,7 +7,7 @@ import type { Lock, TargetFunction } from '../language.ts';
 import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../nodes.ts';
 
 export const CLASSES = ['class_specifier', 'struct_specifier', 'union_specifier'];
-const INNER_SCOPES = ['lambda_expression', ...CLASSES];
+export const INNER_SCOPES = ['lambda_expression', ...CLASSES];
 const JUMPS = ['return_statement', 'break_statement', 'continue_statement', 'goto_statement', 'throw_statement'];
 const BREAKABLE = ['for_statement', 'for_range_loop', 'while_statement', 'do_statement', 'switch_statement'];
 const NEVER_RETURNS = /^(std::)?(abort|exit|_Exit|longjmp|pthread_exit)\s*\(/;
@@ -52,6 +52,7 @@ export function functions(root: SyntaxNode): TargetFunction[] {
       parameters: parametersOf(node).map(typeOf),
       node,
       body,
+      suspends: [...walk(body, INNER_SCOPES)].some(({ type }) => type.startsWith('co_')),
     };
   });
 }

@@ -35,7 +35,7 @@ function twinOf({ name, node }: FunctionPlan['target']): { head: string; call: s
   const twin = `tlafit_tracer_${name}`;
   return {
     head: `${start} ${twin}(${list})${end}`,
-    call: `${twin}(${['&tlafit_released', ...names].join(', ')})`,
+    call: `${twin}(${['tlafit_released', ...names].join(', ')})`,
     isVoid: /\bvoid\s*$/.test(start),
   };
 }
@@ -44,9 +44,9 @@ function twinOf({ name, node }: FunctionPlan['target']): { head: string; call: s
 function exitWraps({ target, entry, exit, guarded }: FunctionPlan, body: SyntaxNode): Wrap[] {
   const { head, call, isVoid } = twinOf(target);
   const caller: Piece[] = [
-    { text: '{ int tlafit_released = 0; ' },
+    { text: '{ int tlafit_released[1] = {0}; ' },
     ...code(entry),
-    { text: `${isVoid ? '' : `__typeof__(${call}) ${RESULT} = `}${call}; if (tlafit_released) { ` },
+    { text: `${isVoid ? '' : `__typeof__(${call}) ${RESULT} = `}${call}; if (*tlafit_released) { ` },
     ...code(guarded?.exit ?? []),
     { text: '} else { ' },
     ...code(exit),
@@ -84,6 +84,7 @@ export const c: ProbeLanguage = {
   isJump,
   locks,
   constants,
+  callId: 'TLAFIT_CALL',
   writes: (node) => writesIn(node, WRITE_RULES),
   wrap: { expression: ['void f(void) { (', '\n); }\n'], helpers: ['', '\n'] },
 

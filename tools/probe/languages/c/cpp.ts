@@ -2,10 +2,10 @@ import type { SyntaxNode } from 'tree-sitter';
 import { InputError } from '../../../base/errors.ts';
 import { mentions, without } from '../emits.ts';
 import { type FunctionPlan, HELPERS, type ProbeLanguage, type SourceFile } from '../language.ts';
-import { ancestors, fieldOf, insideOf, type Piece, surround, type Wrap, walk } from '../nodes.ts';
+import { ancestors, codeIn, fieldOf, insideOf, type Piece, rangeOf, surround, type Wrap, walk } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
 import { c } from './c.ts';
-import { CLASSES, declaratorsOf, guardOf, signatureOf } from './c-syntax.ts';
+import { CLASSES, declaratorsOf, guardOf, INNER_SCOPES, signatureOf } from './c-syntax.ts';
 import { around, calls, firstOf, includeTracer, RESULT, statementWraps } from './insert.ts';
 
 const ONLY_CPP = [
@@ -43,7 +43,7 @@ function returnTypeOf({ name, node }: FunctionPlan['target']): string {
 
 function releaseWraps({ guarded }: FunctionPlan): Wrap[] {
   if (!guarded?.release.length) return [];
-  const release = [{ text: 'tlafit_released = true; ' }, ...calls(guarded.release)];
+  const release = [{ text: '*tlafit_released = true; ' }, ...calls(guarded.release)];
   const { acquire, releases } = guarded.lock;
   const guard = guardOf(acquire);
   const unlocks = releases.filter(({ id }) => !guard || id !== acquire?.parent?.id);
@@ -60,13 +60,13 @@ function bodyWrap({ target, entry, exit, guarded }: FunctionPlan, body: SyntaxNo
   const late = guarded?.exit ?? [];
   if (exit.length + (guarded?.release.length ?? 0) === 0) return { ...insideOf(body), before: start };
   const leave = (adapt = (emits: typeof exit) => emits): Piece[] => [
-    { text: 'if (tlafit_released) { ' },
+    { text: 'if (*tlafit_released) { ' },
     ...calls(adapt(late)),
     { text: '} else { ' },
     ...calls(adapt(exit)),
     { text: '} ' },
   ];
-  start.push({ text: 'bool tlafit_released = false; ' });
+  start.unshift({ text: 'bool tlafit_released[1] = {false}; ' });
   if (!mentions([...exit, ...late], '$result')) {
     return { ...insideOf(body), before: [...start, ...atExit('tlafit_exit', leave())] };
   }
@@ -87,10 +87,44 @@ function wrapsOf(plan: FunctionPlan): Wrap[] {
     throw new InputError(`${name} may run at compile time, so it cannot hold a probe: probe its caller`);
   }
   const usesResult = mentions([...plan.exit, ...(plan.guarded?.exit ?? [])], '$result');
-  if (usesResult && [...walk(body, ['lambda_expression'])].some(({ type }) => type.startsWith('co_'))) {
+  if (usesResult && plan.target.suspends) {
     throw new InputError(`${name} is a coroutine, so it has no $result: probe its co_return statements`);
   }
-  return [bodyWrap(plan, body), ...statementWraps(plan, calls), ...releaseWraps(plan)];
+  const wraps = [bodyWrap(plan, body), ...turnWraps(plan, body), ...statementWraps(plan, calls), ...releaseWraps(plan)];
+  if (!plan.target.suspends) return wraps;
+  // A probe calls setjmp, which a coroutine's own frame cannot hold.
+  const apart = (pieces: Piece[] = []) =>
+    pieces.map((piece) => (piece.owner ? { ...piece, text: `[&] { ${piece.text}}(); ` } : piece));
+  return wraps.map((wrap) => ({ ...wrap, before: apart(wrap.before), after: apart(wrap.after) }));
+}
+
+/** Marks where a coroutine gives up its thread, and where it gets one again. */
+function turnWraps({ suspend, resume }: FunctionPlan, body: SyntaxNode): Wrap[] {
+  if (resume.length === 0) return [];
+  const lambda = (name: string, emits: typeof resume) => [
+    { text: `auto ${name} = [&] { ` },
+    ...calls(emits),
+    { text: '}; ' },
+  ];
+  const waits = [...walk(body, INNER_SCOPES)].filter(({ type }) =>
+    /^co_(await_expression|yield_statement)$/.test(type),
+  );
+  return [
+    { ...insideOf(body), before: [...lambda('tlafit_suspend', suspend), ...lambda('tlafit_resume', resume)] },
+    ...waits.flatMap((wait) => {
+      const operand = codeIn(wait).at(-1) ?? wait;
+      if (wait.hasError) return [];
+      return [
+        {
+          startIndex: wait.startIndex,
+          endIndex: operand.endIndex,
+          before: [{ text: '(' }],
+          after: [{ text: ', tlafit_tracer::then(tlafit_resume))' }],
+        },
+        { ...rangeOf(operand), before: [{ text: ' tlafit_tracer::before(' }], after: [{ text: ', tlafit_suspend)' }] },
+      ];
+    }),
+  ];
 }
 
 export const cpp: ProbeLanguage = {

@@ -26,9 +26,13 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Strict ISO C hides the clock. */
-#ifndef CLOCK_REALTIME
-#define CLOCK_REALTIME 0
+/* On macOS the other languages read the first of these. Strict ISO C hides them all. */
+#if defined CLOCK_UPTIME_RAW
+#define TLAFIT_CLOCK CLOCK_UPTIME_RAW
+#elif defined CLOCK_MONOTONIC
+#define TLAFIT_CLOCK CLOCK_MONOTONIC
+#else
+#define TLAFIT_CLOCK 1
 int clock_gettime(int, struct timespec *);
 #endif
 
@@ -222,7 +226,7 @@ static inline void tlafit_catch_crashes(void) {}
 
 static inline long long tlafit_now(void) {
   struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
+  clock_gettime(TLAFIT_CLOCK, &now);
   return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
@@ -234,15 +238,10 @@ static inline unsigned tlafit_hash(unsigned hash, const char *text) {
 /* Opens the file anew each time, since the target may fork, or close descriptors that it does not know. */
 static inline void tlafit_tracer_write(const char *tag, tlafit_value payload) {
   struct tlafit_thread *thread = &tlafit_tracer_thread;
-  const char *slash = strrchr(thread->file, '/');
   char text[4096];
-  snprintf(text, sizeof text, "%ld %ld %lld.%ld:%ld %lld ", thread->pid, thread->number, thread->since, thread->number,
-           thread->count++, tlafit_now());
-  tlafit_value record = tlafit_open(text, "\n");
-  size_t caller = record->length;
-  tlafit_append(record, slash ? slash + 1 : thread->file);
-  for (char *space; (space = strchr(record->text + caller, ' '));) *space = '_';
-  tlafit_nest(tlafit_append(tlafit_append(record, " "), tag), " ", payload);
+  snprintf(text, sizeof text, "%ld %ld %lld.%ld:%ld %lld %s ", thread->pid, thread->number, thread->since,
+           thread->number, thread->count++, tlafit_now(), tag);
+  tlafit_value record = tlafit_nest(tlafit_append(tlafit_open(text, "\n"), thread->file), "\t", payload);
 
   snprintf(text, sizeof text, "%u", tlafit_hash(tlafit_hash(2166136261u, getenv("TLAFIT_TRACER_KEY")), record->text));
   tlafit_value line = tlafit_nest(tlafit_open(text, ""), " ", record);
@@ -297,6 +296,7 @@ static inline void tlafit_tracer_end(void) {
 #define TLAFIT_TRY(...) __VA_ARGS__
 #endif
 
+#define TLAFIT_CALL ((unsigned long)tlafit_released)
 #define TLAFIT_LOG(...) tlafit_add(tlafit_tracer_thread.values, __VA_ARGS__);
 #define TLAFIT_TRACER_PROBE(tag, when, ...)                                                    \
   do {                                                                                  \

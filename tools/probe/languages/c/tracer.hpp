@@ -73,11 +73,19 @@ template <class T> tlafit_value fill(tlafit_value outer, const T &items) {
   for (const auto &item : items) tlafit_item(outer, of(item));
   return outer;
 }
+template <class T> typename valid<typename T::key_compare>::type bag(T *) { return tlafit_list(); }
+inline tlafit_value bag(const void *) { return tlafit_open("{\"$bag\":[", "]}"); }
+/* An insertion that cannot fail gives a bare iterator. Such a container may hold duplicates. */
+template <class T> auto keyed(tlafit_value, T *items, rank<1>)
+    -> when<std::is_same<decltype(items->insert(*items->begin())), typename T::iterator>::value> {
+  return bag(items);
+}
+inline tlafit_value keyed(tlafit_value unique, const void *, rank<0>) { return unique; }
 template <class T> typename valid<typename T::mapped_type>::type make(const T &map, rank<6>) {
-  return fill(tlafit_map(), map);
+  return fill(keyed(tlafit_map(), static_cast<T *>(nullptr), rank<1>()), map);
 }
 template <class T> typename valid<typename T::key_type>::type make(const T &set, rank<5>) {
-  return fill(tlafit_set(), set);
+  return fill(keyed(tlafit_set(), static_cast<T *>(nullptr), rank<1>()), set);
 }
 template <class T> auto make(const T &items, rank<4>) -> TLAFIT_IF_VALID(std::begin(items)) {
   return fill(tlafit_list(), items);
@@ -104,6 +112,18 @@ template <class F> struct at_exit {
   F run;
   ~at_exit() { run(); }
 };
+
+/* `(value, then(run))` is the value, even a void one, and runs code once that is known. */
+struct then {
+  template <class F> explicit then(F &run) { run(); }
+};
+template <class T> T operator,(T &&value, then) { return std::forward<T>(value); }
+
+/* The same for what a coroutine awaits, which may not be movable. */
+template <class T, class F> T &&before(T &&awaited, F &run) {
+  run();
+  return std::forward<T>(awaited);
+}
 
 }  // namespace tlafit_tracer
 }

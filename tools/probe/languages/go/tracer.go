@@ -4,13 +4,11 @@ package tlafit_tracer
 
 import (
 	"bytes"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
 	"math"
 	"os"
-	"path/filepath"
 	"reflect"
 	"runtime"
 	"sort"
@@ -19,12 +17,14 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 	"unsafe"
 )
 
 const (
 	tlafitMaxDepth = 24
 	tlafitMaxBytes = 256 * 1024
+	tlafitTooLarge = "the value is cyclic, too deep or too large: record only the parts that the spec needs"
 	tlafitSlots    = 1 << 16
 )
 
@@ -32,11 +32,16 @@ var (
 	tlafitOnce              sync.Once
 	tlafitFolder, tlafitKey string
 	tlafitShared            *os.File
-	tlafitStart             = time.Now()
+	tlafitStart             = tlafitClock()
 	tlafitEnums             sync.Map
 	// Go has no goroutine-local storage, so a goroutine holds the slot of its id while it is inside a probe.
 	tlafitHolders, tlafitCounts [tlafitSlots]int64
 )
+
+// The package time gives the monotonic clock only from the start of the process.
+//
+//go:linkname tlafitClock runtime.nanotime
+func tlafitClock() int64
 
 // TlafitTracerEnums takes members of enums that may have no String method, each followed by its name.
 func TlafitTracerEnums(pairs ...interface{}) bool {
@@ -57,7 +62,8 @@ func TlafitTracerLog(tag string, read func() []interface{}) {
 	if tlafitFolder == "" {
 		return
 	}
-	thread := tlafitGoroutine()
+	var header [40]byte
+	thread, _ := strconv.ParseInt(string(bytes.Fields(header[:runtime.Stack(header[:], false)])[1]), 10, 64)
 	slot := thread % tlafitSlots
 	for !atomic.CompareAndSwapInt64(&tlafitHolders[slot], 0, thread) {
 		if atomic.LoadInt64(&tlafitHolders[slot]) == thread {
@@ -67,14 +73,12 @@ func TlafitTracerLog(tag string, read func() []interface{}) {
 	}
 	defer atomic.StoreInt64(&tlafitHolders[slot], 0)
 	payload := tlafitPayload(read)
-	if payload == nil {
+	if payload == "" {
 		return
 	}
-	_, path, _, _ := runtime.Caller(1)
-	caller := strings.Replace(filepath.Base(path), " ", "_", -1)
-	start := tlafitStart.UnixNano()
-	record := fmt.Sprintf("%d %d %x.%d:%d %d %s %s %s", os.Getpid(), thread, start, slot, tlafitCounts[slot],
-		start+int64(time.Since(tlafitStart)), caller, tag, payload)
+	_, caller, _, _ := runtime.Caller(1)
+	record := fmt.Sprintf("%d %d %x.%d:%d %d %s %s\t%s", os.Getpid(), thread, tlafitStart, slot, tlafitCounts[slot],
+		tlafitClock(), tag, caller, payload)
 	tlafitCounts[slot]++
 	check := fnv.New32a()
 	check.Write([]byte(tlafitKey + record))
@@ -87,189 +91,152 @@ func TlafitTracerLog(tag string, read func() []interface{}) {
 }
 
 func tlafitOpen(name string) *os.File {
-	log, err := os.OpenFile(filepath.Join(tlafitFolder, name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0600)
+	log, err := os.OpenFile(tlafitFolder+"/"+name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0600)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "tlafit:", err)
 	}
 	return log
 }
 
-func tlafitGoroutine() int64 {
-	var header [40]byte
-	words := bytes.Fields(header[:runtime.Stack(header[:], false)])
-	id, _ := strconv.ParseInt(string(words[1]), 10, 64)
-	return id
-}
-
-func tlafitPayload(read func() []interface{}) (payload []byte) {
-	var out tlafitEncoder
+func tlafitPayload(read func() []interface{}) (payload string) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			payload, _ = json.Marshal(fmt.Sprint("panic: ", fault))
+			payload = tlafitText(fmt.Sprint("panic: ", fault))
 		}
 	}()
-	values := read()
-	if values == nil {
-		return nil
+	if values := read(); values != nil {
+		return tlafitValue(reflect.ValueOf(values), 0)
 	}
-	out.value(reflect.ValueOf(values), 0)
-	return out.Bytes()
+	return ""
 }
 
-type tlafitEncoder struct{ bytes.Buffer }
-
-func (out *tlafitEncoder) text(text string) {
+func tlafitText(text string) string {
+	if !utf8.ValidString(text) {
+		return fmt.Sprintf(`"0x%x"`, text)
+	}
 	quoted, _ := json.Marshal(text)
-	out.Write(quoted)
+	return string(quoted)
 }
 
-func (out *tlafitEncoder) each(open string, count int, end string, item func(int)) {
-	out.WriteString(open)
-	for i := 0; i < count; i++ {
-		if i > 0 {
-			out.WriteByte(',')
+// tlafitJoin puts items, with commas between them, in the place of the verb in form.
+func tlafitJoin(form string, count int, item func(int) string) string {
+	var items []string
+	for i, size := 0, 0; i < count; i++ {
+		if size > tlafitMaxBytes {
+			panic(tlafitTooLarge)
 		}
-		item(i)
+		items = append(items, item(i))
+		size += len(items[i]) + 1
 	}
-	out.WriteString(end)
+	return fmt.Sprintf(form, strings.Join(items, ","))
 }
 
-func (out *tlafitEncoder) value(v reflect.Value, depth int) {
-	if depth > tlafitMaxDepth || out.Len() > tlafitMaxBytes {
-		panic("the value is cyclic, too deep or too large: record only the parts that the spec needs")
+func tlafitValue(v reflect.Value, depth int) string {
+	if depth > tlafitMaxDepth {
+		panic(tlafitTooLarge)
 	}
+	inner := func(part reflect.Value) string { return tlafitValue(part, depth+1) }
 	kind := v.Kind()
 	if !v.IsValid() || (kind == reflect.Ptr || kind == reflect.Interface) && v.IsNil() {
-		out.WriteString("null")
-		return
+		return "null"
 	}
-	if kind != reflect.Interface && out.named(v) {
-		return
+	if text := tlafitNamed(v); text != "" {
+		return text
 	}
 	switch {
 	case kind == reflect.Ptr || kind == reflect.Interface:
-		out.value(v.Elem(), depth+1)
+		return inner(v.Elem())
 	case kind == reflect.Bool:
-		out.WriteString(strconv.FormatBool(v.Bool()))
+		return strconv.FormatBool(v.Bool())
 	case kind >= reflect.Int && kind <= reflect.Int64:
-		out.WriteString(strconv.FormatInt(v.Int(), 10))
+		return strconv.FormatInt(v.Int(), 10)
 	case kind >= reflect.Uint && kind <= reflect.Uintptr:
-		out.WriteString(strconv.FormatUint(v.Uint(), 10))
+		return strconv.FormatUint(v.Uint(), 10)
 	case kind == reflect.Float32 || kind == reflect.Float64:
-		if number := strconv.FormatFloat(v.Float(), 'g', -1, 64); math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0) {
-			out.text(number)
-		} else {
-			out.WriteString(number)
+		number := strconv.FormatFloat(v.Float(), 'g', -1, 64)
+		if math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0) {
+			return tlafitText(number)
 		}
+		return number
 	case kind == reflect.String:
-		out.text(v.String())
+		return tlafitText(v.String())
 	case (kind == reflect.Slice || kind == reflect.Array) && v.Type().Elem() == reflect.TypeOf(byte(0)):
-		out.binary(v)
+		content := make([]byte, v.Len())
+		reflect.Copy(reflect.ValueOf(content), v)
+		if bytes.IndexFunc(content, func(r rune) bool { return r < ' ' || r > '~' }) >= 0 {
+			return fmt.Sprintf(`"0x%x"`, content)
+		}
+		return tlafitText(string(content))
 	case kind == reflect.Slice || kind == reflect.Array:
-		out.each("[", v.Len(), "]", func(i int) { out.value(v.Index(i), depth+1) })
+		return tlafitJoin("[%s]", v.Len(), func(i int) string { return inner(v.Index(i)) })
 	case kind == reflect.Map:
-		out.mapping(v, depth)
+		return tlafitMap(v, inner)
 	case kind == reflect.Struct:
-		out.record(v, depth)
-	default:
-		panic("a " + v.Type().String() + " cannot be recorded")
+		return tlafitStruct(v, inner)
 	}
+	panic("a " + v.Type().String() + " cannot be recorded")
 }
 
-// named writes the values that stand for something other than their parts: times, errors and enums.
-func (out *tlafitEncoder) named(v reflect.Value) bool {
-	integer := v.Kind() >= reflect.Int && v.Kind() <= reflect.Uint64
-	switch known := v.Interface().(type) {
-	case time.Duration:
-		return false
-	case time.Time:
-		if known.IsZero() {
-			known = time.Unix(0, 0)
-		}
-		out.WriteString(strconv.FormatInt(known.UnixNano(), 10))
-		return true
-	case error:
-		out.text(known.Error())
-		return true
-	case fmt.Stringer:
-		if integer {
-			out.text(known.String())
-		}
-		return integer
+// tlafitNamed writes the values that stand for something other than their parts: times, errors and enums.
+func tlafitNamed(v reflect.Value) string {
+	if known, is := v.Interface().(time.Time); is && known.IsZero() {
+		return "0"
+	} else if is {
+		return strconv.FormatInt(known.UnixNano(), 10)
+	} else if known, is := v.Interface().(error); is && v.Kind() != reflect.Interface {
+		return tlafitText(known.Error())
+	} else if v.Kind() < reflect.Int || v.Kind() > reflect.Uint64 || v.Type() == reflect.TypeOf(time.Second) {
+		return ""
+	} else if known, is := v.Interface().(fmt.Stringer); is {
+		return tlafitText(known.String())
+	} else if name, is := tlafitEnums.Load(v.Interface()); is {
+		return tlafitText(name.(string))
 	}
-	if integer {
-		if name, found := tlafitEnums.Load(v.Interface()); found {
-			out.text(name.(string))
-			return true
-		}
-	}
-	return false
+	return ""
 }
 
-func (out *tlafitEncoder) binary(v reflect.Value) {
-	content := make([]byte, v.Len())
-	reflect.Copy(reflect.ValueOf(content), v)
-	if bytes.IndexFunc(content, func(r rune) bool { return r < ' ' || r > '~' }) < 0 {
-		out.text(string(content))
-	} else {
-		out.text("0x" + hex.EncodeToString(content))
-	}
-}
-
-func (out *tlafitEncoder) mapping(v reflect.Value, depth int) {
+func tlafitMap(v reflect.Value, inner func(reflect.Value) string) string {
 	keys := v.MapKeys()
-	element := v.Type().Elem()
-	switch {
-	case element.Kind() == reflect.Struct && element.NumField() == 0:
-		out.each(`{"$set":[`, len(keys), "]}", func(i int) { out.value(keys[i], depth+1) })
-	case v.Type() == reflect.TypeOf(map[string]interface{}{}):
-		sort.Slice(keys, func(i, j int) bool { return keys[i].String() < keys[j].String() })
-		out.each("{", len(keys), "}", func(i int) { out.member(keys[i].String(), v.MapIndex(keys[i]), depth) })
-	default:
-		out.each(`{"$map":[`, len(keys), "]}", func(i int) {
-			pair := []reflect.Value{keys[i], v.MapIndex(keys[i])}
-			out.each("[", 2, "]", func(side int) { out.value(pair[side], depth+1) })
-		})
+	if element := v.Type().Elem(); element.Kind() == reflect.Struct && element.NumField() == 0 {
+		return tlafitJoin(`{"$set":[%s]}`, len(keys), func(i int) string { return inner(keys[i]) })
 	}
+	whole, entry := `{"$map":[%s]}`, "[%s,%s]"
+	if v.Type() == reflect.TypeOf(map[string]interface{}{}) {
+		sort.Slice(keys, func(i, j int) bool { return keys[i].String() < keys[j].String() })
+		whole, entry = "{%s}", "%s:%s"
+	}
+	return tlafitJoin(whole, len(keys), func(i int) string {
+		return fmt.Sprintf(entry, inner(keys[i]), inner(v.MapIndex(keys[i])))
+	})
 }
 
-func (out *tlafitEncoder) member(name string, v reflect.Value, depth int) {
-	out.text(name)
-	out.WriteByte(':')
-	out.value(v, depth+1)
-}
-
-func (out *tlafitEncoder) record(v reflect.Value, depth int) {
+// tlafitStruct leaves out locks, channels, functions and the bookkeeping of protocol buffers.
+func tlafitStruct(v reflect.Value, inner func(reflect.Value) string) string {
 	if !v.CanAddr() {
 		addressable := reflect.New(v.Type()).Elem()
 		addressable.Set(v)
 		v = addressable
 	}
 	if v.Type().PkgPath() == "sync/atomic" {
-		out.value(v.Addr().MethodByName("Load").Call(nil)[0], depth+1)
-		return
+		return inner(v.Addr().MethodByName("Load").Call(nil)[0])
 	}
+	_, message := v.Addr().Interface().(interface{ ProtoMessage() })
 	var fields []reflect.StructField
 	for i := 0; i < v.NumField(); i++ {
-		if field := v.Type().Field(i); tlafitIsData(v, field) {
+		field := v.Type().Field(i)
+		held := field.Type
+		if held.Kind() == reflect.Ptr {
+			held = held.Elem()
+		}
+		bookkeeping := message && (field.PkgPath != "" || strings.HasPrefix(field.Name, "XXX_"))
+		machinery := held.Kind() == reflect.Chan || held.Kind() == reflect.Func || held.PkgPath() == "sync"
+		if !bookkeeping && !machinery && field.Name != "_" {
 			fields = append(fields, field)
 		}
 	}
-	out.each("{", len(fields), "}", func(i int) {
+	return tlafitJoin("{%s}", len(fields), func(i int) string {
 		// Reflection gives an unexported field's value only through its address.
 		address := unsafe.Pointer(v.Field(fields[i].Index[0]).UnsafeAddr())
-		out.member(fields[i].Name, reflect.NewAt(fields[i].Type, address).Elem(), depth)
+		return tlafitText(fields[i].Name) + ":" + inner(reflect.NewAt(fields[i].Type, address).Elem())
 	})
-}
-
-// tlafitIsData leaves out locks, channels, functions and the bookkeeping of protocol buffers.
-func tlafitIsData(owner reflect.Value, field reflect.StructField) bool {
-	held := field.Type
-	if held.Kind() == reflect.Ptr {
-		held = held.Elem()
-	}
-	_, message := owner.Addr().Interface().(interface{ ProtoMessage() })
-	bookkeeping := message && (field.PkgPath != "" || strings.HasPrefix(field.Name, "XXX_"))
-	machinery := held.Kind() == reflect.Chan || held.Kind() == reflect.Func || held.PkgPath() == "sync"
-	return !bookkeeping && !machinery && field.Name != "_"
 }

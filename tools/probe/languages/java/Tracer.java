@@ -43,7 +43,7 @@ final class TlafitTracer {
     private void append(String tag, StringBuilder payload) {
         String caller = new Throwable().getStackTrace()[2].getFileName();
         String record = PID + " " + thread + " " + writer + ":" + count++ + " " + System.nanoTime() + " "
-            + (caller == null ? "-" : caller.replace(' ', '_')) + " " + tag + " " + payload;
+            + tag + " " + (caller == null ? "" : caller) + "\t" + payload;
         int check = 0x811c9dc5;
         for (byte part : utf8(KEY + record)) check = (check ^ (part & 0xff)) * 0x01000193;
         try {

@@ -30,6 +30,7 @@ export function functions(root: SyntaxNode): TargetFunction[] {
     parameters: codeIn(fieldOf(node, 'parameters')).flatMap((parameter) => fieldOf(parameter, 'type')?.text ?? []),
     node,
     body: fieldOf(node, 'body'),
+    suspends: node.children.some(({ type, text }) => type === 'function_modifiers' && text.includes('async')),
   }));
 }
 

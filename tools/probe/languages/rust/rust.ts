@@ -18,6 +18,7 @@ import {
 } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
 import { writesIn } from '../writes.ts';
+import { decodeValues } from './debug.ts';
 import { guardWraps } from './guard.ts';
 import { functions, isJump, isStatement, isValue, locks, variableOf } from './rust-syntax.ts';
 import { constants, WRITE_RULES } from './state.ts';
@@ -67,16 +68,28 @@ function lendsParameter(node: SyntaxNode, exit: readonly Emit[]): boolean {
 }
 
 /** The text around a body that makes one expression of it, whichever way it ends: `return`, `?` or its last value. */
-function enclose(node: SyntaxNode, exit: readonly Emit[], modifiers: string, tracer: string): [string, string] {
+function enclose(
+  { target: { node }, exit, suspend, resume }: FunctionPlan,
+  modifiers: string,
+  tracer: string,
+): [string, string] {
+  const closure = (emits: Emit[]) =>
+    `|| { ${calls(emits, tracer)
+      .map(({ text }) => text)
+      .join('')}}`;
   const type = oneLine('rust', fieldOf(node, 'return_type')?.text ?? '()');
   // `impl Trait` cannot be spelt inside a function, so it is left to inference.
   const spelt = /\bimpl\b|^!$/.test(type) ? '_' : type;
   return modifiers.includes('async')
-    ? [`async { if let Some(never) = None::<${spelt}> { return never; } `, ' }.await']
-    : [`${tracer}::once(${lendsParameter(node, exit) ? 'move ' : ''}|| -> ${spelt} { `, ' })'];
+    ? [
+        `${tracer}::turns(${closure(suspend)}, ${closure(resume)}, async { if let Some(never) = None::<${spelt}> { return never; } `,
+        ' }).await',
+      ]
+    : [`${tracer}::once(${closure(suspend)}, ${lendsParameter(node, exit) ? 'move ' : ''}|| -> ${spelt} { `, ' })'];
 }
 
-function wrapsOf({ target, entry, exit, statements, guarded }: FunctionPlan): Wrap[] {
+function wrapsOf(plan: FunctionPlan): Wrap[] {
+  const { target, entry, exit, statements, guarded } = plan;
   const { name, node, body = node } = target;
   const modifiers = node.children.find(({ type }) => type === 'function_modifiers')?.text ?? '';
   if (modifiers.includes('const'))
@@ -101,8 +114,9 @@ function wrapsOf({ target, entry, exit, statements, guarded }: FunctionPlan): Wr
   if (acquire) wraps.push(around(acquire, 'after', code(guarded.acquire)));
   if (exit.length === 0) return wraps;
 
-  const [open, close] = enclose(node, exit, modifiers, tracer);
-  start.push({ text: `let tlafit_released = &${tracer}::Released::default(); let tlafit_result = ${open}` });
+  const [open, close] = enclose(plan, modifiers, tracer);
+  start.unshift({ text: `let tlafit_released = &${tracer}::Released::default(); ` });
+  start.push({ text: `let tlafit_result = ${open}` });
   end.push({ text: `${close}; if tlafit_released.get() { ` }, ...code(guarded?.exit ?? []), { text: '} else { ' });
   end.push(...unlocked(exit), { text: '} tlafit_result ' });
   return wraps;
@@ -114,6 +128,8 @@ export const rust: ProbeLanguage = {
   isJump,
   locks,
   constants,
+  callId: 'tlafit_released as *const _ as usize',
+  decode: decodeValues,
   writes: (node) => writesIn(node, WRITE_RULES),
   wrap: { expression: ['fn f() { (', '\n); }\n'], helpers: ['', '\n'] },
 

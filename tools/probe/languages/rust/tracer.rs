@@ -4,13 +4,15 @@ mod tlafit_tracer {
     extern crate std;
     use self::std::cell::Cell;
     use self::std::fmt::Debug;
+    use self::std::future::Future;
     use self::std::io::Write;
     use self::std::ops::{Deref, DerefMut};
-    use self::std::panic::{catch_unwind, AssertUnwindSafe};
+    use self::std::panic::{catch_unwind, resume_unwind, AssertUnwindSafe};
+    use self::std::pin::Pin;
     use self::std::prelude::v1::*;
     use self::std::sync::atomic::{AtomicBool, Ordering};
-    use self::std::time::{SystemTime, UNIX_EPOCH};
-    use self::std::{env, format, fs, process, thread};
+    use self::std::task::{Context, Poll};
+    use self::std::{any, env, format, fs, process, thread, time};
 
     const MAX_BYTES: usize = 256 * 1024;
     pub const NULL: Option<bool> = None;
@@ -19,6 +21,7 @@ mod tlafit_tracer {
     self::std::thread_local! {
         static IN_PROBE: Cell<bool> = Cell::new(false);
         static COUNT: Cell<u64> = Cell::new(0);
+        static SETTINGS: Option<Settings> = Settings::read();
     }
 
     /// Logs what `read` returns, unless that is None. A panic in it is logged, and goes no further.
@@ -48,8 +51,6 @@ mod tlafit_tracer {
         thread: String,
     }
 
-    self::std::thread_local!(static SETTINGS: Option<Settings> = Settings::read());
-
     impl Settings {
         fn read() -> Option<Settings> {
             let folder = env::var("TLAFIT_TRACER_LOG").ok()?;
@@ -62,11 +63,13 @@ mod tlafit_tracer {
         }
 
         fn write(&self, tag: &str, payload: &str) {
-            let clock = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+            // Safe code sees the monotonic clock's seconds and nanoseconds only in this text.
+            let now = format!("{:?}", time::Instant::now());
+            let parts = now.split(|c: char| !c.is_numeric()).flat_map(str::parse::<u128>);
+            let clock = parts.fold(0, |seconds, part| seconds * 1_000_000_000 + part);
             // Each probed file has a counter of its own, which its address tells apart.
             let count = COUNT.with(|count| format!("{}.{:p}:{}", self.thread, count, count.replace(count.get() + 1)));
-            let caller = file!().rsplit('/').next().unwrap_or("-").replace(' ', "_");
-            let record = format!("{} {} {} {} {} {} {}", process::id(), self.thread, count, clock, caller, tag, payload);
+            let record = format!("{} {} {} {} {} {}\t{}", process::id(), self.thread, count, clock, tag, file!(), payload);
             let bytes = self.key.bytes().chain(record.bytes());
             let check = bytes.fold(2166136261u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(16777619));
             let file = fs::OpenOptions::new().create(true).append(true).open(&self.path);
@@ -80,17 +83,13 @@ mod tlafit_tracer {
         Some(Vec::from(values))
     }
 
-    /// JSON for any value that has Debug. Text that a derived Debug would not write becomes a string.
+    /// The Debug text of a value, and the names in its type without their paths.
     pub fn json<T: Debug + ?Sized>(value: &T) -> String {
         let text = format!("{:?}", value);
         assert!(text.len() <= MAX_BYTES, "the value is too large: record only the parts that the spec needs");
-        let types: Vec<&str> = self::std::any::type_name::<T>().split(|c: char| !is_word(c)).collect();
-        let mut reader = Reader { rest: &text, types: &types };
-        reader.value(0).filter(|_| reader.rest.is_empty()).unwrap_or_else(|| quoted(&text))
-    }
-
-    fn is_word(c: char) -> bool {
-        c.is_alphanumeric() || c == '_'
+        let paths = any::type_name::<T>().split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
+        let names: Vec<_> = paths.flat_map(|path| path.rsplit(':').next()).collect();
+        format!("[{},\"{}\"]", quoted(&text), names.join(" "))
     }
 
     fn quoted(text: &str) -> String {
@@ -98,113 +97,32 @@ mod tlafit_tracer {
         format!("\"{}\"", text.chars().map(escape).collect::<String>())
     }
 
-    /// Reads Debug text. The words of the value's type tell an empty set from an empty map, and a struct from a variant.
-    struct Reader<'a> {
-        rest: &'a str,
-        types: &'a [&'a str],
+    /// Runs a function's body, and `suspend` if that panics. Taking it as FnOnce lets it return what it borrows.
+    pub fn once<R>(suspend: impl Fn(), body: impl FnOnce() -> R) -> R {
+        catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+            suspend();
+            resume_unwind(panic)
+        })
     }
 
-    /// A value, and the key or the field's name before it.
-    type Item = (Option<String>, String);
+    /// An async function's body, with what to run when it gives up a thread and when it gets one.
+    pub struct Turns<S, R, F>(S, R, Pin<Box<F>>);
 
-    impl<'a> Reader<'a> {
-        fn eat(&mut self, token: &str) -> bool {
-            self.rest.trim_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
-        }
-
-        /// `depth` counts the sets and maps around the value.
-        fn value(&mut self, depth: usize) -> Option<String> {
-            let joined = |items: Vec<Item>| items.into_iter().map(|item| item.1).collect::<Vec<_>>().join(",");
-            for (open, close) in [("[", "]"), ("(", ")")].iter() {
-                if self.eat(open) {
-                    return Some(format!("[{}]", joined(self.items(close, depth)?)));
-                }
-            }
-            for quote in ["\"", "'"].iter() {
-                if self.eat(quote) {
-                    return self.text(quote).map(|text| quoted(&text));
-                }
-            }
-            if !self.eat("{") {
-                return self.named(depth);
-            }
-            let items = self.items("}", depth + 1)?;
-            let kind = self.types.iter().filter(|word| word.ends_with("Set") || word.ends_with("Map")).nth(depth);
-            if items.first().map_or(kind.map_or(false, |word| word.ends_with("Set")), |item| item.0.is_none()) {
-                return Some(format!("{{\"$set\":[{}]}}", joined(items)));
-            }
-            let pairs: Option<Vec<_>> = items.into_iter().map(|(key, value)| Some(format!("[{},{}]", key?, value))).collect();
-            Some(format!("{{\"$map\":[{}]}}", pairs?.join(",")))
-        }
-
-        fn items(&mut self, close: &str, depth: usize) -> Option<Vec<Item>> {
-            let mut items = Vec::new();
-            while !self.eat(close) {
-                if !self.eat("..") {
-                    let first = self.value(depth)?;
-                    items.push(if self.eat(":") { (Some(first), self.value(depth)?) } else { (None, first) });
-                }
-                if !self.eat(",") && !self.rest.trim_start().starts_with(close) {
-                    return None;
-                }
-            }
-            Some(items)
-        }
-
-        fn text(&mut self, quote: &str) -> Option<String> {
-            let (mut text, mut chars) = (String::new(), self.rest.chars());
-            while !chars.as_str().starts_with(quote) {
-                text.push(match chars.next()? {
-                    '\\' => match chars.next()? {
-                        'n' => '\n',
-                        'r' => '\r',
-                        't' => '\t',
-                        '0' => '\0',
-                        'u' => {
-                            let digits: String = chars.by_ref().skip(1).take_while(|c| *c != '}').collect();
-                            self::std::char::from_u32(u32::from_str_radix(&digits, 16).ok()?)?
-                        }
-                        escaped => escaped,
-                    },
-                    plain => plain,
-                });
-            }
-            self.rest = &chars.as_str()[1..];
-            Some(text)
-        }
-
-        /// A number, a word, `Name(values)` or `Name { fields }`.
-        fn named(&mut self, depth: usize) -> Option<String> {
-            let rest = self.rest.trim_start();
-            let (name, rest) = rest.split_at(rest.find(|c: char| !is_word(c) && c != '.' && c != '-').unwrap_or(rest.len()));
-            self.rest = rest;
-            // JSON has no infinity and no leading zero.
-            let is_padded = name.starts_with('0') && name.len() > 1 && !name.starts_with("0.");
-            let is_number = !is_padded && name.parse::<f64>().map_or(false, f64::is_finite);
-            let items = match name {
-                "" => return None,
-                "None" => return Some("null".into()),
-                _ if is_number || name == "true" || name == "false" => return Some(name.into()),
-                _ if self.eat("(") => self.items(")", depth)?,
-                _ if self.eat("{") => self.items("}", depth)?,
-                _ => return Some(quoted(name)),
-            };
-            let is_type = self.types.contains(&name);
-            let is_wrapper = ["Some", "Cell", "RefCell"].contains(&name) || (is_type && items.iter().all(|item| item.0.is_none()));
-            if is_wrapper && items.len() == 1 {
-                return items.into_iter().next().map(|item| item.1);
-            }
-            let tag = Some(format!("\"tag\":{}", quoted(name))).filter(|_| !is_type);
-            let fields = items.into_iter().enumerate().map(|(at, (key, value))| {
-                format!("{}:{}", key.unwrap_or_else(|| format!("\"v{}\"", at)), value)
-            });
-            Some(format!("{{{}}}", tag.into_iter().chain(fields).collect::<Vec<_>>().join(",")))
-        }
+    pub fn turns<S: Fn(), R: Fn(), F: Future>(suspend: S, resume: R, body: F) -> Turns<S, R, F> {
+        Turns(suspend, resume, Box::pin(body))
     }
 
-    /// Runs a function's body. Taking it as FnOnce lets it return what it borrows.
-    pub fn once<R>(body: impl FnOnce() -> R) -> R {
-        body()
+    impl<S: Fn() + Unpin, R: Fn() + Unpin, F: Future> Future for Turns<S, R, F> {
+        type Output = F::Output;
+        fn poll(self: Pin<&mut Self>, context: &mut Context) -> Poll<F::Output> {
+            let Turns(suspend, resume, body) = self.get_mut();
+            resume();
+            let outcome = once(&*suspend, || body.as_mut().poll(context));
+            if outcome.is_pending() {
+                suspend();
+            }
+            outcome
+        }
     }
 
     /// Whether a call has released its lock. Atomic only so that an async function's future stays Send.
