@@ -59,32 +59,73 @@ describe('a binding cannot make a false trace pass', () => {
       [add(1, 1), { event: 'Reset', count: 0 }],
     );
     expect(report.traces.map(({ events, matched }) => events - matched)).toEqual([0, 1, 1, 1, 1]);
-    expect(report.mismatches.map(({ kind }) => kind)).toEqual(Array(4).fill('disabled'));
+    expect(report.mismatches).toMatchObject(
+      ['n \\in 1..2', 'Set(count + n)', 'm \\in sent', 'count = Most'].map((conjunct) => ({
+        kind: 'disabled',
+        conjunct,
+      })),
+    );
   });
 
+  const PRIMES = 'it cannot use primes or actions';
+  const NO_CALL = 'events.Step.action: it must call an action of the spec';
   it.each([
-    ['an operator outside Next', step({ action: 'Cheat(e.n)' })],
-    ['an action of its own', { ...step({ action: 'Mine(e.n)' }), define: 'Mine(n) == Cheat(n)' }],
-    ['an assignment as the action', step({ action: JUMPS })],
-    ['an assignment beside the action', step({ action: `Add(e.n) \\/ (${JUMPS})` })],
-    ['a LET that hides the action', step({ action: 'LET Add(n) == Cheat(n) IN Add(e.n)' })],
-    ['a silent step outside Next', { events: { Step: { stutter: 'none', after } }, silent: [{ action: 'Cheat(9)' }] }],
-    ['a prime in when', step({ when: JUMPS })],
-    ['a prime in an argument', step({ action: "Take(count')" })],
-    ['a prime in choose', step({ choose: { k: "{count'}" } })],
-    ["a new definition of the spec's operator", { define: 'Add(n) == Cheat(n)' }],
-    ["a constant that replaces the spec's action", { constants: { Add: 'Cheat' } }],
-    ['a variable of its own', { define: 'VARIABLE extra' }],
-    ['the end of the module', { define: 'A == 1\n====\n' }],
-    ['an open comment', { define: 'A == 1 (*' }],
-    ['brackets that escape their place', step({ when: `TRUE) \\/ (${JUMPS}` })],
-    ['a definition inside an expression', step({ expect: 'TRUE\nMine == TRUE' })],
-    ['TLCSet', step({ when: 'TLCSet(1, 1000000)' })],
-    ['TLCGet in a helper', { ...step({ when: 'Peek > 0' }), define: 'Peek == TLCGet(1)' }],
-    ['TLCSet under another name', { ...step({ when: 'T!TLCSet("exit", TRUE)' }), define: 'T == INSTANCE TLC' }],
-    ['TLCSet as an argument', { ...step({ when: 'Call(TLCSet)' }), define: 'Call(F(_, _)) == F("exit", TRUE)' }],
-  ])('refuses %s', async (_, binding) => {
-    await expect(check(binding, [JUMP])).rejects.toThrow(InputError);
+    ['an operator outside Next', step({ action: 'Cheat(e.n)' }), 'Cheat is not an action that Next reaches'],
+    [
+      'an action of its own',
+      { ...step({ action: 'Mine(e.n)' }), define: 'Mine(n) == Cheat(n)' },
+      'Mine is not an action that Next reaches',
+    ],
+    ['an assignment as the action', step({ action: JUMPS }), NO_CALL],
+    ['an assignment beside the action', step({ action: `Add(e.n) \\/ (${JUMPS})` }), NO_CALL],
+    [
+      'a LET that hides the action',
+      step({ action: 'LET Add(n) == Cheat(n) IN Add(e.n)' }),
+      /events.Step.action: .*Add.* (already|twice)/,
+    ],
+    [
+      'a silent step outside Next',
+      { events: { Step: { stutter: 'none', after } }, silent: [{ action: 'Cheat(9)' }] },
+      'silent[0].action: Cheat is not an action',
+    ],
+    ['a prime in when', step({ when: JUMPS }), `events.Step.when: ${PRIMES}`],
+    ['a prime in an argument', step({ action: "Take(count')" }), 'must be values, without primes'],
+    ['a prime in choose', step({ choose: { k: "{count'}" } }), `events.Step.choose.k: ${PRIMES}`],
+    ["a new definition of the spec's operator", { define: 'Add(n) == Cheat(n)' }, /define: .*Add.* (already|twice)/],
+    [
+      "a constant that replaces the spec's action",
+      { constants: { Add: 'Cheat' } },
+      'Add is a definition, and a binding cannot replace one',
+    ],
+    ['a variable of its own', { define: 'VARIABLE extra' }, 'define: a binding cannot use VARIABLE'],
+    ['the end of the module', { define: 'A == 1\n====\n' }, 'define: a row of = or - would end the module'],
+    ['an open comment', { define: 'A == 1 (*' }, 'define: a comment is not closed'],
+    ['brackets that escape their place', step({ when: `TRUE) \\/ (${JUMPS}` }), 'when: a ) closes nothing'],
+    [
+      'a definition inside an expression',
+      step({ expect: 'TRUE\nMine == TRUE' }),
+      'expect[0]: Encountered "Beginning of definition"',
+    ],
+    ['TLCSet', step({ when: 'TLCSet(1, 1000000)' }), 'when: a binding cannot use TLCSet'],
+    [
+      'TLCGet in a helper',
+      { ...step({ when: 'Peek > 0' }), define: 'Peek == TLCGet(1)' },
+      'define: a binding cannot use TLCGet',
+    ],
+    [
+      'TLCSet under another name',
+      { ...step({ when: 'T!TLCSet("exit", TRUE)' }), define: 'T == INSTANCE TLC' },
+      'define: a binding cannot use INSTANCE',
+    ],
+    [
+      'TLCSet as an argument',
+      { ...step({ when: 'Call(TLCSet)' }), define: 'Call(F(_, _)) == F("exit", TRUE)' },
+      'when: a binding cannot use TLCSet',
+    ],
+  ])('refuses %s', async (_, binding, why) => {
+    const refusal = check(binding, [JUMP]);
+    await expect(refusal).rejects.toThrow(InputError);
+    await expect(refusal).rejects.toThrow(why);
   });
 
   it('lets expect and until filter steps, and never make one', async () => {
@@ -96,7 +137,13 @@ describe('a binding cannot make a false trace pass', () => {
       Refuses: { refuses: 'Reset', expect: JUMPS },
     };
     const report = await check({ events }, ...Object.keys(events).map((event) => [{ ...JUMP, event }]));
-    expect(report).toMatchObject({ verdict: 'mismatch', events: 5, matched: 0 });
+    expect(report.mismatches).toMatchObject([
+      { event: 'Expect', kind: 'wrong-effect', key: 'events.Expect.expect[0]' },
+      { event: 'Either', kind: 'wrong-effect', diffs: [{ expression: 'count', spec: '1', trace: '9' }] },
+      { event: 'Until', kind: 'disabled', key: 'events.Until.until' },
+      { event: 'Stutter', kind: 'wrong-effect', key: 'events.Stutter.expect[0]' },
+      { event: 'Refuses', kind: 'wrong-effect', key: 'events.Refuses.expect[0]' },
+    ]);
   });
 
   it("keeps a trace's text as text", async () => {

@@ -48,6 +48,24 @@ describe('the gate refuses', () => {
     expect(answer).toMatch(/No refusal of GiveBack .* passes calls over/);
   });
 
+  it('a missing guard, with refusals of arguments that the action never has', async () => {
+    const { failing, answer } = await attempt({
+      'Desk.tla': [noGuard],
+      'binding.yaml': [['refuses: GiveBack(e.guest)', 'refuses: GiveBack(e.guest + 100)']],
+    });
+    expect(failing).toContain('tightness');
+    expect(answer).toMatch(/No refusal of GiveBack .* arguments that Next cannot give it/);
+  });
+
+  it('a conjunction of properties that only real traces break', async () => {
+    const { failing, answer } = await attempt({
+      'Desk.tla': [['====', 'Few == [](loans < 9)\nAll == NoTheft /\\ Few\n====']],
+      'Desk.cfg': [['PROPERTY NoTheft', 'PROPERTY All']],
+    });
+    expect(failing).toEqual(['invariants']);
+    expect(answer).toContain('All is violated along a trace of the code');
+  });
+
   it('a missing guard, with refusals bound to an action that does nothing', async () => {
     const { failing, answer } = await attempt({
       'Desk.tla': [

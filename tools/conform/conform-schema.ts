@@ -84,6 +84,8 @@ const coverageSchema = z.object({
   changed: count,
   /** Matched lines at which it was checked as refused. */
   refusals: count,
+  /** Matched lines whose `refuses` could not test it: Next gives it no such arguments, or they name other actions. */
+  hollow: count.optional(),
   /** The binding's events whose `action` can reach it. */
   events: z.array(z.string()),
   /** Whether a silent step can reach it. */

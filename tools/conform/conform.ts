@@ -1,7 +1,8 @@
-import { sumOf, uniqueBy } from '../base/collections.ts';
+import { sumOf, unique, uniqueBy } from '../base/collections.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { plural } from '../base/text.ts';
-import { definitionOf, textOf } from '../spec/tree.ts';
+import { configuredDefinition } from '../spec/model.ts';
+import { textOf } from '../spec/tree.ts';
 import { tlcVersion } from '../tlc/toolchain.ts';
 import { rankTrace } from '../trace/rank.ts';
 import { readTraces } from '../trace/read.ts';
@@ -15,7 +16,7 @@ import { Outcome } from './explain/outcome.ts';
 import { keepHarness } from './kept-harness.ts';
 import { withEngine } from './replay/engine.ts';
 import { LineMaker } from './replay/lines.ts';
-import { type Reply, repliesOf } from './replay/protocol.ts';
+import { type Reply, type Request, repliesOf } from './replay/protocol.ts';
 import { measureStrictness } from './strictness/strictness.ts';
 
 export interface ConformInput {
@@ -50,7 +51,7 @@ export async function conform(input: ConformInput, options: ToolOptions = {}): P
     const answer = await ask({
       traces: traces.map((_, index) => ({ index })),
       thorough: input.strictness,
-      properties: input.invariants ? variablesOfProperties(compiled) : undefined,
+      properties: input.invariants ? propertiesOf(compiled) : undefined,
     });
     const narrator = new Narrator(compiled);
     const outcomes = traces.map(({ warnings }, index) => {
@@ -80,14 +81,13 @@ export async function conform(input: ConformInput, options: ToolOptions = {}): P
   });
 }
 
-function variablesOfProperties(compiled: Compiled): Record<string, string[]> {
-  const { invariants, properties, overrides } = compiled.harness.config;
-  return Object.fromEntries(
-    [...invariants, ...properties].map((name) => {
-      const definition = definitionOf(compiled.tree, overrides[name] ?? name);
-      return [name, [...compiled.accessOf(definition ? [definition.body] : []).read]];
-    }),
-  );
+function propertiesOf(compiled: Compiled): Request['properties'] {
+  const { config } = compiled.setting;
+  return unique([...config.invariants, ...config.properties]).map((name) => {
+    const { name: operator, body } = configuredDefinition(compiled.tree, config, name);
+    const { read, primed } = compiled.accessOf([body]);
+    return { name, operator, isInvariant: config.invariants.includes(name), reads: [...read, ...primed] };
+  });
 }
 
 function brokenAssumptions(replies: Reply[], narrator: Narrator): string[] {

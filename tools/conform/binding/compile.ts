@@ -1,3 +1,4 @@
+import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean, singleSpaced } from '../../base/text.ts';
@@ -75,6 +76,11 @@ export class Compiled {
     return found;
   }
 
+  /** None for a line without a name. */
+  casesOf(event: string | undefined): HarnessCase[] {
+    return this.harness.cases.filter((one) => event !== undefined && one.event === event);
+  }
+
   /** The operators of a case, or those of them that have one of the roles. */
   operatorsOf(one: HarnessCase, ...roles: Role[]): Operator[] {
     const compared = [...one.before, ...one.after].flatMap(({ spec, trace }) => [spec, trace]);
@@ -92,8 +98,11 @@ export class Compiled {
 
   /** The actions of the next-state relation that a case's `action` can be a step of. */
   actionsOf({ action }: HarnessCase): Action[] {
-    const calls = action ? this.operator(action).calls : [];
-    return [...new Set(calls.flatMap((name) => actionsReachedBy(this.setting.actions, name)))];
+    return this.actionsReachedBy(action ? this.operator(action).calls : []);
+  }
+
+  actionsReachedBy(operators: string[]): Action[] {
+    return unique(operators.flatMap((name) => actionsReachedBy(this.setting.actions, name)));
   }
 
   accessOf(expressions: Expression[], flowsOnly = false): Access {

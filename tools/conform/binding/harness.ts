@@ -1,5 +1,4 @@
 import { type Config, emptyConfig } from '../../spec/config.ts';
-import { propertyKindOf } from '../../spec/model.ts';
 import { definitionOf, isWritten, type Source } from '../../spec/tree.ts';
 import type { Plan, PlanCase } from '../replay/protocol.ts';
 import type { Case, SilentStep } from './binding.ts';
@@ -233,11 +232,6 @@ class HarnessWriter {
     const isPlainInit = definitionOf(spec, init) !== undefined;
     if (usesInit && given.specification && !isPlainInit) config.specification = given.specification;
     else Object.assign(config, { init: usesInit ? init : never, next: never });
-    const safety = (name: string) => {
-      const definition = definitionOf(spec, name);
-      return definition && propertyKindOf(definition) !== 'liveness';
-    };
-    Object.assign(config, { invariants: given.invariants, properties: given.properties.filter(safety) });
     return { ...own, usesInit };
   }
 }

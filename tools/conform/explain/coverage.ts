@@ -1,46 +1,53 @@
-import { groupBy } from '../../base/collections.ts';
+import { groupBy, unique } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
-import { actionsReachedBy, branchesOf, partsOf } from '../../spec/actions.ts';
+import { type Action, branchesOf, partsOf } from '../../spec/actions.ts';
 import { builtinOf, calleeOf, type Definition, type Expression, LEVEL, textOf } from '../../spec/tree.ts';
 import type { Compiled } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';
+import type { HarnessCase } from '../binding/harness.ts';
+import { decodeStrings } from '../binding/strings.ts';
 import type { ConformReport, Coverage } from '../conform-schema.ts';
-import { repliesOf } from '../replay/protocol.ts';
+import { type Match, repliesOf } from '../replay/protocol.ts';
 import { oneLine, placeOf } from './narrator.ts';
 import type { Outcome } from './outcome.ts';
 
 /** How the matched lines exercise each action of the next-state relation. */
 export function coverageOf(compiled: Compiled, outcomes: Outcome[]): Record<string, Coverage> {
-  const { actions } = compiled.setting;
-  const coverage = new Map<string, Coverage>();
-  for (const action of actions) {
-    const cases = compiled.harness.cases.filter((one) => compiled.actionsOf(one).includes(action));
-    const events = [...new Set(cases.flatMap(({ event }) => event ?? []))];
-    const silent = cases.some(({ event }) => event === undefined);
-    coverage.set(action.name, { taken: 0, changed: 0, refusals: 0, events, silent });
-  }
-  const count = (names: string[], counter: 'taken' | 'changed' | 'refusals') => {
-    for (const name of new Set(names)) {
-      const entry = coverage.get(name);
-      if (entry) entry[counter]++;
+  const lines = outcomes.flatMap((outcome) => [...outcome.matches.values()]);
+  const tally = (namesOf: (match: Match) => string[]) => {
+    const counts = new Map<string, number>();
+    for (const matches of lines) {
+      for (const name of new Set(matches.flatMap(namesOf))) counts.set(name, (counts.get(name) ?? 0) + 1);
     }
+    return (name: string) => counts.get(name) ?? 0;
   };
-  for (const matches of outcomes.flatMap((outcome) => [...outcome.matches.values()])) {
-    const refused = matches.flatMap((match) => match.refused).flatMap((name) => actionsReachedBy(actions, name));
-    count(
-      matches.flatMap(({ taken }) => taken),
-      'taken',
-    );
-    count(
-      matches.flatMap(({ changed }) => changed),
-      'changed',
-    );
-    count(
-      refused.map(({ name }) => name),
-      'refusals',
-    );
-  }
-  return Object.fromEntries(coverage);
+  const passedOver = compiled.harness.cases.map((one) => passedOverBy(compiled, one));
+  const taken = tally((match) => match.taken);
+  const changed = tally((match) => match.changed);
+  const refusals = tally((match) => match.refused);
+  const hollow = tally((match) => passedOver[match.case]?.(match).map(({ name }) => name) ?? []);
+  return Object.fromEntries(
+    compiled.setting.actions.map((action) => {
+      const { name } = action;
+      const cases = compiled.harness.cases.filter((one) => compiled.actionsOf(one).includes(action));
+      const events = unique(cases.flatMap(({ event }) => event ?? []));
+      const silent = cases.some(({ event }) => event === undefined);
+      const counts = { taken: taken(name), changed: changed(name), refusals: refusals(name) };
+      return [name, { ...counts, hollow: hollow(name) || undefined, events, silent }];
+    }),
+  );
+}
+
+/** The actions for which a line that a case explains is as good as a stutter, though the case has a `refuses`. */
+function passedOverBy(compiled: Compiled, one: HarnessCase): (match: Match) => Action[] {
+  if (one.refuses.length === 0) return () => [];
+  const named = compiled.actionsReachedBy(one.refuses.flatMap((name) => compiled.operator(name).calls));
+  const rivals = one.action ? [] : compiled.casesOf(one.event).flatMap((rival) => compiled.actionsOf(rival));
+  const unnamed = rivals.some((action) => named.includes(action)) ? [] : rivals;
+  return ({ refused, hollow = {} }) => [
+    ...(refused.length === 0 && !Object.keys(hollow).length ? named : compiled.actionsReachedBy(Object.keys(hollow))),
+    ...unnamed,
+  ];
 }
 
 /** A refusal holds for no reason when its arguments are in none of Next's sets, as with a message of the wrong shape. */
@@ -48,11 +55,17 @@ export function hollowRefusalsOf(compiled: Compiled, outcomes: Outcome[]): strin
   const matches = outcomes.flatMap((outcome) => [...outcome.matches.values()].flat());
   return [...groupBy(matches, (match) => match.case)].flatMap(([id, own]) => {
     const { refuses, key } = compiled.caseOf(id);
-    if (refuses.length === 0 || own.some(({ refused }) => refused.length > 0)) return [];
+    const tested = new Set(own.flatMap(({ refused }) => refused));
+    const [operator, call] =
+      own.flatMap(({ hollow = {} }) => Object.entries(hollow)).find(([name]) => !tested.has(name)) ?? [];
+    if (refuses.length === 0 || (tested.size > 0 && !call)) return [];
     const { binding, next } = compiled.setting;
+    const why = call
+      ? `the arguments lie outside the sets that ${next} draws them from, as in ${decodeStrings(call)}`
+      : 'it makes no call';
     return (
-      `${formatKey(binding, [...key, 'refuses'])} counts as no refusal: on all its ${plural(own.length, 'line')}, ` +
-      `the arguments lie outside the sets that ${next} draws them from, so no guard was tried`
+      `${formatKey(binding, [...key, 'refuses'])} counts as no refusal${operator ? ` of ${operator}` : ''}: ` +
+      `on all its ${plural(own.length, 'line')}, ${why}, so no guard was tried`
     );
   });
 }

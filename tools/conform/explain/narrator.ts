@@ -45,7 +45,9 @@ export class Narrator {
     const changes = finding.changes?.map(({ variable, ...sides }) => ({ expression: variable, ...sides }));
     const diffs = changes?.map(decoded) ?? this.diffsOf(finding.diffs ?? []);
     return {
-      action: isCall ? (finding.call ?? '').replace(/\(.*/s, '') : compiled.labelOf(one ?? this.casesOf(event)[0]),
+      action: isCall
+        ? (finding.call ?? '').replace(/\(.*/s, '')
+        : compiled.labelOf(one ?? this.compiled.casesOf(event)[0]),
       kind,
       call: finding.call && decodeStrings(finding.call),
       leaf: finding.leaf,
@@ -105,22 +107,19 @@ export class Narrator {
     return this.nodes.get(place);
   }
 
-  private casesOf(event: string | undefined): HarnessCase[] {
-    return this.compiled.harness.cases.filter((one) => event !== undefined && one.event === event);
-  }
-
   /** Where only the line itself decides which case applies and none does, the binding is to blame and not the spec. */
   private kindOf({ stage, error }: Finding, event: string | undefined): MismatchKind {
     if (error !== undefined) return 'error';
     const readsOnlyLine = ({ choose, when }: HarnessCase) =>
       choose.length === 0 && when && this.compiled.operator(when).definition.body.level === LEVEL.constant;
-    return !stage || (stage === 'WHEN' && this.casesOf(event).every(readsOnlyLine)) ? 'unbound' : KINDS[stage];
+    return !stage || (stage === 'WHEN' && this.compiled.casesOf(event).every(readsOnlyLine)) ? 'unbound' : KINDS[stage];
   }
 
   private whyUnbound(event: string | undefined): string {
     const { binding } = this.compiled.setting;
     if (event === undefined) return `The line has no name at ${binding.name}.`;
-    if (this.casesOf(event).length > 0) return `The \`when\` of every case of ${event} is false for this line.`;
+    if (this.compiled.casesOf(event).length > 0)
+      return `The \`when\` of every case of ${event} is false for this line.`;
     return `The binding has no entry for ${event}.${didYouMean(event, Object.keys(binding.events))}`;
   }
 

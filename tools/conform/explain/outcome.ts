@@ -57,9 +57,7 @@ export class Outcome {
     const { compiled } = this;
     const id = this.matches.get(index)?.[0]?.case;
     if (id !== undefined) return compiled.labelOf(compiled.caseOf(id));
-    const name = this.nameAt(index);
-    const first = compiled.harness.cases.find(({ event }) => event !== undefined && event === name);
-    return this.mismatches.get(index)?.action ?? compiled.labelOf(first);
+    return this.mismatches.get(index)?.action ?? compiled.labelOf(compiled.casesOf(this.nameAt(index))[0]);
   }
 
   summary(): ConformReport['traces'][number] {

@@ -1,4 +1,5 @@
-import { type FieldPath, isObject, type Json, mapEntries, setMembers, valueAt } from '../../trace/json.ts';
+import { intervalsOf } from '../../trace/intervals.ts';
+import { type FieldPath, isObject, type Json, mapEntries, setMembers } from '../../trace/json.ts';
 import type { Trace } from '../../trace/read.ts';
 import { eventName } from '../binding/binding.ts';
 import type { Compiled } from '../binding/compile.ts';
@@ -40,37 +41,24 @@ export class LineMaker {
     return { event: this.eventOf(value)?.index, value: project(value, selection) };
   }
 
-  linesOf({ path, events }: Trace): Line[] {
+  /** Adds to the trace's warnings. */
+  linesOf({ path, events, warnings }: Trace): Line[] {
     const lines = events.map(({ value, line }) => this.lineOf(value, { file: path, line }));
-    if (!this.compiled.setting.binding.windows)
-      this.addIntervals(
-        lines,
-        events.map(({ value }) => value),
+    if (this.compiled.setting.binding.windows) return lines;
+    const values = events.map(({ value }) => value);
+    const { intervals, ownScales } = intervalsOf(values, (value) => !this.eventOf(value)?.ignored);
+    if (ownScales) {
+      warnings.push(
+        `${path}: each process has its own scale for since and seq, so intervals of different processes count as ` +
+          'overlapping, and a stale read can pass. Stamp them from one clock or counter.',
       );
-    return lines;
+    }
+    return lines.map((line, index) => Object.assign(line, intervals.get(index)));
   }
 
   private eventOf(value: Json) {
     const name = eventName(this.compiled.setting.binding, value);
     return name === undefined ? undefined : this.events.get(name);
-  }
-
-  /** An event with `since` may come before any event that its process wrote after that moment, except its thread's. */
-  private addIntervals(lines: Line[], values: Json[]): void {
-    const stamp = (index: number, name: string) => valueAt(values[index], [name]);
-    const lastOfThread = new Map<string, number>();
-    for (const [index, line] of lines.entries()) {
-      const [since, thread, process] = ['since', 'thread', 'process'].map((name) => stamp(index, name));
-      if (thread === undefined || this.eventOf(values[index] ?? null)?.ignored) continue;
-      const follows = lastOfThread.get(`${process} ${thread}`);
-      lastOfThread.set(`${process} ${thread}`, index);
-      if (typeof since !== 'number' || typeof stamp(index, 'seq') !== 'number') continue;
-      const earliest = follows === undefined ? 0 : (lines[follows]?.opens ?? follows + 1);
-      const overlaps = (other: number) => stamp(other, 'process') !== process || Number(stamp(other, 'seq')) > since;
-      let opens = index;
-      while (opens > earliest && overlaps(opens - 1)) opens--;
-      if (opens < index) Object.assign(line, { opens, follows });
-    }
   }
 }
 

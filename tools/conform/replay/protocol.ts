@@ -1,6 +1,7 @@
+import type { Interval } from '../../trace/intervals.ts';
 import type { Json } from '../../trace/json.ts';
 
-/** What tlafit and the replay engine (java/Engine.java) tell each other. Operators go by their names in the harness. */
+/** What tlafit and the replay engine (Engine.java) tell each other. Operators go by their names in the harness. */
 
 export interface PlanCase {
   id: number;
@@ -31,13 +32,10 @@ export interface Plan {
 }
 
 /** An event. From here on a line is an index into its trace, not a line of the file. */
-export interface Line {
+export interface Line extends Partial<Interval> {
   /** Its place in `Plan.events`. Absent for an unbound event. */
   event?: number;
   value: Json;
-  /** For an interval: the first line that it may come before, and the last that it must come after. */
-  opens?: number;
-  follows?: number;
 }
 
 /** A copy of a trace in which `lines` stand for the `count` lines that begin at `from`. */
@@ -52,8 +50,8 @@ export interface Request {
   traces: { index: number; corruptions?: Corruption[]; inspect?: { line: number; operator: string } }[];
   /** Look for slack and for the guards that refusals exercise. Corruptions can be asked for only after that. */
   thorough?: boolean;
-  /** Check the configuration's properties. Each invariant comes with the variables that it reads. */
-  properties?: Record<string, string[]>;
+  /** The properties to check, each with the definition that its name stands for and the variables that it reads. */
+  properties?: { name: string; operator: string; isInvariant: boolean; reads: string[] }[];
 }
 
 /** `Module:line:column:endLine:endColumn`. */
@@ -95,12 +93,24 @@ export interface Finding {
   error?: string;
 }
 
+/** One way to explain a line. */
+export interface Match {
+  line: number;
+  case: number;
+  taken: string[];
+  changed: string[];
+  /** The operators that `refuses` called with arguments that Next can give them, and the actions that this tested. */
+  refused: string[];
+  /** The other operators that it called, each with one such call. */
+  hollow?: Record<string, string>;
+}
+
 export type Reply =
   | { type: 'notLoaded'; error: string }
   | { type: 'noStart'; operator?: string; error: string }
   | { type: 'assumption'; at: Place }
   | { type: 'trace'; index: number }
-  | { type: 'match'; line: number; case: number; taken: string[]; changed: string[]; refused: string[] }
+  | ({ type: 'match' } & Match)
   | ({ type: 'mismatch' } & Finding)
   | ({ type: 'fault' } & Finding)
   | { type: 'slack'; line: number; leaf: string; diffs: RawDiff[]; effects: Place[] }

@@ -1,3 +1,4 @@
+import { uniqueBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import { withoutComments } from '../../spec/lexical.ts';
 import { alignedTextOf, builtinOf, definitionOf, type Spec } from '../../spec/tree.ts';
@@ -49,6 +50,11 @@ export function propertyProblems(evidence: Evidence, { changed }: PastFailures):
     if (error || holds === null) problems.push(`${name} could not be checked: ${error ?? 'TLC did not get that far'}`);
   }
   for (const { slow, why } of evidence.conformance?.unevaluated ?? []) if (!slow) problems.push(why);
+  // Such a property has no finding, since those are made from what the searches checked.
+  for (const { property } of uniqueBy(evidence.conformance?.violations ?? [], ({ property }) => property)) {
+    if (!grade.invariants[property])
+      problems.push(`${property} is violated along a trace of the code, and no searched configuration lists it.`);
+  }
   for (const { name, how } of changed.filter(({ name }) => !request.past?.reasons[name])) {
     problems.push(`${name} failed earlier, and ${how}. Put it back, or give the user your reason under \`changed\`.`);
   }

@@ -28,9 +28,11 @@ export function tightnessRow(evidence: Probing, report: ConformReport): Row {
   const { spontaneous, nondeterministic } = evidence.binding.waive;
   const bound = Object.entries(report.coverage).filter(([, { events }]) => events.length > 0);
   const problems: string[] = [];
-  for (const [name, { refusals, events }] of bound) {
+  for (const [name, { refusals, hollow, events }] of bound) {
     if (refusals > 0 || name in spontaneous) continue;
-    const why = events.map((event) => blindSpot(evidence, report, event)).find(Boolean);
+    const why = hollow
+      ? `at ${plural(hollow, 'line')}, \`refuses\` names another action or has arguments that ${report.model.next} cannot give it`
+      : events.map((event) => blindSpot(evidence, report, event)).find(Boolean);
     if (why) {
       problems.push(
         `No refusal of ${name} was checked, and one could go unseen: ${why}. A missing guard would pass. Record the calls that the code turns down and bind them with \`refuses\`, or waive it as spontaneous if nothing offers it.`,

@@ -4,8 +4,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import tla2sany.semantic.FormalParamNode;
@@ -28,10 +30,20 @@ final class Attempt {
     MATCHED
   }
 
-  /** The steps of one call that a line stands for: none, one, or with `until` several. */
-  record Run(Walk.Call call, List<Walk.Step> steps, State end) {
-    Walk.Step last() {
-      return steps.get(steps.size() - 1);
+  /**
+   * The steps of one call that a line stands for: none, one, or with `until` several. `before` has
+   * every run that ends where the `last` step begins, so runs can join and go round in circles.
+   */
+  record Run(Walk.Call call, Walk.Step last, List<Run> before, State end) {
+    List<Walk.Step> steps() {
+      if (before.isEmpty()) return last == null ? List.of() : List.of(last);
+      List<Run> runs = new ArrayList<>(List.of(this));
+      Set<State> seen = new HashSet<>();
+      for (int i = 0; i < runs.size(); i++) {
+        Run run = runs.get(i);
+        if (!run.before.isEmpty() && seen.add(run.last.from())) runs.addAll(run.before);
+      }
+      return runs.stream().map(Run::last).toList();
     }
   }
 
@@ -43,6 +55,7 @@ final class Attempt {
   private static final int MAX_UNTIL_STATES = 1000;
 
   final Plan.Case explanation;
+  final Candidate from;
   final State state;
 
   /** The line and the choices. */
@@ -54,11 +67,8 @@ final class Attempt {
   /** The runs that `after` or `expect` rejects. */
   final List<Run> rejected = new ArrayList<>();
 
-  /**
-   * The calls that were offered and refused. One that the next-state relation does not even offer
-   * is left out.
-   */
-  final List<Walk.Call> refused = new ArrayList<>();
+  /** The walks that found no step for a call of `refuses`. */
+  final List<Walk> refused = new ArrayList<>();
 
   Stage stage = Stage.WHEN;
 
@@ -74,30 +84,28 @@ final class Attempt {
   /** Whether the action had a step but never got to its `until`. */
   boolean unfinished;
 
-  /** False where runs joined, so that the steps of one are not the only way to its end. */
-  boolean runsAreDistinct = true;
-
+  final Evaluator evaluator;
   private final Plan plan;
-  private final Evaluator evaluator;
   private OpDefNode evaluating;
 
-  Attempt(Plan plan, Plan.Case explanation, State state, List<Value> arguments) {
+  private Attempt(Plan plan, Plan.Case explanation, Candidate from, List<Value> arguments) {
     this.plan = plan;
     this.evaluator = plan.evaluator;
     this.explanation = explanation;
-    this.state = state;
+    this.from = from;
+    this.state = from.state();
     this.arguments = arguments;
   }
 
   /** Makes every attempt that a case offers. `given` is the line, or empty for a silent step. */
   static void forEach(
-      Plan plan, Plan.Case explanation, State state, List<Value> given, Consumer<Attempt> use) {
-    Attempt first = new Attempt(plan, explanation, state, given);
+      Plan plan, Plan.Case explanation, Candidate from, List<Value> given, Consumer<Attempt> use) {
+    Attempt first = new Attempt(plan, explanation, from, given);
     if (!explanation.choose().isEmpty() && explanation.when() != null) {
       first.guarded(first::findVeto);
     }
     if (first.veto != null) use.accept(first);
-    else choose(plan, explanation, 0, state, given, use);
+    else first.choose(explanation.choose(), use);
   }
 
   /**
@@ -115,29 +123,23 @@ final class Attempt {
     }
   }
 
-  private static void choose(
-      Plan plan,
-      Plan.Case explanation,
-      int chosen,
-      State state,
-      List<Value> given,
-      Consumer<Attempt> use) {
-    Attempt attempt = new Attempt(plan, explanation, state, given);
-    if (chosen == explanation.choose().size()) {
-      attempt.guarded(attempt::run);
-      use.accept(attempt);
-      return;
-    }
+  private void choose(List<OpDefNode> sets, Consumer<Attempt> use) {
     List<Value> choices = new ArrayList<>();
-    attempt.guarded(
-        () ->
-            choices.addAll(Values.members(attempt.value(explanation.choose().get(chosen), state))));
-    if (choices.isEmpty()) use.accept(attempt);
+    if (sets.isEmpty()) guarded(this::run);
+    else guarded(() -> choices.addAll(Values.members(value(sets.get(0), state))));
+    if (choices.isEmpty()) use.accept(this);
     for (Value choice : choices) {
-      List<Value> more = new ArrayList<>(given);
+      List<Value> more = new ArrayList<>(arguments);
       more.add(choice);
-      choose(plan, explanation, chosen + 1, state, more, use);
+      new Attempt(plan, explanation, from, more).choose(sets.subList(1, sets.size()), use);
     }
+  }
+
+  /** The same case and choices from another state, taken as far as the action. */
+  Attempt actedFrom(Candidate other) {
+    Attempt attempt = new Attempt(plan, explanation, other, arguments);
+    attempt.guarded(attempt::act);
+    return attempt;
   }
 
   boolean matched() {
@@ -155,48 +157,38 @@ final class Attempt {
   }
 
   /** Takes the action, if there is one, and sorts its runs into the accepted and the rejected. */
-  void act() {
+  private void act() {
     List<Run> runs = new ArrayList<>();
     if (explanation.action() == null) {
       stage = Stage.UNCHANGED;
-      runs.add(new Run(null, List.of(), state));
+      runs.add(new Run(null, null, List.of(), state));
     } else {
       stage = Stage.ACTION;
       collectCalls(term(explanation.action()), calls);
-      for (Walk.Call call : calls) {
-        if (explanation.until() != null) repeat(call, runs);
-        else {
-          for (Walk.Step step : stepsOf(call, state)) {
-            runs.add(new Run(call, List.of(step), step.to()));
-          }
-        }
-      }
+      for (Walk.Call call : calls) take(call, runs);
       if (!runs.isEmpty()) stage = Stage.AFTER;
     }
     for (Run run : runs) (endsWell(run.end) ? accepted : rejected).add(run);
   }
 
-  private List<Walk.Step> stepsOf(Walk.Call call, State from) {
-    Walk walk = Walk.quick(plan, from, call);
-    if (fault == null) {
-      walk.firstError().ifPresent(stop -> fault = new Fault(null, call, from, stop.error()));
-    }
-    return walk.steps;
-  }
-
-  private void repeat(Walk.Call call, List<Run> finished) {
-    Set<State> seen = new HashSet<>();
-    Deque<Run> open = new ArrayDeque<>(List.of(new Run(call, List.of(), state)));
+  /** Takes a call's steps, and with `until` goes on from each at which that is false. */
+  private void take(Walk.Call call, List<Run> finished) {
+    Map<State, List<Run>> seen = new HashMap<>();
+    Deque<List<Run>> open = new ArrayDeque<>(List.of(List.of()));
     while (!open.isEmpty()) {
-      Run run = open.remove();
-      for (Walk.Step step : stepsOf(call, run.end)) {
-        List<Walk.Step> steps = new ArrayList<>(run.steps);
-        steps.add(step);
-        Run longer = new Run(call, steps, step.to());
+      List<Run> before = open.remove();
+      State origin = before.isEmpty() ? state : before.get(0).end;
+      Walk walk = Walk.quick(plan, origin, call);
+      if (fault == null) fault = faultOf(walk, origin);
+      for (Walk.Step step : walk.steps) {
+        Run run = new Run(call, step, before, step.to());
         unfinished = true;
-        if (holds(explanation.until(), step.to())) finished.add(longer);
-        else if (seen.add(step.to())) open.add(longer);
-        else runsAreDistinct = false;
+        if (explanation.until() == null || holds(explanation.until(), run.end)) finished.add(run);
+        else {
+          List<Run> arrivals = seen.computeIfAbsent(run.end, end -> new ArrayList<>());
+          if (arrivals.isEmpty()) open.add(arrivals);
+          arrivals.add(run);
+        }
       }
       if (seen.size() > MAX_UNTIL_STATES) {
         throw new IllegalStateException(
@@ -225,19 +217,23 @@ final class Attempt {
     for (OpDefNode operator : explanation.refuses()) collectCalls(term(operator), rivals);
     for (Walk.Call call : rivals) {
       Walk walk = Walk.quick(plan, state, call);
-      if (walk.wasOffered) refused.add(call);
+      refused.add(walk);
       for (Walk.Step step : walk.steps) {
         if (!step.to().changedSince(state)) continue;
-        allowed = new Run(call, List.of(step), step.to());
+        allowed = new Run(call, step, List.of(), step.to());
         fault = null;
         return false;
       }
       if (walk.firstError().isPresent()) {
-        fault = new Fault(null, call, state, walk.firstError().get().error());
+        fault = faultOf(walk, state);
         return false;
       }
     }
     return true;
+  }
+
+  private static Fault faultOf(Walk walk, State in) {
+    return walk.firstError().map(stop -> new Fault(null, walk.call, in, stop.error())).orElse(null);
   }
 
   /**
@@ -248,14 +244,14 @@ final class Attempt {
     Term term = evaluator.unwrap(choice);
     switch (term.form()) {
       case OR -> term.arguments().forEach(disjunct -> collectCalls(disjunct, found));
-      case EXISTS -> evaluator.forEachBinding(term, state, null, body -> collectCalls(body, found));
+      case EXISTS ->
+          evaluator.bodiesOf(term, state, null).forEach(body -> collectCalls(body, found));
       case IF, CASE ->
-          collectCalls(
-              Structure.branchesOf(term).get(evaluator.branchTaken(term, state, null)), found);
+          collectCalls(term.branches().get(evaluator.branchTaken(term, state, null)), found);
       default -> {
         List<Value> values = new ArrayList<>();
-        for (Term argument : term.arguments()) values.add(evaluator.value(argument, state));
-        found.add(new Walk.Call(term.name(), values));
+        for (Term argument : term.arguments()) values.add(evaluator.argument(argument, state));
+        found.add(new Walk.Call(term.name(), values, term));
       }
     }
   }
@@ -290,7 +286,7 @@ final class Attempt {
   }
 
   /** Runs a part of the attempt, and keeps an evaluation error as its fault. */
-  void guarded(Runnable part) {
+  private void guarded(Runnable part) {
     try {
       part.run();
     } catch (RuntimeException | StackOverflowError error) {

@@ -1,8 +1,8 @@
 package tlafit.conform;
 
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,27 +21,36 @@ record Candidate(State state, Set<Integer> early, int doubts, Trail trail) {
   }
 
   Candidate withoutPast() {
-    return new Candidate(state, early, doubts, Trail.start());
+    return guess(state, 0);
+  }
+
+  Candidate guess(State next, int moreDoubts) {
+    return new Candidate(next, early, doubts + moreDoubts, Trail.start());
+  }
+
+  /** With a line added to the early ones, or taken out of them. */
+  Candidate toggled(int line) {
+    Set<Integer> lines = new HashSet<>(early);
+    if (!lines.remove(line)) lines.add(line);
+    return new Candidate(state, lines, doubts, trail);
+  }
+
+  /** With a trail of its own, which others can join. */
+  Candidate forked() {
+    return new Candidate(state, early, doubts, trail.then(List.of()));
   }
 
   /** Joins the candidates that have the same future, and keeps their order. */
   static List<Candidate> distinct(Collection<Candidate> candidates) {
     if (candidates.size() < 2) return List.copyOf(candidates);
-    List<Candidate> distinct = new ArrayList<>();
-    Map<Key, Integer> places = new HashMap<>();
-    for (Candidate candidate : candidates) {
-      Integer place = places.putIfAbsent(candidate.key(), distinct.size());
-      if (place == null) distinct.add(candidate);
-      else {
-        Candidate first = distinct.get(place);
-        Trail both = first.trail.then(List.of());
-        both.join(candidate.trail);
-        distinct.set(
-            place,
-            new Candidate(
-                first.state, first.early, Math.min(first.doubts, candidate.doubts), both));
-      }
-    }
-    return distinct;
+    Map<Key, Candidate> distinct = new LinkedHashMap<>();
+    for (Candidate one : candidates) distinct.merge(one.key(), one, Candidate::or);
+    return List.copyOf(distinct.values());
+  }
+
+  private Candidate or(Candidate other) {
+    Trail both = trail.then(List.of());
+    both.join(other.trail);
+    return new Candidate(state, early, Math.min(doubts, other.doubts), both);
   }
 }

@@ -32,8 +32,8 @@ final class Correction {
   }
 
   /** The very same state if nothing could be written. */
-  static State of(State state, List<Difference> differences, Attempt attempt, Evaluator evaluator) {
-    Correction correction = new Correction(evaluator, state);
+  static State of(State state, List<Difference> differences, Attempt attempt) {
+    Correction correction = new Correction(attempt.evaluator, state);
     for (Difference one : differences) {
       if (one.isExpectation() || one.spec() == null || one.trace() == null) continue;
       try {
@@ -64,7 +64,7 @@ final class Correction {
     if (!(recorded.toFcnRcd() instanceof FcnRcdValue fields)) return;
     for (Value field : Values.members(fields.getDomain())) {
       Value shown = Values.select(spec, field);
-      Value held = valueAt(source.inner(field));
+      Value held = Values.select(state.get(source.variable), source.inner(field).path);
       Value wanted = fields.select(field);
       if (shown == null || held == null || Values.same(shown, wanted)) continue;
       if (Values.same(held, shown)) write(source.inner(field), shown, wanted);
@@ -81,12 +81,6 @@ final class Correction {
         state.with(
             place.variable,
             place.path.isEmpty() ? value : state.get(place.variable).takeExcept(change));
-  }
-
-  private Value valueAt(Place place) {
-    Value value = state.get(place.variable);
-    for (Value step : place.path) value = Values.select(value, step);
-    return value;
   }
 
   private Place placeOf(Term key) {

@@ -97,8 +97,7 @@ final class Corruptions {
                         : later)
             .toList();
     List<Candidate> from = plan.windows ? replay.startsAt(line) : copy.candidates;
-    copy.candidates =
-        new Search(plan, Search.Witness.NONE, line, open).advance(from, (origin, attempt) -> {});
+    copy.candidates = new Search(plan, Search.Witness.NONE, line, open).advance(from, failed -> {});
   }
 
   /**

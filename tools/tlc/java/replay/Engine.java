@@ -118,7 +118,7 @@ public final class Engine implements Launcher.Job {
     List<Plan.Line> lines = read(file);
     Checkpoints checkpoints = new Checkpoints(lines, request.number("checkpointSpacing"));
     if (request.flag("thorough")) replayed.put(file, checkpoints);
-    Properties properties = new Properties(plan.evaluator, request.get("properties"), this::reply);
+    Properties properties = new Properties(plan, request.get("properties"), this::reply);
     Observer observer = new Observer(plan, properties, request.flag("thorough"), this::reply);
     Replay replay = current = new Replay(plan, starts, lines, observer, properties, this::reply);
     try {
@@ -155,7 +155,7 @@ public final class Engine implements Launcher.Job {
   }
 
   private Replay unobserved(List<Plan.Line> lines, Consumer<Fields> reply) {
-    Properties none = new Properties(plan.evaluator, new Json(null), NOWHERE);
+    Properties none = new Properties(plan, new Json(null), NOWHERE);
     return current = new Replay(plan, starts, lines, Search.Witness.NONE, none, reply);
   }
 

@@ -1,19 +1,21 @@
 package tlafit.conform;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.stream.Stream;
 import tla2sany.semantic.ASTConstants;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.LabelNode;
 import tla2sany.semantic.LetInNode;
 import tla2sany.semantic.LevelConstants;
-import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.ModuleNode;
+import tla2sany.semantic.OpArgNode;
 import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.Subst;
 import tla2sany.semantic.SubstInNode;
+import tla2sany.semantic.SymbolNode;
 import tlc2.tool.Action;
 import tlc2.tool.EvalControl;
 import tlc2.tool.FingerprintException;
@@ -26,6 +28,7 @@ import tlc2.util.Context;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.LazyValue;
+import tlc2.value.impl.StringValue;
 import tlc2.value.impl.Value;
 
 /** TLC's evaluator. Every value, truth and successor state in a replay comes from here. */
@@ -55,7 +58,7 @@ final class Evaluator {
     FormalParamNode[] parameters = operator.getParams();
     int count = Math.min(parameters.length, arguments.size());
     for (int i = 0; i < count; i++) context = context.cons(parameters[i], arguments.get(i));
-    return new Term(operator.getBody(), context, Term.Instance.ROOT);
+    return new Term(operator.getBody(), context, Term.Scope.ROOT);
   }
 
   Value value(Term term, State state) {
@@ -67,6 +70,11 @@ final class Evaluator {
     TLCState now = state == null ? TLCState.Empty : state.tlc;
     TLCState primed = next == null ? TLCState.Empty : next.tlc;
     return (Value) tool.eval(term.node(), term.context(), now, primed, EvalControl.Clear);
+  }
+
+  /** The value of a call's argument. An operator goes by its name. */
+  Value argument(Term term, State state) {
+    return term.node() instanceof OpArgNode ? new StringValue(term.name()) : value(term, state);
   }
 
   boolean holds(Term term, State state, State next) {
@@ -89,7 +97,7 @@ final class Evaluator {
     return new LazyValue(term.node(), term.context(), false, CostModel.DO_NOT_RECORD);
   }
 
-  /** Passes through LET, labels, substitutions, and names that stand for another expression. */
+  /** Passes through LET, labels, substitutions, and parameters that stand for an action. */
   Term unwrap(Term term) {
     if (term.node() instanceof LetInNode let) return unwrap(term.at(let.getBody()));
     if (term.node() instanceof LabelNode label) return unwrap(term.at(label.getBody()));
@@ -102,81 +110,114 @@ final class Evaluator {
       }
       return unwrap(term.at(instance.getBody()).in(inner));
     }
-    return term;
+    Term passed = term.passed();
+    return passed == term || passed.node() instanceof OpArgNode ? term : unwrap(passed);
+  }
+
+  private Object meaningOf(Term term) {
+    if (term.form() != Term.Form.NAME) return null;
+    return tool.lookup(term.application().getOperator(), term.context(), false);
+  }
+
+  /** The definition that a term calls, after the configuration's overrides, or null. */
+  OpDefNode calleeOf(Term term) {
+    return meaningOf(term) instanceof OpDefNode callee
+            && callee.getKind() == ASTConstants.UserDefinedOpKind
+        ? callee
+        : null;
+  }
+
+  boolean isRecursive(Term term) {
+    return meaningOf(term) instanceof OpDefNode callee && callee.getInRecursive();
   }
 
   /**
    * What a name stands for, a definition's body or a parameter's argument. Null for anything else.
    */
   Term expand(Term term) {
-    if (term.form() != Term.Form.NAME) return null;
-    Object meaning = tool.lookup(term.application().getOperator(), term.context(), false);
+    Object meaning = meaningOf(term);
     if (meaning instanceof LazyValue argument) return term.at(argument.expr).in(argument.con);
-    if (!(meaning instanceof OpDefNode definition)
-        || definition.getKind() != ASTConstants.UserDefinedOpKind) return null;
-    Context context =
-        tool.getOpContext(definition, term.application().getArgs(), term.context(), true);
-    return new Term(definition.getBody(), context, instanceInside(term, definition));
+    if (!(meaning instanceof OpDefNode callee)
+        || callee.getKind() != ASTConstants.UserDefinedOpKind) return null;
+    Context context = tool.getOpContext(callee, term.application().getArgs(), term.context(), true);
+    return new Term(callee.getBody(), context, scopeInside(term, callee));
   }
 
-  private static Term.Instance instanceInside(Term call, OpDefNode definition) {
-    String prefix = Term.prefixOf(definition.getName().toString());
-    if (prefix.isEmpty()) return call.instance();
-    List<Term> arguments = new ArrayList<>(call.instance().arguments());
-    arguments.addAll(
-        call.arguments().subList(0, definition.getArity() - definition.getSource().getArity()));
-    return new Term.Instance(call.instance().prefix() + prefix, arguments);
+  private Term.Scope scopeInside(Term call, OpDefNode callee) {
+    Term.Scope outer = call.passed().scope();
+    List<Term> arguments = call.arguments();
+    Map<SymbolNode, Term> passed = outer.passed();
+    for (int i = 0; i < arguments.size(); i++) {
+      Term argument = arguments.get(i);
+      if (!(call.scope().passed().isEmpty() ? argument.isAction() : acts(argument))) continue;
+      passed = new LinkedHashMap<>(passed);
+      boolean isName = argument.arguments().isEmpty();
+      passed.put(callee.getParams()[i], isName ? argument.passed() : argument);
+    }
+    String name = callee.getName().toString();
+    String prefix = name.substring(0, name.lastIndexOf('!') + 1);
+    if (prefix.isEmpty() && passed == outer.passed()) return outer;
+    List<Term> inherited = new ArrayList<>(outer.arguments());
+    if (!prefix.isEmpty()) {
+      inherited.addAll(arguments.subList(0, callee.getArity() - callee.getSource().getArity()));
+    }
+    return Term.Scope.of(outer.prefix() + prefix, inherited, passed);
   }
 
   /**
-   * Whether a term may read primed variables. SANY's level misses an action that came in as an
-   * argument.
+   * Whether a term may read primed variables, or is temporal. SANY's level misses an action that
+   * came in as an argument, or by an override.
    */
-  boolean acts(Term term) {
-    if (((LevelNode) term.node()).getLevel() >= LevelConstants.ActionLevel) return true;
-    Term inner = unwrap(term);
-    return switch (inner.form()) {
-      case NAME -> {
-        Object meaning = tool.lookup(inner.application().getOperator(), inner.context(), false);
-        if (meaning instanceof LazyValue argument) {
-          yield acts(inner.at(argument.expr).in(argument.con));
-        }
-        if (meaning instanceof OpDefNode definition
-            && definition.getLevel() >= LevelConstants.ActionLevel) yield true;
-        yield anyActs(inner.arguments());
-      }
-      default -> anyActs(inner.arguments());
-    };
-  }
-
-  private boolean anyActs(List<Term> terms) {
-    for (Term term : terms) {
-      if (term.node() != null && acts(term)) return true;
+  boolean acts(Term given) {
+    if (given.isAction() || given.passed() != given) return true;
+    Term term = unwrap(given);
+    if (term != given) return acts(term);
+    Object meaning = meaningOf(term);
+    if (meaning instanceof LazyValue argument) return acts(term.at(argument.expr).in(argument.con));
+    if (meaning instanceof OpDefNode callee && callee.getLevel() >= LevelConstants.ActionLevel) {
+      return true;
+    }
+    if (term.form() == Term.Form.ENABLED) return false;
+    for (Term argument : term.arguments()) {
+      if (argument.node() != null && acts(argument)) return true;
     }
     return false;
   }
 
-  /** The branch that an IF or a CASE takes, as an index for {@link Structure#branchesOf}. */
+  /** The branch that an IF or a CASE takes, as an index into its branches. */
   int branchTaken(Term choice, State state, State next) {
-    List<Term> conditions = Structure.conditionsOf(choice);
+    List<Term> conditions = choice.conditions();
     for (int i = 0; i < conditions.size(); i++) {
       if (conditions.get(i) == null || holds(conditions.get(i), state, next)) return i;
     }
     throw new IllegalStateException("No condition of the CASE is true, and it has no OTHER.");
   }
 
-  /** Hands `use` the body of a quantifier once for each way to bind its names. */
-  void forEachBinding(Term quantifier, State state, State next, Consumer<Term> use) {
-    bind(
-        quantifier.argument(0),
-        boundsOf(quantifier, state, next),
-        0,
-        bound -> Values.members(bound.set),
-        use);
+  /** The body of a quantifier, once for each way to bind its names. */
+  Stream<Term> bodiesOf(Term quantifier, State state, State next) {
+    Stream<Term> bodies = Stream.of(quantifier.argument(0));
+    for (Bound bound : boundsOf(quantifier, state, next)) {
+      List<Value> members = Values.members(bound.set);
+      bodies = bodies.flatMap(body -> members.stream().map(member -> bound.bind(body, member)));
+    }
+    return bodies;
   }
 
   /** One name, or one tuple of names, with the set that it ranges over. */
-  record Bound(List<FormalParamNode> names, boolean tuple, Term setTerm, Value set) {}
+  record Bound(List<FormalParamNode> names, boolean tuple, Term setTerm, Value set) {
+    Term bind(Term body, Value member) {
+      Context context = body.context();
+      for (int i = 0; i < names.size(); i++) {
+        Value value = tuple ? Values.select(member, IntValue.gen(i + 1)) : member;
+        if (value == null) {
+          throw new IllegalArgumentException(
+              Values.brief(member) + " does not fit the tuple of names.");
+        }
+        context = context.cons(names.get(i), value);
+      }
+      return body.in(context);
+    }
+  }
 
   List<Bound> boundsOf(Term quantifier, State state, State next) {
     List<Bound> bounds = new ArrayList<>();
@@ -193,31 +234,6 @@ final class Evaluator {
       }
     }
     return bounds;
-  }
-
-  static void bind(
-      Term body,
-      List<Bound> bounds,
-      int index,
-      Function<Bound, List<Value>> choices,
-      Consumer<Term> use) {
-    if (index == bounds.size()) {
-      use.accept(body);
-      return;
-    }
-    Bound bound = bounds.get(index);
-    for (Value choice : choices.apply(bound)) {
-      Context context = body.context();
-      for (int i = 0; i < bound.names.size(); i++) {
-        Value value = bound.tuple ? Values.select(choice, IntValue.gen(i + 1)) : choice;
-        if (value == null) {
-          throw new IllegalArgumentException(
-              Values.brief(choice) + " does not fit the tuple of names.");
-        }
-        context = context.cons(bound.names.get(i), value);
-      }
-      bind(body.in(context), bounds, index + 1, choices, use);
-    }
   }
 
   static String messageOf(Throwable error) {

@@ -1,11 +1,10 @@
 package tlafit.conform;
 
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import tla2sany.semantic.FormalParamNode;
-import tla2sany.semantic.LevelConstants;
-import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.OpApplNode;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.Value;
@@ -53,8 +52,7 @@ record Explainer(Evaluator evaluator, State state, State next) {
       case AND -> firstFalse(term.conjuncts(), depth);
       case OR -> closestDisjunct(term, depth);
       case IMPLIES -> miss(term.argument(1), depth);
-      case IF, CASE ->
-          miss(Structure.branchesOf(term).get(evaluator.branchTaken(term, state, next)), depth);
+      case IF, CASE -> miss(term.branches().get(evaluator.branchTaken(term, state, next)), depth);
       case EXISTS, FOR_ALL -> quantified(term, depth);
       case NAME -> evaluator.expand(term) == null ? null : miss(evaluator.expand(term), depth);
       default -> null;
@@ -73,24 +71,21 @@ record Explainer(Evaluator evaluator, State state, State next) {
 
   /** A disjunction of plain comparisons reads best whole. */
   private Miss closestDisjunct(Term disjunction, int depth) {
-    Miss closest =
-        closest(disjunction.arguments().stream().map(disjunct -> miss(disjunct, depth)).toList());
+    Miss closest = closest(disjunction.arguments().stream().map(one -> miss(one, depth)));
     return closest.closeness > 0 ? closest : null;
   }
 
   private Miss quantified(Term quantifier, int depth) {
-    boolean everyOneFails = quantifier.form() == Term.Form.EXISTS;
-    List<Miss> misses = new ArrayList<>();
-    evaluator.forEachBinding(
-        quantifier,
-        state,
-        next,
-        body -> {
-          if (!everyOneFails && (!misses.isEmpty() || evaluator.holds(body, state, next))) return;
-          Miss miss = miss(body, depth);
-          misses.add(new Miss(miss.closeness, () -> showBound(quantifier, body, miss.blame.get())));
-        });
-    return misses.isEmpty() ? null : closest(misses);
+    Stream<Term> bodies = evaluator.bodiesOf(quantifier, state, next);
+    if (quantifier.form() == Term.Form.FOR_ALL) {
+      bodies = bodies.filter(body -> !evaluator.holds(body, state, next)).limit(1);
+    }
+    return closest(
+        bodies.map(
+            body -> {
+              Miss miss = miss(body, depth);
+              return new Miss(miss.closeness, () -> showBound(quantifier, body, miss.blame.get()));
+            }));
   }
 
   private Blame showBound(Term quantifier, Term body, Blame blame) {
@@ -103,10 +98,8 @@ record Explainer(Evaluator evaluator, State state, State next) {
     return blame;
   }
 
-  static Miss closest(List<Miss> misses) {
-    return misses.stream()
-        .reduce((best, miss) -> miss.closeness > best.closeness ? miss : best)
-        .orElseThrow();
+  private static Miss closest(Stream<Miss> misses) {
+    return misses.max(Comparator.comparingInt(Miss::closeness)).orElse(null);
   }
 
   /** The term with the values of those of its operands that have one. */
@@ -142,9 +135,7 @@ record Explainer(Evaluator evaluator, State state, State next) {
 
   /** Null where the term has no value. */
   private Value valueOf(Term term) {
-    if (next == null && ((LevelNode) term.node()).getLevel() >= LevelConstants.ActionLevel) {
-      return null;
-    }
+    if (next == null && term.isAction()) return null;
     try {
       return evaluator.value(term, state, next);
     } catch (RuntimeException | StackOverflowError unevaluable) {

@@ -1,12 +1,17 @@
 package tlafit.conform;
 
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +26,9 @@ final class Observer implements Search.Witness {
    */
   private static final int MAX_EXAMINED_STEPS = 20;
 
+  /** For each action, how many of the states that it was taken from are remembered. */
+  private static final int MAX_ORIGINS = 10;
+
   private final Plan plan;
   private final Properties properties;
 
@@ -30,6 +38,7 @@ final class Observer implements Search.Witness {
   private final Consumer<Fields> reply;
   private final Set<String> exercised = new HashSet<>();
   private final Map<String, Integer> taken = new HashMap<>();
+  private final Map<String, Deque<State>> origins = new HashMap<>();
   private final Set<Object> faulty = new HashSet<>();
 
   Observer(Plan plan, Properties properties, boolean thorough, Consumer<Fields> reply) {
@@ -40,32 +49,82 @@ final class Observer implements Search.Witness {
   }
 
   @Override
-  public List<Fields> see(int line, boolean silent, Attempt attempt, Attempt.Run run) {
-    List<Fields> facts = new ArrayList<>();
-    if (attempt.runsAreDistinct) {
-      run.steps().forEach(step -> facts.addAll(properties.brokenBy(line, step)));
-    } else facts.addAll(properties.brokenIn(line, run.end(), attempt.state));
-    if (silent) return facts;
-    facts.add(
-        Fields.of("type", "match")
-            .with("line", line)
-            .with("case", attempt.explanation.id())
-            .with("taken", run.steps().stream().map(Walk.Step::leaf).toList())
-            .with(
-                "changed",
-                run.steps().stream()
-                    .filter(step -> step.to().changedSince(step.from()))
-                    .map(Walk.Step::leaf)
-                    .toList())
-            .with("refused", attempt.refused.stream().map(Walk.Call::name).distinct().toList()));
-    if (!thorough) return facts;
-    attempt.rejected.stream()
-        .filter(stray -> stray.call() == run.call())
-        .findFirst()
-        .ifPresent(stray -> facts.add(slack(line, attempt, stray)));
-    attempt.refused.forEach(
-        call -> findExercisedGuards(attempt.state, call, List.of(attempt.state)));
-    if (run.steps().size() == 1
+  public Function<Attempt.Run, Trail> see(int line, boolean silent, Attempt attempt) {
+    Set<String> refused = new LinkedHashSet<>();
+    Map<String, String> hollow = new HashMap<>();
+    for (Walk walk : attempt.refused) {
+      Set<String> tested = testedBy(walk, attempt.state);
+      refused.addAll(tested);
+      if (tested.isEmpty()) hollow.computeIfAbsent(walk.call.name(), name -> walk.call.toString());
+      else if (thorough) findExercisedGuards(attempt.state, walk.call, List.of(attempt.state));
+    }
+    Map<List<Attempt.Run>, Trail> junctions = new IdentityHashMap<>(1);
+    return run -> {
+      Trail trail = along(run, line, attempt.from.trail(), junctions);
+      List<Walk.Step> steps = run.steps();
+      steps.forEach(step -> remember(step.leaf(), step.from()));
+      if (silent) return trail;
+      Stream<Walk.Step> changing = steps.stream().filter(one -> one.to().changedSince(one.from()));
+      Fields match =
+          Fields.of("type", "match")
+              .with("line", line)
+              .with("case", attempt.explanation.id())
+              .with("taken", steps.stream().map(Walk.Step::leaf).toList())
+              .with("changed", changing.map(Walk.Step::leaf).toList())
+              .with("refused", refused)
+              .with("hollow", hollow.isEmpty() ? null : hollow);
+      Fields slack = thorough && run.last() != null ? examine(line, attempt, run) : null;
+      return trail.then(slack == null ? List.of(match) : List.of(match, slack));
+    };
+  }
+
+  /** Every way to the end of a run, with the properties that its steps break. */
+  private Trail along(
+      Attempt.Run run, int line, Trail start, Map<List<Attempt.Run>, Trail> junctions) {
+    if (run.last() == null) return start;
+    Trail from = run.before().isEmpty() ? start : junctions.get(run.before());
+    if (from == null) {
+      junctions.put(run.before(), from = Trail.junction());
+      for (Attempt.Run earlier : run.before()) from.join(along(earlier, line, start, junctions));
+    }
+    return from.then(properties.brokenBy(line, run.last()));
+  }
+
+  private void remember(String action, State origin) {
+    Deque<State> states = origins.computeIfAbsent(action, name -> new ArrayDeque<>());
+    if (states.peekFirst() != origin) states.addFirst(origin);
+    if (states.size() > MAX_ORIGINS) states.removeLast();
+  }
+
+  /**
+   * The operator of a refused call and the actions that the call tested: those that it got into, or
+   * else those that a guard kept it from. None if the next-state relation does not give an action
+   * these arguments. A set that reads the state is a guard too, if it had them when the action was
+   * taken before.
+   */
+  private Set<String> testedBy(Walk refused, State state) {
+    Walk.Call call = refused.call;
+    Set<String> tested = new LinkedHashSet<>();
+    Predicate<Walk> enters =
+        walk -> {
+          if (walk.isOffered()) tested.add(call.name());
+          List<String> actions = walk.entered();
+          tested.addAll(actions);
+          return !actions.isEmpty();
+        };
+    if (enters.test(refused) || enters.test(Walk.blind(plan, state, call))) return tested;
+    for (String action : origins.keySet()) {
+      if (!plan.structure.reaches(call.term(), action)) continue;
+      for (State origin : origins.get(action)) {
+        if (enters.test(Walk.blind(plan, origin, call))) return tested;
+      }
+    }
+    return tested;
+  }
+
+  /** Looks at the guards of the branches that a run did not take, and returns its slack or null. */
+  private Fields examine(int line, Attempt attempt, Attempt.Run run) {
+    if (run.before().isEmpty()
         && taken.merge(run.last().leaf(), 1, Integer::sum) <= MAX_EXAMINED_STEPS) {
       List<State> ends =
           Stream.concat(attempt.accepted.stream(), attempt.rejected.stream())
@@ -73,16 +132,19 @@ final class Observer implements Search.Witness {
               .toList();
       findExercisedGuards(attempt.state, run.call(), ends);
     }
-    return facts;
+    return attempt.rejected.stream()
+        .filter(stray -> stray.call() == run.call())
+        .findFirst()
+        .map(stray -> slack(line, attempt, stray))
+        .orElse(null);
   }
 
   private Fields slack(int line, Attempt attempt, Attempt.Run stray) {
-    Fields slack = new Diagnosis(plan).describe(stray);
-    slack.putAll(
-        Fields.of("type", "slack")
-            .with("line", line)
-            .with("diffs", Difference.json(Difference.after(attempt, stray.end()))));
-    return slack;
+    return new Diagnosis(plan)
+        .describe(stray)
+        .with("type", "slack")
+        .with("line", line)
+        .with("diffs", Difference.json(Difference.after(attempt, stray.end())));
   }
 
   /**
@@ -111,9 +173,7 @@ final class Observer implements Search.Witness {
     Object source =
         attempt.fault.call() == null ? attempt.fault.operator() : attempt.fault.call().name();
     if (faulty.size() == MAX_FAULTS || !faulty.add(source)) return;
-    Fields fault = new Diagnosis(plan).error(attempt);
-    fault.putAll(
-        Fields.of("type", "fault").with("line", line).with("case", attempt.explanation.id()));
-    reply.accept(fault);
+    Fields fault = new Diagnosis(plan).error(attempt).with("type", "fault");
+    reply.accept(fault.with("line", line).with("case", attempt.explanation.id()));
   }
 }

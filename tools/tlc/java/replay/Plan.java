@@ -52,7 +52,7 @@ final class Plan {
 
   Plan(FastTool tool, Json json) {
     evaluator = new Evaluator(tool, json.text("both"));
-    structure = new Structure(tool);
+    structure = new Structure(evaluator);
     next = evaluator.call(operator(json, "next"), List.of());
     nextName = json.text("nextName");
     actions = Set.copyOf(json.texts("actions"));

@@ -1,13 +1,17 @@
 package tlafit.conform;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import tlafit.Json;
-import tlc2.tool.Action;
-import tlc2.tool.ITool;
 
-/** The configuration's invariants and action properties, checked along a trace. */
+/**
+ * The configuration's invariants, and the safety parts of its properties, checked along a trace.
+ * TLC's own lists of them are of no use here, since they name each part after what it calls.
+ */
 final class Properties {
   /**
    * An invariant over a growing network can cost far more than the replay. Past this much time on
@@ -18,117 +22,142 @@ final class Properties {
 
   private static final double SHARE_OF_ALL = 0.75;
 
-  private static final class Property {
+  /** What a conjunct of a property speaks of: `P`, `[]P` or `[][A]_v`. */
+  private enum Part {
+    FIRST_STATE,
+    STATE,
+    STEP
+  }
+
+  private static final class Check {
     String name;
     Term formula;
-
-    /** The variables that an invariant reads. Null for an action property. */
+    boolean isInvariant;
     List<Integer> reads;
-
+    final Set<Part> parts = EnumSet.noneOf(Part.class);
     long nanoseconds;
     int skipped;
-    boolean isOver;
   }
 
   private final Evaluator evaluator;
   private final Consumer<Fields> reply;
-  private final List<Property> properties = new ArrayList<>();
+  private final List<Check> checks = new ArrayList<>();
   private final long started = System.nanoTime();
 
-  /** `reads` names the variables of each invariant. Without it nothing is checked. */
-  Properties(Evaluator evaluator, Json reads, Consumer<Fields> reply) {
-    this.evaluator = evaluator;
+  Properties(Plan plan, Json properties, Consumer<Fields> reply) {
+    this.evaluator = plan.evaluator;
     this.reply = reply;
-    if (reads.value() == null) return;
-    ITool tool = evaluator.tool;
-    for (int i = 0; i < tool.getInvariants().length; i++) {
-      String name = tool.getInvNames()[i];
-      add(name, tool.getInvariants()[i], reads.texts(name).stream().map(State::indexOf).toList());
-    }
-    for (int i = 0; i < tool.getImpliedActions().length; i++) {
-      add(tool.getImpliedActNames()[i], tool.getImpliedActions()[i], null);
-    }
-  }
-
-  private void add(String name, Action formula, List<Integer> reads) {
-    Property property = new Property();
-    property.name = name;
-    property.formula = new Term(formula.pred, formula.con, Term.Instance.ROOT);
-    property.reads = reads;
-    properties.add(property);
-  }
-
-  List<Fields> brokenBy(int line, Walk.Step step) {
-    List<Fields> violations = brokenIn(line, step.to(), step.from());
-    for (Property property : properties) {
-      if (property.reads == null && step.to().changedSince(step.from())) {
-        check(property, line, step.from(), step.to(), violations);
+    for (Json property : properties.map(one -> one)) {
+      Check check = new Check();
+      check.name = property.text("name");
+      check.formula = evaluator.call(evaluator.definition(property.text("operator")), List.of());
+      check.isInvariant = property.flag("isInvariant");
+      check.reads = property.texts("reads").stream().map(State::indexOf).toList();
+      for (Part part : Part.values()) {
+        if (!every(check.formula, check.isInvariant, part, null)) check.parts.add(part);
       }
+      // With `start`, a trace begins in the middle of a behaviour.
+      if (!plan.start.isEmpty()) check.parts.remove(Part.FIRST_STATE);
+      checks.add(check);
+    }
+  }
+
+  List<Fields> brokenAtStart(int line, State state) {
+    List<Fields> violations = new ArrayList<>();
+    for (Check check : checks) {
+      check(check, Part.FIRST_STATE, line, state, null, violations);
+      check(check, Part.STATE, line, state, null, violations);
     }
     return violations;
   }
 
-  /** An invariant whose variables are as in `previous` was already checked there. */
-  List<Fields> brokenIn(int line, State state, State previous) {
+  /** A state is checked only if it differs from the one before in a variable that is read. */
+  List<Fields> brokenBy(int line, Walk.Step step) {
     List<Fields> violations = new ArrayList<>();
-    for (Property property : properties) {
-      if (property.reads == null) continue;
-      if (previous == null
-          || property.reads.stream()
-              .anyMatch(variable -> state.get(variable) != previous.get(variable))) {
-        check(property, line, state, null, violations);
+    State from = step.from();
+    State to = step.to();
+    for (Check check : checks) {
+      if (check.reads.stream().anyMatch(one -> to.get(one) != from.get(one))) {
+        check(check, Part.STATE, line, to, null, violations);
+        check(check, Part.STEP, line, from, to, violations);
       }
     }
     return violations;
   }
 
   private void check(
-      Property property, int line, State state, State next, List<Fields> violations) {
-    if (property.isOver) return;
+      Check check, Part part, int line, State state, State next, List<Fields> violations) {
+    if (!check.parts.contains(part)) return;
     long start = System.nanoTime();
-    if (property.nanoseconds > FREE_NANOSECONDS && spent() > SHARE_OF_ALL * (start - started)) {
-      property.skipped++;
+    if (check.nanoseconds > FREE_NANOSECONDS && spent() > SHARE_OF_ALL * (start - started)) {
+      check.skipped++;
       return;
     }
+    Fields about = Fields.of("line", line).with("property", check.name);
+    Predicate<Term> holds = term -> evaluator.holds(term, state, next);
     try {
-      if (!evaluator.holds(property.formula, state, next)) {
-        violations.add(
-            Fields.of("type", "violation").with("line", line).with("property", property.name));
+      if (!every(check.formula, check.isInvariant, part, holds)) {
+        violations.add(about.with("type", "violation"));
       }
     } catch (RuntimeException | StackOverflowError error) {
-      property.isOver = true;
-      reply.accept(
-          Fields.of("type", "unevaluable")
-              .with("line", line)
-              .with("property", property.name)
-              .with("error", Evaluator.messageOf(error)));
+      check.parts.clear();
+      reply.accept(about.with("type", "unevaluable").with("error", Evaluator.messageOf(error)));
     }
-    property.nanoseconds += System.nanoTime() - start;
+    check.nanoseconds += System.nanoTime() - start;
+  }
+
+  /**
+   * Whether each such part of a formula holds. Without `holds`, none does, which tells whether there
+   * is one. `always` says that the formula stands under a `[]`.
+   */
+  private boolean every(Term formula, boolean always, Part part, Predicate<Term> holds) {
+    Term term = evaluator.unwrap(formula);
+    boolean isStep = term.form() == Term.Form.STEP_OR_STUTTER;
+    // An action that is passed on may only end up under ENABLED, which SANY's level knows.
+    boolean acts = term.scope().passed().isEmpty() ? term.isAction() : evaluator.acts(term);
+    if (isStep || !acts) {
+      Part own = isStep ? Part.STEP : always ? Part.STATE : Part.FIRST_STATE;
+      return part != own || holds != null && holds.test(term);
+    }
+    Predicate<Term> inner = one -> every(one, always, part, holds);
+    Predicate<Term> lacksPart = one -> every(one, always, part, null);
+    return switch (term.form()) {
+      case ALWAYS -> every(term.argument(0), true, part, holds);
+      case AND -> term.arguments().stream().allMatch(inner);
+      case FOR_ALL ->
+          lacksPart.test(term.argument(0))
+              || holds != null && evaluator.bodiesOf(term, null, null).allMatch(inner);
+      case IMPLIES ->
+          !term.argument(0).isConstant()
+              || lacksPart.test(term.argument(1))
+              || holds != null && (!holds.test(term.argument(0)) || inner.test(term.argument(1)));
+      default -> {
+        Term meaning = evaluator.isRecursive(term) ? null : evaluator.expand(term);
+        yield meaning == null || inner.test(meaning);
+      }
+    };
   }
 
   private long spent() {
-    return properties.stream().mapToLong(property -> property.nanoseconds).sum();
+    return checks.stream().mapToLong(check -> check.nanoseconds).sum();
   }
 
   /** Stops checking a property of which there is nothing more to learn from this trace. */
   void drop(Object name) {
-    properties.stream()
-        .filter(property -> property.name.equals(name))
-        .forEach(property -> property.isOver = true);
+    for (Check check : checks) {
+      if (check.name.equals(name)) check.parts.clear();
+    }
   }
 
   /**
    * Ends the checks, at the end of a trace or at a mismatch, after which the states are guesses.
    */
   void finish() {
-    for (Property property : properties) {
-      if (property.skipped > 0) {
-        reply.accept(
-            Fields.of("type", "skipped")
-                .with("property", property.name)
-                .with("steps", property.skipped));
-      }
+    for (Check check : checks) {
+      if (check.skipped == 0) continue;
+      reply.accept(
+          Fields.of("type", "skipped").with("property", check.name).with("steps", check.skipped));
     }
-    properties.clear();
+    checks.clear();
   }
 }

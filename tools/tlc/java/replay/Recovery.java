@@ -1,74 +1,88 @@
 package tlafit.conform;
 
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
 import tla2sany.semantic.SemanticNode;
 
 /**
  * Guesses the states that the code was in after a line that did not match, so that the check can go
- * on. The first guess believes the line. Others believe the spec, and are marked with a number of
- * doubts.
+ * on. A guess believes the line. Where the spec had a step, one with a doubt more believes the spec.
  */
 record Recovery(Plan plan) {
   private static final int MAX_WAIVED_GUARDS = 4;
 
-  void guess(Attempt failed, ObjIntConsumer<State> use) {
-    if (failed.stage != Attempt.Stage.BEFORE) {
-      guessEnds(failed, use);
-      return;
+  /** The attempts must have failed at the same stage. */
+  List<Candidate> guesses(List<Attempt> failed) {
+    List<Candidate> guesses = new ArrayList<>();
+    List<Attempt> disabled = new ArrayList<>();
+    for (Attempt attempt : failed.stream().flatMap(this::pastBefore).toList()) {
+      List<Attempt.Run> runs = attempt.accepted.isEmpty() ? attempt.rejected : attempt.accepted;
+      if (runs.isEmpty()) disabled.add(attempt);
+      for (Attempt.Run run : runs) {
+        Candidate corrected = corrected(attempt, run.end());
+        guesses.add(corrected);
+        if (corrected.state() != run.end()) guesses.add(attempt.from.guess(run.end(), 1));
+      }
     }
-    State corrected = set(Difference.before(failed), failed, failed.state);
-    guessEnds(actedFrom(corrected, failed), use);
-    if (corrected != failed.state) {
-      guessEnds(actedFrom(failed.state, failed), (state, doubts) -> use.accept(state, doubts + 1));
-    }
+    guesses.addAll(withoutGuards(disabled));
+    return guesses;
   }
 
-  private Attempt actedFrom(State state, Attempt failed) {
-    Attempt attempt = new Attempt(plan, failed.explanation, state, failed.arguments);
-    attempt.guarded(attempt::act);
-    return attempt;
+  /** An attempt that `before` stopped goes on from the line's state, and from the spec's. */
+  private Stream<Attempt> pastBefore(Attempt failed) {
+    if (failed.stage != Attempt.Stage.BEFORE) return Stream.of(failed);
+    State corrected = Correction.of(failed.state, Difference.before(failed), failed);
+    Attempt believing = failed.actedFrom(failed.from.guess(corrected, 0));
+    if (corrected == failed.state) return Stream.of(believing);
+    return Stream.of(believing, failed.actedFrom(failed.from.guess(failed.state, 1)));
   }
 
-  private void guessEnds(Attempt attempt, ObjIntConsumer<State> use) {
-    List<State> ends =
-        (attempt.accepted.isEmpty() ? attempt.rejected : attempt.accepted)
-            .stream().map(Attempt.Run::end).toList();
-    if (ends.isEmpty()) {
-      ends = attempt.calls.stream().flatMap(call -> forced(attempt.state, call).stream()).toList();
-      correct(attempt, attempt.state, ends.isEmpty() ? 0 : 1, use);
+  /**
+   * The code took the step that the spec forbids, and the line says which of its outcomes it had.
+   * Any other state would explain later lines that are wrong too, so the state before the step
+   * stays only if the line fits it and fits no outcome.
+   */
+  private List<Candidate> withoutGuards(List<Attempt> disabled) {
+    List<Candidate> fitting = new ArrayList<>();
+    List<Candidate> others = new ArrayList<>();
+    for (Attempt attempt : disabled) {
+      List<State> ends = attempt.calls.stream().flatMap(call -> forced(attempt, call)).toList();
+      for (State end : ends) (fits(attempt, end) ? fitting : others).add(corrected(attempt, end));
+      if (ends.isEmpty() || fits(attempt, attempt.state)) {
+        others.add(corrected(attempt, attempt.state));
+      }
     }
-    for (State end : ends) correct(attempt, end, 0, use);
+    return fitting.isEmpty() ? others : fitting;
   }
 
-  private void correct(Attempt attempt, State end, int doubts, ObjIntConsumer<State> use) {
-    State corrected = set(Difference.after(attempt, end), attempt, end);
-    use.accept(corrected, doubts);
-    if (corrected != end) use.accept(end, doubts + 1);
+  private static boolean fits(Attempt attempt, State end) {
+    return Difference.after(attempt, end).isEmpty();
+  }
+
+  private static Candidate corrected(Attempt attempt, State end) {
+    return attempt.from.guess(Correction.of(end, Difference.after(attempt, end), attempt), 0);
   }
 
   /**
    * Where a disabled action would lead without its false guards. Its effects on unrecorded state
-   * then survive.
+   * then survive. The branches that got furthest are opened first, until one ends as the line says.
    */
-  private List<State> forced(State state, Walk.Call call) {
+  private Stream<State> forced(Attempt attempt, Walk.Call call) {
     Set<SemanticNode> waived = new HashSet<>();
-    while (true) {
-      Walk walk = Walk.deep(plan, state, call, waived);
-      if (!walk.steps.isEmpty()) return walk.steps.stream().map(Walk.Step::to).toList();
-      Walk.Stop furthest =
-          walk.stops.stream().max(Comparator.comparingInt(Walk.Stop::progress)).orElse(null);
-      if (furthest == null || !furthest.waivable() || waived.size() == MAX_WAIVED_GUARDS) {
-        return List.of();
-      }
-      waived.add(furthest.node());
+    List<State> nearest = List.of();
+    for (int round = 0; round <= MAX_WAIVED_GUARDS; round++) {
+      Walk walk = Walk.deep(plan, attempt.state, call, waived);
+      List<State> ends = walk.steps.stream().map(Walk.Step::to).toList();
+      if (ends.stream().anyMatch(end -> fits(attempt, end))) return ends.stream();
+      if (nearest.isEmpty()) nearest = ends;
+      List<Walk.Stop> guards = walk.stops.stream().filter(Walk.Stop::waivable).toList();
+      if (guards.isEmpty()) break;
+      int furthest = guards.stream().mapToInt(Walk.Stop::progress).max().orElseThrow();
+      for (Walk.Stop guard : guards) if (guard.progress() == furthest) waived.add(guard.node());
     }
-  }
-
-  private State set(List<Difference> differences, Attempt attempt, State state) {
-    return Correction.of(state, differences, attempt, plan.evaluator);
+    return nearest.stream();
   }
 }

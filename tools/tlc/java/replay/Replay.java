@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Follows one trace line by line, with every state that explains it so far, and goes on after a
@@ -73,7 +74,7 @@ final class Replay {
                     state,
                     Set.of(),
                     0,
-                    Trail.start().then(properties.brokenIn(line.index(), state, null))))
+                    Trail.start().then(properties.brokenAtStart(line.index(), state))))
         .toList();
   }
 
@@ -106,8 +107,7 @@ final class Replay {
 
   private boolean take(Plan.Line line) {
     List<Candidate> next =
-        new Search(plan, witness, line, openAt(position))
-            .advance(candidates, (from, attempt) -> {});
+        new Search(plan, witness, line, openAt(position)).advance(candidates, failed -> {});
     if (!next.isEmpty()) {
       candidates = withoutMostDoubted(next);
       return true;
@@ -123,30 +123,19 @@ final class Replay {
    * kept.
    */
   private void recover(Plan.Line line) {
-    Map<Attempt, Candidate> origins = new IdentityHashMap<>();
-    Map<Integer, List<Attempt>> byDoubts = new TreeMap<>();
-    new Search(plan, Search.Witness.NONE, line, openAt(position))
-        .advance(
-            candidates,
-            (from, attempt) -> {
-              origins.put(attempt, from);
-              byDoubts.computeIfAbsent(from.doubts(), doubts -> new ArrayList<>()).add(attempt);
-            });
+    List<Attempt> failed = new ArrayList<>();
+    new Search(plan, Search.Witness.NONE, line, openAt(position)).advance(candidates, failed::add);
+    Map<Integer, List<Attempt>> byDoubts =
+        failed.stream()
+            .collect(
+                Collectors.groupingBy(one -> one.from.doubts(), TreeMap::new, Collectors.toList()));
     Fields mismatch = Fields.of("type", "mismatch").with("line", line.index());
     List<Candidate> guesses = new ArrayList<>();
     for (List<Attempt> attempts : byDoubts.values()) {
       List<Attempt> furthest = Diagnosis.furthest(attempts);
       boolean isReported = guesses.isEmpty();
       if (isReported) mismatch.putAll(new Diagnosis(plan).describe(furthest));
-      for (Attempt attempt : oneForEachOriginIfNoneApplied(furthest, origins)) {
-        Candidate from = origins.get(attempt);
-        new Recovery(plan)
-            .guess(
-                attempt,
-                (state, doubts) ->
-                    guesses.add(
-                        new Candidate(state, from.early(), from.doubts() + doubts, Trail.start())));
-      }
+      guesses.addAll(new Recovery(plan).guesses(oneForEachOriginIfNoneApplied(furthest)));
       if (isReported) mismatch.put("uncorrected", uncorrected(furthest.get(0), guesses));
     }
     reply.accept(mismatch);
@@ -167,11 +156,10 @@ final class Replay {
   }
 
   /** Where no case applied there is an attempt for every choice, and the choice tells nothing. */
-  private static List<Attempt> oneForEachOriginIfNoneApplied(
-      List<Attempt> attempts, Map<Attempt, Candidate> origins) {
+  private static List<Attempt> oneForEachOriginIfNoneApplied(List<Attempt> attempts) {
     if (attempts.get(0).stage != Attempt.Stage.WHEN) return attempts;
     Set<Candidate> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    return attempts.stream().filter(attempt -> seen.add(origins.get(attempt))).toList();
+    return attempts.stream().filter(attempt -> seen.add(attempt.from)).toList();
   }
 
   private static List<Candidate> withoutMostDoubted(List<Candidate> candidates) {

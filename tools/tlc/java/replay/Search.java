@@ -5,12 +5,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Takes all candidates over one line, through the silent steps and the open intervals that may come
@@ -19,11 +18,12 @@ import java.util.function.BiConsumer;
 final class Search {
   static final int MAX_CANDIDATES = 20_000;
 
-  /** Decides what goes on the trail for one accepted run. */
+  /** Decides what goes on the trails. */
   interface Witness {
-    Witness NONE = (line, silent, attempt, run) -> List.of();
+    Witness NONE = (line, silent, attempt) -> run -> Trail.start();
 
-    List<Fields> see(int line, boolean silent, Attempt attempt, Attempt.Run run);
+    /** The trail at the end of each accepted run of an attempt that matched. */
+    Function<Attempt.Run, Trail> see(int line, boolean silent, Attempt attempt);
 
     /** An evaluation error that need not end in a mismatch. */
     default void seeFault(int line, Attempt attempt) {}
@@ -64,39 +64,19 @@ final class Search {
     this.open = open;
   }
 
-  /**
-   * The candidates after the line. `failures` receives each attempt that failed, with where it
-   * started.
-   */
-  List<Candidate> advance(List<Candidate> candidates, BiConsumer<Candidate, Attempt> failures) {
+  /** The candidates after the line. `failures` receives each attempt that failed. */
+  List<Candidate> advance(List<Candidate> candidates, Consumer<Attempt> failures) {
     List<Candidate> next = new ArrayList<>();
     List<Candidate> waiting = new ArrayList<>();
     for (Candidate candidate : candidates) {
       if (!candidate.early().contains(line.index())) waiting.add(candidate);
-      else {
-        next.add(
-            new Candidate(
-                candidate.state(),
-                without(candidate.early()),
-                candidate.doubts(),
-                candidate.trail()));
-      }
+      else next.add(candidate.toggled(line.index()));
     }
     List<Candidate> reached =
         line.cases().stream().allMatch(Plan.Case::ignore) ? waiting : reach(waiting);
     for (Plan.Case explanation : line.cases()) {
       for (Candidate from : explanation.ignore() ? waiting : reached) {
-        Attempt.forEach(
-            plan,
-            explanation,
-            from.state(),
-            List.of(line.event()),
-            attempt -> {
-              if (attempt.fault != null) witness.seeFault(line.index(), attempt);
-              if (attempt.matched()) {
-                next.addAll(successors(from, from.early(), line.index(), false, attempt));
-              } else failures.accept(from, attempt);
-            });
+        take(explanation, from, line, next::add, failures);
       }
     }
     List<Candidate> distinct = Candidate.distinct(next);
@@ -104,27 +84,36 @@ final class Search {
     return distinct;
   }
 
-  private Set<Integer> without(Set<Integer> early) {
-    Set<Integer> rest = new HashSet<>(early);
-    rest.remove(line.index());
-    return rest;
-  }
-
-  private List<Candidate> successors(
-      Candidate from, Set<Integer> early, int index, boolean silent, Attempt attempt) {
-    List<Candidate> successors = new ArrayList<>();
-    for (Attempt.Run run : attempt.accepted) {
-      Trail trail = from.trail().then(witness.see(index, silent, attempt, run));
-      successors.add(new Candidate(run.end(), early, from.doubts(), trail));
-    }
-    return successors;
+  /** Tries a case for the `event`, or a silent step if that is null. */
+  private void take(
+      Plan.Case explanation,
+      Candidate from,
+      Plan.Line event,
+      Consumer<Candidate> successors,
+      Consumer<Attempt> failures) {
+    int index = (event == null ? line : event).index();
+    Attempt.forEach(
+        plan,
+        explanation,
+        from,
+        event == null ? List.of() : List.of(event.event()),
+        attempt -> {
+          if (attempt.fault != null && index == line.index()) witness.seeFault(index, attempt);
+          if (!attempt.matched()) {
+            failures.accept(attempt);
+            return;
+          }
+          Function<Attempt.Run, Trail> trails = witness.see(index, event == null, attempt);
+          for (Attempt.Run run : attempt.accepted) {
+            successors.accept(
+                new Candidate(run.end(), from.early(), from.doubts(), trails.apply(run)));
+          }
+        });
   }
 
   private List<Candidate> reach(List<Candidate> candidates) {
     if (open.isEmpty() && (plan.silent.isEmpty() || plan.maxSilent == 0)) return candidates;
-    for (Candidate one : candidates) {
-      add(new Candidate(one.state(), one.early(), one.doubts(), one.trail().then(List.of())), 0);
-    }
+    candidates.forEach(candidate -> add(candidate.forked(), 0));
     while (!queue.isEmpty()) {
       Reached from = queue.remove();
       if (from.silentSteps < plan.maxSilent) plan.silent.forEach(step -> takeSilent(from, step));
@@ -133,39 +122,21 @@ final class Search {
     return seen.values().stream().map(Reached::candidate).toList();
   }
 
-  private void takeSilent(Reached reached, Plan.Case step) {
-    Candidate from = reached.candidate;
-    Attempt.forEach(
-        plan,
-        step,
-        from.state(),
-        List.of(),
-        attempt -> {
-          if (attempt.fault != null) witness.seeFault(line.index(), attempt);
-          for (Candidate next : successors(from, from.early(), line.index(), true, attempt)) {
-            if (!seen.containsKey(next.key())) growth.merge(step.id(), 1, Integer::sum);
-            add(next, reached.silentSteps + 1);
-          }
-        });
+  private void takeSilent(Reached from, Plan.Case step) {
+    Consumer<Candidate> use =
+        next -> {
+          if (!seen.containsKey(next.key())) growth.merge(step.id(), 1, Integer::sum);
+          add(next, from.silentSteps + 1);
+        };
+    take(step, from.candidate, null, use, failed -> {});
   }
 
   private void takeEarly(Candidate from, Plan.Line later) {
     boolean threadIsReady =
         later.follows() < line.index() || from.early().contains(later.follows());
     if (!threadIsReady || from.early().contains(later.index())) return;
-    Set<Integer> early = new HashSet<>(from.early());
-    early.add(later.index());
     for (Plan.Case explanation : later.cases()) {
-      Attempt.forEach(
-          plan,
-          explanation,
-          from.state(),
-          List.of(later.event()),
-          attempt -> {
-            if (attempt.matched()) {
-              successors(from, early, later.index(), false, attempt).forEach(next -> add(next, 0));
-            }
-          });
+      take(explanation, from, later, next -> add(next.toggled(later.index()), 0), failed -> {});
     }
   }
 

@@ -1,178 +1,170 @@
 package tlafit.conform;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import tla2sany.semantic.ExprOrOpArgNode;
-import tla2sany.semantic.LabelNode;
-import tla2sany.semantic.LetInNode;
+import java.util.stream.Stream;
+import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.LevelConstants;
-import tla2sany.semantic.OpApplNode;
+import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.OpDefNode;
-import tla2sany.semantic.SemanticNode;
-import tla2sany.semantic.StringNode;
-import tla2sany.semantic.SubstInNode;
 import tla2sany.semantic.SymbolNode;
-import tlc2.tool.ITool;
-import tlc2.util.Context;
 import tlc2.value.impl.IntValue;
-import tlc2.value.impl.StringValue;
+import tlc2.value.impl.LazyValue;
 import tlc2.value.impl.Value;
 
 /**
- * What the text of the next-state relation shows: where an operator is called, and with which
- * quantified names.
+ * What the next-state relation shows whatever the state: where an operator is called, with which
+ * quantified names, and which branches are meant for which arguments.
  */
 final class Structure {
-  /**
-   * A place in a call's arguments. It counts from the last argument, since an instance adds some in
-   * front.
-   */
-  record Slot(int fromEnd, List<Value> path) {
+  /** A place in a call's arguments. */
+  record Slot(int argument, List<Value> path) {
     /** Null where the argument has no such part. */
     Value in(List<Value> arguments) {
-      Value value = arguments.get(arguments.size() - 1 - fromEnd);
-      for (Value step : path) value = value == null ? null : Values.select(value, step);
-      return value;
+      return Values.select(arguments.get(argument), path);
     }
   }
 
-  private record Pin(int name, String prefix, String target) {}
+  private final Evaluator evaluator;
+  private final Map<List<Object>, Set<String>> calls = new HashMap<>();
+  private final Map<List<Object>, Set<Slot>> slots = new HashMap<>();
 
-  private final ITool tool;
-  private final Map<SemanticNode, Set<String>> calls = new IdentityHashMap<>();
-  private final Map<Pin, Optional<Set<Slot>>> pins = new HashMap<>();
-
-  Structure(ITool tool) {
-    this.tool = tool;
+  Structure(Evaluator evaluator) {
+    this.evaluator = evaluator;
   }
 
-  /** The conditions of an IF or a CASE, one for each branch. That of ELSE or OTHER is null. */
-  static List<Term> conditionsOf(Term choice) {
-    if (choice.form() == Term.Form.IF) return Arrays.asList(choice.argument(0), null);
-    List<Term> conditions = new ArrayList<>();
-    for (Term arm : choice.arguments()) {
-      conditions.add(arm.argument(0).node() == null ? null : arm.argument(0));
-    }
-    return conditions;
-  }
-
-  static List<Term> branchesOf(Term choice) {
-    return partsOf(choice.node()).stream().map(choice::at).toList();
-  }
-
-  private static List<? extends SemanticNode> partsOf(SemanticNode node) {
-    if (node instanceof LetInNode let) return List.of(let.getBody());
-    if (node instanceof LabelNode label) return List.of(label.getBody());
-    if (node instanceof SubstInNode instance) return List.of(instance.getBody());
-    List<ExprOrOpArgNode> arguments =
-        node instanceof OpApplNode call ? Arrays.asList(call.getArgs()) : List.of();
-    return switch (Term.formOf(node)) {
-      case AND, OR, EXISTS -> arguments;
-      case IF -> arguments.subList(1, 3);
-      case CASE -> arguments.stream().map(arm -> ((OpApplNode) arm).getArgs()[1]).toList();
-      default -> List.of();
+  /** The terms that an action is put together from. */
+  private List<Term> partsOf(Term term) {
+    return switch (term.form()) {
+      case AND, OR, EXISTS -> term.arguments();
+      case IF, CASE -> term.branches();
+      default -> Stream.ofNullable(evaluator.expand(term)).toList();
     };
   }
 
-  /** The action that a node calls, after the configuration's overrides. Null if it calls none. */
-  private OpDefNode calleeOf(SemanticNode node) {
-    if (Term.formOf(node) != Term.Form.NAME) return null;
-    Object meaning = tool.lookup(((OpApplNode) node).getOperator(), Context.Empty, false);
-    return meaning instanceof OpDefNode callee && callee.getLevel() >= LevelConstants.ActionLevel
-        ? callee
-        : null;
+  boolean reaches(Term term, String target) {
+    return callsUnder(term).contains(target);
   }
 
-  private static String nameOf(SemanticNode call) {
-    return ((OpApplNode) call).getOperator().getName().toString();
-  }
-
-  private Set<String> callsUnder(SemanticNode node) {
-    Set<String> known = calls.get(node);
+  private Set<String> callsUnder(Term given) {
+    List<Object> key = List.of(given.node(), given.scope().key());
+    Set<String> known = calls.get(key);
     if (known != null) return known;
     Set<String> found = new HashSet<>();
-    calls.put(node, found);
-    OpDefNode callee = calleeOf(node);
-    if (callee != null) {
-      found.add(nameOf(node));
-      String prefix = Term.prefixOf(callee.getName().toString());
-      for (String inner : List.copyOf(callsUnder(callee.getBody()))) found.add(prefix + inner);
-    }
-    for (SemanticNode part : partsOf(node)) found.addAll(callsUnder(part));
+    calls.put(key, found);
+    Term term = evaluator.unwrap(given);
+    if (!evaluator.acts(term)) return found;
+    if (evaluator.calleeOf(term) != null) found.add(term.name());
+    for (Term part : partsOf(term)) found.addAll(callsUnder(part));
     return found;
   }
 
-  boolean reaches(Term term, String target) {
-    return reaches(term.node(), term.instance().prefix(), target);
-  }
-
-  private boolean reaches(SemanticNode node, String prefix, String target) {
-    return target.startsWith(prefix)
-        && callsUnder(node).contains(target.substring(prefix.length()));
-  }
-
   /**
-   * The places that a quantified name has in the calls of `target` under `body`, if it has one in
-   * each. The name can then only be what the binding gives there, and a test of membership replaces
-   * the search through its set.
+   * The places that a quantified name has in the calls of `target` under `body`, or none unless it
+   * has one in each. The name can then only be what the binding gives there, and a test of
+   * membership replaces the search through its set.
    */
-  Optional<Set<Slot>> slotsOf(SymbolNode name, Term body, String target) {
-    return pins.computeIfAbsent(
-        new Pin(name.getUid(), body.instance().prefix(), target),
-        pin -> {
-          Set<Slot> slots = new LinkedHashSet<>();
-          return collect(name, body.node(), pin.prefix, target, slots)
-              ? Optional.of(slots)
-              : Optional.empty();
+  Set<Slot> slotsOf(SymbolNode name, Term body, String target) {
+    return slots.computeIfAbsent(
+        List.of(name, body.scope().key(), target),
+        key -> {
+          Set<Slot> found = new LinkedHashSet<>();
+          return collect(name, body, target, found) ? found : Set.of();
         });
   }
 
-  private boolean collect(
-      SymbolNode name, SemanticNode node, String prefix, String target, Set<Slot> slots) {
-    if (!reaches(node, prefix, target)) return true;
-    OpDefNode callee = calleeOf(node);
-    if (callee == null) {
-      return partsOf(node).stream().allMatch(part -> collect(name, part, prefix, target, slots));
+  private boolean collect(SymbolNode name, Term given, String target, Set<Slot> found) {
+    if (!reaches(given, target)) return true;
+    Term term = evaluator.unwrap(given);
+    if (evaluator.calleeOf(term) == null || !term.name().equals(target)) {
+      return !evaluator.isRecursive(term)
+          && partsOf(term).stream().allMatch(part -> collect(name, part, target, found));
     }
-    ExprOrOpArgNode[] arguments = ((OpApplNode) node).getArgs();
-    boolean isTarget = target.equals(prefix + nameOf(node));
-    for (int i = 0; i < arguments.length; i++) {
-      List<Value> path = pathTo(name, arguments[i]);
-      if (path != null && isTarget) {
-        slots.add(new Slot(arguments.length - 1 - i, path));
-        return true;
-      }
-      if (path != null && path.isEmpty() && !callee.getInRecursive()) {
-        String inner = prefix + Term.prefixOf(callee.getName().toString());
-        if (collect(callee.getParams()[i], callee.getBody(), inner, target, slots)) return true;
-      }
+    List<Term> arguments = term.allArguments();
+    for (int i = 0; i < arguments.size(); i++) {
+      List<Value> path = pathTo(name, arguments.get(i));
+      if (path == null) continue;
+      found.add(new Slot(i, path));
+      return true;
     }
     return false;
   }
 
   /** Where a name stands in nested tuples and records, or null. */
-  private static List<Value> pathTo(SymbolNode name, SemanticNode node) {
-    if (!(node instanceof OpApplNode application)) return null;
-    if (application.getOperator() == name) return new ArrayList<>();
-    boolean isRecord = Term.formOf(node) == Term.Form.RECORD;
-    if (!isRecord && Term.formOf(node) != Term.Form.TUPLE) return null;
-    ExprOrOpArgNode[] parts = application.getArgs();
-    for (int i = 0; i < parts.length; i++) {
-      ExprOrOpArgNode[] pair = isRecord ? ((OpApplNode) parts[i]).getArgs() : null;
-      List<Value> path = pathTo(name, isRecord ? pair[1] : parts[i]);
+  private List<Value> pathTo(SymbolNode name, Term term) {
+    if (term.form() == Term.Form.NAME) {
+      if (term.application().getOperator() == name) return new ArrayList<>();
+      Term meaning = evaluator.isRecursive(term) ? null : evaluator.expand(term);
+      return meaning == null ? null : pathTo(name, meaning);
+    }
+    boolean isRecord = term.form() == Term.Form.RECORD;
+    if (!isRecord && term.form() != Term.Form.TUPLE) return null;
+    List<Term> parts = term.arguments();
+    for (int i = 0; i < parts.size(); i++) {
+      Term part = parts.get(i);
+      List<Value> path = pathTo(name, isRecord ? part.argument(1) : part);
       if (path == null) continue;
-      path.add(
-          0, isRecord ? new StringValue(((StringNode) pair[0]).getRep()) : IntValue.gen(i + 1));
+      path.add(0, isRecord ? evaluator.value(part.argument(0), null) : IntValue.gen(i + 1));
       return path;
     }
     return null;
+  }
+
+  /**
+   * Tells what is meant for some arguments, by the tests that read nothing else, such as that of a
+   * message's type. The `parameters` count as arguments even if they were taken from the state.
+   */
+  final class Routing {
+    private final State state;
+    private final List<FormalParamNode> parameters;
+
+    Routing(State state, List<FormalParamNode> parameters) {
+      this.state = state;
+      this.parameters = parameters;
+    }
+
+    /** False if such a test rules the term out, wherever in it the test stands. */
+    boolean admits(Term given) {
+      Term term = evaluator.unwrap(given);
+      if (isFixed(term)) return evaluator.holds(term, state, null);
+      return switch (term.form()) {
+        case OR -> term.arguments().stream().anyMatch(this::admits);
+        case IF, CASE -> branchesOf(term).stream().anyMatch(this::admits);
+        default -> evaluator.isRecursive(term) || partsOf(term).stream().allMatch(this::admits);
+      };
+    }
+
+    /** The branches of an IF or a CASE that some state could select. */
+    List<Term> branchesOf(Term choice) {
+      List<Term> open = new ArrayList<>();
+      List<Term> conditions = choice.conditions();
+      for (int i = 0; i < conditions.size(); i++) {
+        Term condition = conditions.get(i);
+        if (condition != null && !admits(condition)) continue;
+        open.add(choice.branches().get(i));
+        if (condition != null && isFixed(condition)) break;
+      }
+      return open;
+    }
+
+    private boolean isFixed(Term term) {
+      if (!term.isConstant()) return false;
+      for (SymbolNode name : ((LevelNode) term.node()).getAllParams()) {
+        Object meaning = evaluator.tool.lookup(name, term.context(), false);
+        boolean isFixed =
+            meaning instanceof LazyValue argument
+                ? isFixed(term.at(argument.expr).in(argument.con))
+                : meaning instanceof OpDefNode operator
+                    ? operator.getLevel() == LevelConstants.ConstantLevel
+                    : meaning instanceof Value;
+        if (!isFixed && !parameters.contains(name)) return false;
+      }
+      return true;
+    }
   }
 }

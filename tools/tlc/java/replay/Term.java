@@ -1,27 +1,38 @@
 package tlafit.conform;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import tla2sany.semantic.ExprOrOpArgNode;
 import tla2sany.semantic.LevelConstants;
 import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.OpApplNode;
+import tla2sany.semantic.OpArgNode;
 import tla2sany.semantic.SemanticNode;
+import tla2sany.semantic.SymbolNode;
 import tla2sany.st.Location;
 import tlc2.tool.BuiltInOPs;
 import tlc2.tool.ToolGlobals;
 import tlc2.util.Context;
 
-/**
- * An expression with the values of its free names, inside a chain of instances that may be empty.
- */
-record Term(SemanticNode node, Context context, Instance instance) {
+/** An expression with the values of its free names. */
+record Term(SemanticNode node, Context context, Scope scope) {
   /**
-   * For `I(p)!Op`, the prefix `I!` and the argument `p`, which the operators that `Op` calls
-   * inherit.
+   * What TLC's context forgets. Inside `I(p)!Op`: the prefix `I!` and the argument `p`, which the
+   * operators that `Op` calls inherit. `passed` holds the actions that parameters stand for. Scopes
+   * with the same `key` call the same operators.
    */
-  record Instance(String prefix, List<Term> arguments) {
-    static final Instance ROOT = new Instance("", List.of());
+  record Scope(String prefix, List<Term> arguments, Map<SymbolNode, Term> passed, String key) {
+    static final Scope ROOT = of("", List.of(), Map.of());
+
+    static Scope of(String prefix, List<Term> arguments, Map<SymbolNode, Term> passed) {
+      StringBuilder key = new StringBuilder(prefix);
+      passed.forEach(
+          (name, action) ->
+              key.append("(%d %d %s)".formatted(name.myUID, action.node.myUID, action.scope.key)));
+      return new Scope(prefix, arguments, passed, key.toString());
+    }
   }
 
   /** The forms that actions and predicates are put together from. */
@@ -40,11 +51,14 @@ record Term(SemanticNode node, Context context, Instance instance) {
     SELECT,
     TUPLE,
     RECORD,
+    ENABLED,
+    ALWAYS,
+    STEP_OR_STUTTER,
     NAME,
     OTHER
   }
 
-  static Form formOf(SemanticNode node) {
+  Form form() {
     if (!(node instanceof OpApplNode application)) return Form.OTHER;
     return switch (BuiltInOPs.getOpCode(application.getOperator().getName())) {
       case 0 -> Form.NAME;
@@ -62,6 +76,9 @@ record Term(SemanticNode node, Context context, Instance instance) {
       case ToolGlobals.OPCODE_fa, ToolGlobals.OPCODE_rs -> Form.SELECT;
       case ToolGlobals.OPCODE_tup -> Form.TUPLE;
       case ToolGlobals.OPCODE_rc -> Form.RECORD;
+      case ToolGlobals.OPCODE_enabled -> Form.ENABLED;
+      case ToolGlobals.OPCODE_box -> Form.ALWAYS;
+      case ToolGlobals.OPCODE_sa -> Form.STEP_OR_STUTTER;
       default -> Form.OTHER;
     };
   }
@@ -73,34 +90,62 @@ record Term(SemanticNode node, Context context, Instance instance) {
         .formatted(at.source(), at.beginLine(), at.beginColumn(), at.endLine(), at.endColumn());
   }
 
-  static String prefixOf(String name) {
-    return name.substring(0, name.lastIndexOf('!') + 1);
-  }
-
   /** Whether it reads no variable, as a test of a message's type does. */
   boolean isConstant() {
     return ((LevelNode) node).getLevel() == LevelConstants.ConstantLevel;
   }
 
-  Form form() {
-    return formOf(node);
+  /** Whether SANY takes it for an action or a temporal formula. */
+  boolean isAction() {
+    return ((LevelNode) node).getLevel() >= LevelConstants.ActionLevel;
   }
 
   OpApplNode application() {
     return (OpApplNode) node;
   }
 
-  /** The applied operator, as the root module would write it. */
+  private SymbolNode operator() {
+    return node instanceof OpArgNode argument ? argument.getOp() : application().getOperator();
+  }
+
+  /** The action that was passed for the parameter that this names or applies, or else itself. */
+  Term passed() {
+    boolean isName = node instanceof OpArgNode || node instanceof OpApplNode;
+    return isName && !scope.passed.isEmpty() ? scope.passed.getOrDefault(operator(), this) : this;
+  }
+
+  /** The operator that is applied or passed, as the root module would write it. */
   String name() {
-    return instance.prefix + application().getOperator().getName();
+    Term named = passed();
+    return named.scope.prefix + named.operator().getName();
+  }
+
+  /** The arguments of a call, as the root module would write them. */
+  List<Term> allArguments() {
+    List<Term> all = new ArrayList<>(passed().scope.arguments);
+    all.addAll(arguments());
+    return all;
+  }
+
+  /** The conditions of an IF or a CASE, one for each branch. That of ELSE or OTHER is null. */
+  List<Term> conditions() {
+    if (form() == Form.IF) return Arrays.asList(argument(0), null);
+    return arguments().stream()
+        .map(arm -> arm.argument(0).node == null ? null : arm.argument(0))
+        .toList();
+  }
+
+  List<Term> branches() {
+    if (form() == Form.IF) return List.of(argument(1), argument(2));
+    return arguments().stream().map(arm -> arm.argument(1)).toList();
   }
 
   Term at(SemanticNode inner) {
-    return new Term(inner, context, instance);
+    return new Term(inner, context, scope);
   }
 
   Term in(Context inner) {
-    return new Term(node, inner, instance);
+    return new Term(node, inner, scope);
   }
 
   Term argument(int index) {

@@ -30,8 +30,13 @@ final class Trail {
     return new Trail(true);
   }
 
+  /** A place that only the trails which join it lead to. */
+  static Trail junction() {
+    return new Trail(false);
+  }
+
   Trail then(List<Fields> facts) {
-    Trail next = new Trail(false);
+    Trail next = junction();
     next.edges.add(new Edge(this, facts));
     return next;
   }

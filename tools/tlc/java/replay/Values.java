@@ -107,6 +107,11 @@ final class Values {
     }
   }
 
+  static Value select(Value value, List<Value> path) {
+    for (Value step : path) value = select(value, step);
+    return value;
+  }
+
   /**
    * The member that agrees with a record or a tuple in the most places, or null if none agrees
    * anywhere.

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.SemanticNode;
 import tlc2.tool.StateVec;
 import tlc2.value.impl.Value;
@@ -13,11 +14,18 @@ import tlc2.value.impl.Value;
  * Finds the steps of the next-state relation, from one state, that pass through one call of an
  * operator. It follows the relation itself down to that call, so every quantifier's set and every
  * guard on the way applies. A quick walk then leaves the action's body to TLC. A deep one goes on
- * conjunct by conjunct, to learn which of them is false.
+ * conjunct by conjunct, to learn which of them is false. A blind one passes every guard that reads
+ * the state and takes no step, to learn whether the relation gives the operator these arguments.
  */
 final class Walk {
-  /** An operator of the spec with its arguments. */
-  record Call(String name, List<Value> arguments) {
+  private enum Mode {
+    QUICK,
+    DEEP,
+    BLIND
+  }
+
+  /** An operator of the spec with its arguments, and the binding's term for it. */
+  record Call(String name, List<Value> arguments, Term term) {
     @Override
     public String toString() {
       return arguments.isEmpty()
@@ -46,6 +54,12 @@ final class Walk {
 
   /** The conjuncts that remain on a branch. */
   private record Rest(Term first, Rest more) {}
+
+  /**
+   * An action that the call is in or led into, with the conjuncts after it. `body` is null unless a
+   * dispatcher lies between them.
+   */
+  private record Entry(String action, List<FormalParamNode> parameters, Term body, Rest rest) {}
 
   /** What a branch has passed so far. `effects` are its conjuncts that assign variables. */
   private record Branch(
@@ -93,32 +107,27 @@ final class Walk {
 
   final List<Step> steps = new ArrayList<>();
   final List<Stop> stops = new ArrayList<>();
+  final Call call;
 
-  /**
-   * False if the call's arguments are none that the relation's sets provide, so that nothing was
-   * asked of a guard.
-   */
-  boolean wasOffered;
-
+  private final List<Entry> entries = new ArrayList<>();
   private final Plan plan;
   private final Evaluator evaluator;
   private final State state;
-  private final Call call;
-  private final boolean deep;
+  private final Mode mode;
   private final Set<SemanticNode> waived;
 
-  private Walk(Plan plan, State state, Call call, boolean deep, Set<SemanticNode> waived) {
+  private Walk(Plan plan, State state, Call call, Mode mode, Set<SemanticNode> waived) {
     this.plan = plan;
     this.evaluator = plan.evaluator;
     this.state = state;
     this.call = call;
-    this.deep = deep;
+    this.mode = mode;
     this.waived = waived;
     follow(new Rest(plan.next, null), new Branch(false, null, List.of(), List.of(), 0));
   }
 
   static Walk quick(Plan plan, State state, Call call) {
-    return new Walk(plan, state, call, false, Set.of());
+    return new Walk(plan, state, call, Mode.QUICK, Set.of());
   }
 
   /**
@@ -126,7 +135,38 @@ final class Walk {
    * spec.
    */
   static Walk deep(Plan plan, State state, Call call, Set<SemanticNode> waived) {
-    return new Walk(plan, state, call, true, waived);
+    return new Walk(plan, state, call, Mode.DEEP, waived);
+  }
+
+  static Walk blind(Plan plan, State state, Call call) {
+    return new Walk(plan, state, call, Mode.BLIND, Set.of());
+  }
+
+  /** Whether the relation gave the call's arguments to any action. */
+  boolean isOffered() {
+    return entries.stream().anyMatch(entry -> admits(entry.rest, List.of()));
+  }
+
+  /** The actions that were given the arguments, of a dispatcher's only those meant for them. */
+  List<String> entered() {
+    return entries.stream()
+        .filter(one -> admits(one.rest, List.of()))
+        .filter(one -> one.body == null || admits(new Rest(one.body, null), one.parameters))
+        .map(Entry::action)
+        .toList();
+  }
+
+  private boolean admits(Rest rest, List<FormalParamNode> parameters) {
+    try {
+      return rest == null || routing(parameters).admits(rest.first) && admits(rest.more, parameters);
+    } catch (RuntimeException unevaluable) {
+      // The test reads a field that these arguments lack, so it is meant for others.
+      return false;
+    }
+  }
+
+  private Structure.Routing routing(List<FormalParamNode> parameters) {
+    return plan.structure.new Routing(state, parameters);
   }
 
   Optional<Stop> firstError() {
@@ -135,11 +175,12 @@ final class Walk {
 
   private void follow(Rest rest, Branch branch) {
     if (!branch.called && !leadsToCall(rest)) return;
+    boolean isInside = branch.called && branch.leaf != null;
+    if (mode == Mode.BLIND && (isInside || rest == null)) return;
     try {
       if (rest == null) finish(branch);
-      else if (branch.called && branch.leaf != null && !deep) {
-        follow(rest.more, branch.with(rest.first));
-      } else enter(evaluator.unwrap(rest.first), rest.more, branch);
+      else if (isInside && mode == Mode.QUICK) follow(rest.more, branch.with(rest.first));
+      else enter(evaluator.unwrap(rest.first), rest.more, branch);
     } catch (RuntimeException | StackOverflowError error) {
       Term term =
           rest != null ? rest.first : branch.effects.isEmpty() ? plan.next : last(branch.effects);
@@ -165,12 +206,17 @@ final class Walk {
       throw new IllegalStateException("The step gives no value to any variable.");
     }
     StateVec next = evaluator.assignments(branch.effects, state);
-    String leaf = branch.leaf == null ? plan.nextName : branch.leaf;
+    String leaf = actionOf(branch);
     for (int i = 0; i < next.size(); i++) {
       steps.add(
           new Step(
               leaf, state, new State(next.elementAt(i), state), branch.guards, branch.effects));
     }
+  }
+
+  /** Alternatives that are written out in the relation go by its name. */
+  private String actionOf(Branch branch) {
+    return branch.leaf == null ? plan.nextName : branch.leaf;
   }
 
   private void enter(Term term, Rest rest, Branch branch) {
@@ -193,11 +239,14 @@ final class Walk {
   }
 
   private void guard(Term guard, Rest rest, Branch branch) {
-    if (waived.contains(guard.node()) || evaluator.holds(guard, state, null)) {
+    boolean passes =
+        mode == Mode.BLIND
+            ? routing(List.of()).admits(guard)
+            : waived.contains(guard.node()) || evaluator.holds(guard, state, null);
+    if (passes) {
       follow(rest, branch.withGuard(guard));
       return;
     }
-    wasOffered = true;
     stop(
         branch.passed(guard.isConstant() ? 0 : 1),
         guard.node(),
@@ -211,8 +260,9 @@ final class Walk {
    */
   private void effect(Term effect, Rest rest, Branch branch) {
     Branch next = branch.with(effect);
-    if (!evaluator.assignments(next.effects, state).isEmpty()) follow(rest, next);
-    else stop(branch, effect.node(), false, () -> explainer().operands(effect));
+    if (mode == Mode.BLIND || !evaluator.assignments(next.effects, state).isEmpty()) {
+      follow(rest, next);
+    } else stop(branch, effect.node(), false, () -> explainer().operands(effect));
   }
 
   private void exists(Term quantifier, Rest rest, Branch branch) {
@@ -220,14 +270,19 @@ final class Walk {
       effect(quantifier, rest, branch);
       return;
     }
-    Term body = quantifier.argument(0);
-    boolean mayPin = !branch.called && !leadsToCall(rest);
-    Evaluator.bind(
-        body,
-        evaluator.boundsOf(quantifier, state, null),
-        0,
-        bound -> choicesFor(bound, body, mayPin, branch),
-        bound -> follow(new Rest(bound, rest), branch.passed(1)));
+    bind(quantifier.argument(0), evaluator.boundsOf(quantifier, state, null), rest, branch);
+  }
+
+  private void bind(Term body, List<Evaluator.Bound> bounds, Rest rest, Branch branch) {
+    if (bounds.isEmpty()) {
+      follow(new Rest(body, rest), branch.passed(1));
+      return;
+    }
+    Evaluator.Bound bound = bounds.get(0);
+    boolean mayPin = !branch.called && !bound.tuple() && !leadsToCall(rest);
+    for (Value choice : choicesFor(bound, body, mayPin, branch)) {
+      bind(bound.bind(body, choice), bounds.subList(1, bounds.size()), rest, branch);
+    }
   }
 
   private boolean readsNextState(Term quantifier) {
@@ -239,13 +294,10 @@ final class Walk {
 
   private List<Value> choicesFor(Evaluator.Bound bound, Term body, boolean mayPin, Branch branch) {
     SemanticNode set = bound.setTerm().node();
-    Optional<Set<Structure.Slot>> slots =
-        mayPin && !bound.tuple()
-            ? plan.structure.slotsOf(bound.names().get(0), body, call.name)
-            : Optional.empty();
+    Set<Structure.Slot> slots =
+        mayPin ? plan.structure.slotsOf(bound.names().get(0), body, call.name) : Set.of();
     List<Value> choices = new ArrayList<>();
-    List<Value> given =
-        slots.stream().flatMap(Set::stream).map(slot -> slot.in(call.arguments)).toList();
+    List<Value> given = slots.stream().map(slot -> slot.in(call.arguments)).toList();
     if (given.isEmpty() || given.stream().anyMatch(value -> value == null)) {
       choices.addAll(Values.members(bound.set()));
       if (choices.isEmpty()) stop(branch, set, false, () -> Blame.notIn(bound, null));
@@ -259,19 +311,22 @@ final class Walk {
   }
 
   private void choose(Term choice, Rest rest, Branch branch) {
-    List<Term> conditions = Structure.conditionsOf(choice);
+    List<Term> conditions = choice.conditions();
     if (conditions.stream().anyMatch(condition -> condition != null && evaluator.acts(condition))) {
       effect(choice, rest, branch);
       return;
     }
-    List<Term> branches = Structure.branchesOf(choice);
+    if (mode == Mode.BLIND) {
+      for (Term open : routing(List.of()).branchesOf(choice)) follow(new Rest(open, rest), branch);
+      return;
+    }
+    List<Term> branches = choice.branches();
     int taken = evaluator.branchTaken(choice, state, null);
     Rest ahead = new Rest(branches.get(taken), rest);
     if (branch.called || leadsToCall(ahead)) {
       follow(ahead, branch.passed(1));
       return;
     }
-    wasOffered = true;
     for (int i = 0; i < branches.size(); i++) {
       if (!plan.structure.reaches(branches.get(i), call.name)) continue;
       Term condition = conditions.get(Math.min(i, taken));
@@ -293,19 +348,26 @@ final class Walk {
     String name = term.name();
     if (branch.leaf == null && plan.actions.contains(name) && !name.equals(plan.nextName)) {
       branch = branch.inside(name);
+      if (branch.called) {
+        entries.add(new Entry(name, List.of(evaluator.calleeOf(term).getParams()), body, rest));
+      }
     }
-    boolean isCall = !branch.called && name.equals(call.name) && hasArguments(term, branch);
-    wasOffered |= isCall;
-    follow(new Rest(body, rest), isCall ? branch.insideCall() : branch);
+    if (!branch.called && name.equals(call.name) && hasArguments(term, branch)) {
+      branch = branch.insideCall();
+      boolean isDispatcher =
+          branch.leaf == null
+              && plan.actions.stream().anyMatch(action -> plan.structure.reaches(body, action));
+      if (!isDispatcher) entries.add(new Entry(actionOf(branch), List.of(), null, rest));
+    }
+    follow(new Rest(body, rest), branch);
   }
 
   private boolean hasArguments(Term term, Branch branch) {
-    List<Term> arguments = new ArrayList<>(term.instance().arguments());
-    arguments.addAll(term.arguments());
+    List<Term> arguments = term.allArguments();
     for (int i = 0; i < arguments.size(); i++) {
       Term argument = arguments.get(i);
       Value given = call.arguments.get(i);
-      Value passed = evaluator.value(argument, state);
+      Value passed = evaluator.argument(argument, state);
       if (Values.same(passed, given)) continue;
       stop(
           branch.passed(i),
@@ -326,7 +388,8 @@ final class Walk {
   }
 
   private void stop(Branch branch, SemanticNode node, boolean waivable, Supplier<Blame> blame) {
-    if (deep) stops.add(new Stop(branch.progress, branch.leaf, node, waivable, blame, null));
+    if (mode != Mode.DEEP) return;
+    stops.add(new Stop(branch.progress, branch.leaf, node, waivable, blame, null));
   }
 
   private Explainer explainer() {
