@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { Ending, RunResult } from '../report/run-schema.ts';
 import { writeRunReports } from '../report/write.ts';
-import { readJson, writeJson } from '../tools/base/files.ts';
+import { writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
-import { sourceSchema, type TargetSource } from '../tools/code/repo/source-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
 import { writeFittedSource } from '../tools/gate/source.ts';
 import { outcomeOf } from './status.ts';
@@ -20,36 +19,32 @@ import {
   snapshot,
 } from './store/revisions.ts';
 import type { Store } from './store/store.ts';
+import { readOrigin, readStored } from './store/store.ts';
 
 const NO_SCORES = { syntax: null, runtime: null, conformance: null, invariants: null };
 
 /** Ends a run: puts its best revision in spec/, and writes the result and the reports. */
-export async function conclude(store: Store, ending: Ending, source?: TargetSource): Promise<RunResult> {
+export async function conclude(store: Store, ending: Ending): Promise<RunResult> {
   const { paths, entries } = store;
   const working = (await listFiles(paths.spec)).some(isAuthored) ? await snapshot(store) : undefined;
   store.append({ type: 'end', ending, kept: bestRevision(entries), working });
-  return publish(store, source);
+  return publish(store);
 }
 
-/** Writes the result and the reports of a run that has ended again, as after a crash or a move to another machine. */
-export async function republish(store: Store): Promise<RunResult> {
-  return publish(store, await readJson(store.paths.origin, sourceSchema));
-}
-
-/** Writes out what the journal's last ending says. It can be repeated. */
-async function publish(store: Store, source?: TargetSource): Promise<RunResult> {
+/** Writes out what the journal's last ending says. It can be repeated, as after a crash or a move to another machine. */
+export async function publish(store: Store): Promise<RunResult> {
   const { paths, entries, record } = store;
   const end = lastOf(entries, 'end');
   if (!end) throw new Error('The run has not ended');
   const { kept, working, ending } = end;
+  const source = await readOrigin(paths);
   if (kept && (await holdsRevision(store, working))) await replaceFolder(paths.spec, revisionFolder(paths, kept));
-  if (kept && source) await writeFittedSource(paths.spec, source, paths.original);
+  if (kept && source && existsSync(paths.original)) await writeFittedSource(paths.spec, source, paths.original);
   await rm(paths.scratch, { recursive: true, force: true });
 
   const revisions = revisionsOf(entries);
   const best = revisions.find(({ number }) => number === kept);
-  const gated =
-    kept && existsSync(gateFile(paths, kept)) ? await readJson(gateFile(paths, kept), gateReportSchema) : undefined;
+  const gated = kept ? await readStored(gateFile(paths, kept), gateReportSchema) : undefined;
   const { events = 0, matched = 0 } = best ?? {};
   const result: RunResult = {
     version: 1,

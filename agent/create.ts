@@ -7,16 +7,14 @@ import type { RunRecord } from '../report/run-schema.ts';
 import { type Task, type TaskInput, taskSchema } from '../report/task-schema.ts';
 import { InputError } from '../tools/base/errors.ts';
 import { writeJson } from '../tools/base/files.ts';
-import type { ToolOptions } from '../tools/base/options.ts';
-import { cacheFolder, isCheckout, isInside, manifest, packageRoot } from '../tools/base/paths.ts';
+import { cacheFolder, isCheckout, isInside, packageRoot } from '../tools/base/paths.ts';
 import { shellWord } from '../tools/base/text.ts';
 import { checkAddress, isRemote, publicUrl } from '../tools/code/repo/url.ts';
-import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { prepare } from './prepare.ts';
-import { promptsHash } from './prompts.ts';
 import { resolveModel } from './providers/open.ts';
 import { layoutOf, Store } from './store/store.ts';
 import type { WorkbenchOptions } from './workbench.ts';
+import { ownVersions } from './workbench.ts';
 
 /** Checks a task, and makes its paths hold in any working folder. */
 export function resolveTask(input: TaskInput, base = process.cwd()): Task {
@@ -43,14 +41,6 @@ export function runsFolder(repository?: string): string {
 export function newRunFolder(repository: string, name = basename(repository, '.git')): string {
   const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
   return join(runsFolder(repository), `${time}-${name.replace(/[^\w.-]/g, '_')}-${randomBytes(2).toString('hex')}`);
-}
-
-function ownVersions(): RunRecord['versions'] {
-  return { tlafit: manifest.version, node: process.version, prompts: promptsHash() };
-}
-
-export async function versionsOf(options: ToolOptions): Promise<RunRecord['versions']> {
-  return { ...ownVersions(), tlc: await tlcVersion(options) };
 }
 
 async function claim(folder: string): Promise<void> {

@@ -2,16 +2,17 @@ import { existsSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../tools/base/errors.ts';
-import { readJson, writeJson } from '../tools/base/files.ts';
+import { writeJson } from '../tools/base/files.ts';
 import { listFiles } from '../tools/base/folder.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { copySource } from '../tools/code/repo/copy.ts';
-import { sourceSchema, type TargetSource } from '../tools/code/repo/source-schema.ts';
+import type { TargetSource } from '../tools/code/repo/source-schema.ts';
 import { survey } from '../tools/code/survey/survey.ts';
 import { loadProbes, PROBES_FILE } from '../tools/probe/probes-schema.ts';
 import { readTraces } from '../tools/trace/read.ts';
 import { dealLogs } from './logs.ts';
 import type { Store } from './store/store.ts';
+import { readOrigin } from './store/store.ts';
 
 /**
  * Makes whatever a run's folder lacks of its copies: all of them at first, and the code's again if it was removed.
@@ -23,7 +24,7 @@ export async function prepare(
   address = store.task.repository,
 ): Promise<TargetSource> {
   const { paths } = store;
-  const earlier = existsSync(paths.origin) ? await readJson(paths.origin, sourceSchema) : undefined;
+  const earlier = await readOrigin(paths);
   if (earlier && existsSync(paths.original)) return earlier;
   const source = await copyCode(store, address, earlier, options);
   if (!earlier) await copyInputs(store);

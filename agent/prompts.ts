@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sha256 } from '../tools/base/files.ts';
+import { readText, resolveInside, sha256 } from '../tools/base/files.ts';
 import { packageRoot } from '../tools/base/paths.ts';
 import { fenced } from '../tools/base/text.ts';
 
@@ -33,4 +33,8 @@ export function promptsHash(): string {
 
 export function listing(title: string, text: string): string {
   return `## ${title}\n\n${fenced(text.trimEnd())}`;
+}
+
+export function listingsOf(root: string, files: string[]): Promise<string[]> {
+  return Promise.all(files.map(async (file) => listing(file, await readText(resolveInside(root, file)))));
 }

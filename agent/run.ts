@@ -1,21 +1,21 @@
 import { resolve } from 'node:path';
 import type { Ending, RunResult } from '../report/run-schema.ts';
-import type { Budget, Task, TaskInput } from '../report/task-schema.ts';
+import type { Budget, Settings, TaskInput } from '../report/task-schema.ts';
 import { InputError, messageOf } from '../tools/base/errors.ts';
 import { redact } from '../tools/base/process/redact.ts';
 import { requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { CHARACTERS_PER_TOKEN } from './briefing.ts';
-import { deadlineIn } from './budget.ts';
-import { conclude, reopen, republish } from './conclude.ts';
-import { create, newRunFolder, resolveTask, versionsOf } from './create.ts';
+import { conclude, publish, reopen } from './conclude.ts';
+import { create, newRunFolder, resolveTask } from './create.ts';
 import { loop } from './loop.ts';
-import { ProviderError } from './providers/errors.ts';
+import { ProviderError } from './providers/failures.ts';
 import { checkModel, openProvider } from './providers/open.ts';
 import type { Patience, Provider } from './providers/provider.ts';
 import { outcomeOf } from './status.ts';
 import { lastOf } from './store/journal.ts';
-import { Store } from './store/store.ts';
+import { hasRun, Store } from './store/store.ts';
+import { deadlineAt, earliest } from './time.ts';
 import { openWorkbench, type Workbench, type WorkbenchOptions } from './workbench.ts';
 
 /** The share of the context that one tool's answer may take. */
@@ -34,7 +34,7 @@ export interface RunOptions extends WorkbenchOptions {
 export interface ResumeOptions extends Omit<RunOptions, 'out'> {
   /** Limits for the whole run, which replace the earlier ones. */
   budget?: Partial<Budget>;
-  settings?: Partial<Pick<Task, 'model' | 'baseUrl' | 'contextTokens' | 'price' | 'effort'>>;
+  settings?: Partial<Omit<Settings, 'budget'>>;
   /** A word from the user to the model. */
   hint?: string;
 }
@@ -55,7 +55,7 @@ export async function run(input: TaskInput, options: RunOptions = {}): Promise<R
 export function resume(folder: string, options: ResumeOptions = {}): Promise<RunResult> {
   return Store.with(folder, async (store) => {
     const hasEnded = outcomeOf(store.entries) !== undefined;
-    if (hasEnded && lastOf(store.entries, 'verdict')?.final) return republish(store);
+    if (hasEnded && lastOf(store.entries, 'verdict')?.final) return publish(store);
     const budget = { ...store.task.budget, ...options.budget };
     const task = resolveTask({ ...store.task, ...options.settings, budget });
     checkModel(task.model, task);
@@ -66,23 +66,16 @@ export function resume(folder: string, options: ResumeOptions = {}): Promise<Run
   });
 }
 
-interface Deadline {
-  signal: AbortSignal;
-  reason: string;
-}
-
-/** The end of the task's minutes or the caller's own deadline, whichever comes first. */
-function deadlineOf({ task, elapsedMs }: Store, until = Number.POSITIVE_INFINITY): Deadline {
-  const budgetLeft = task.budget.minutes * 60_000 - elapsedMs;
-  const timeLeft = until - Date.now();
-  return timeLeft < budgetLeft
-    ? { signal: deadlineIn(timeLeft), reason: 'the deadline has come' }
-    : { signal: deadlineIn(budgetLeft), reason: `the budget of ${task.budget.minutes} minutes is spent` };
+/** Begins a run in `folder`, or continues the one that is there under the task's settings. */
+export function runOrResume(task: TaskInput, folder: string, options: RunOptions): Promise<RunResult> {
+  if (!hasRun(folder)) return run(task, { ...options, out: folder });
+  const { budget, model, baseUrl, contextTokens, price, effort } = task;
+  return resume(folder, { ...options, budget, settings: { model, baseUrl, contextTokens, price, effort } });
 }
 
 /** How a run ends when its work rejects. Bad input is no ending, and is thrown again. */
-function endingAfter(error: unknown, deadline: Deadline, interrupt: AbortSignal | undefined): Ending {
-  if (deadline.signal.aborted) return { stop: 'budget', reason: deadline.reason };
+function endingAfter(error: unknown, deadline: AbortSignal, interrupt: AbortSignal | undefined): Ending {
+  if (deadline.aborted) return { stop: 'budget', reason: messageOf(deadline.reason) };
   if (interrupt?.aborted) return { stop: 'interrupted', reason: messageOf(interrupt.reason) };
   if (error instanceof InputError) throw error;
   const fatal = error instanceof ProviderError && error.fatal;
@@ -91,22 +84,21 @@ function endingAfter(error: unknown, deadline: Deadline, interrupt: AbortSignal 
 
 async function drive(store: Store, options: RunOptions): Promise<RunResult> {
   const { task, paths } = store;
-  const deadline = deadlineOf(store, options.until);
-  const signal = AbortSignal.any([deadline.signal, ...(options.signal ? [options.signal] : [])]);
+  const deadline = earliest(store.deadlineOf(task.budget), deadlineAt(options.until));
+  const signal = earliest(deadline, options.signal);
   let bench: Workbench | undefined;
   let provider: Provider | undefined;
   let ending: Ending;
   try {
     provider = await openProvider(task.model, { ...task, folder: paths.folder, patience: options.patience });
     bench = await openWorkbench(store, { ...options, signal });
-    await store.change({ versions: await versionsOf(bench.options) });
     bench.answerLength = Math.min(bench.answerLength, provider.contextTokens * ANSWER_SHARE * CHARACTERS_PER_TOKEN);
     ending = await loop(bench, provider, signal, options.checkpoint);
   } catch (error) {
     ending = endingAfter(error, deadline, options.signal);
     store.log.warn(error, 'stopped');
   }
-  const result = await conclude(store, ending, bench?.source);
+  const result = await conclude(store, ending);
   bench?.announce();
   await provider?.close?.(result.outcome);
   return result;

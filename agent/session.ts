@@ -6,7 +6,7 @@ import type { ToolOptions } from '../tools/base/options.ts';
 import { briefing } from './briefing.ts';
 import { callTool } from './calls/toolbox.ts';
 import { conclude, reopen } from './conclude.ts';
-import { create, newRunFolder, resolveTask, versionsOf } from './create.ts';
+import { create, newRunFolder, resolveTask } from './create.ts';
 import type { ToolResult } from './providers/provider.ts';
 import { outcomeOf } from './status.ts';
 import { lastOf } from './store/journal.ts';
@@ -16,7 +16,7 @@ import { openWorkbench, type Workbench } from './workbench.ts';
 const BRIEFING_TOKENS = 20_000;
 
 type Opening = Partial<Omit<TaskInput, 'model'>> & { out?: string; run?: string };
-type CallOptions = Pick<ToolOptions, 'signal' | 'progress'>;
+export type ClientCall = Pick<ToolOptions, 'signal' | 'progress'>;
 
 /** A run whose model is outside tlafit, and calls the tools itself. It has the loop's tools and gate, and no loop. */
 export class Session {
@@ -27,7 +27,7 @@ export class Session {
   constructor(private readonly options: ToolOptions) {}
 
   /** Starts a run, or takes up an earlier one, and gives the task. */
-  open({ out, run, repository, ...subject }: Opening, call: CallOptions): Promise<string> {
+  open({ out, run, repository, ...subject }: Opening, call: ClientCall): Promise<string> {
     return this.inTurn(async () => {
       if (!run && !repository) throw new InputError('Give a repository to model, or a run to continue');
       await this.end('another run was opened');
@@ -40,7 +40,6 @@ export class Session {
         if (lastOf(store.entries, 'verdict')?.final) throw new InputError(`${folder} has its verdict already`);
         if (outcomeOf(store.entries)) await reopen(store);
         const bench = await openWorkbench(store, options);
-        await store.change({ versions: await versionsOf(bench.options) });
         const text = await briefing(bench, BRIEFING_TOKENS, lastOf(store.entries, 'result') && 'the run was closed');
         this.bench = bench;
         return `The run's folder is ${folder}.\n\n${text}`;
@@ -51,7 +50,7 @@ export class Session {
     });
   }
 
-  call(name: string, input: unknown, call: CallOptions): Promise<Omit<ToolResult, 'callId'>> {
+  call(name: string, input: unknown, call: ClientCall): Promise<Omit<ToolResult, 'callId'>> {
     return this.inTurn(async () => {
       if (!this.bench) throw new InputError('No run is open. Call open first.');
       const bench = { ...this.bench, options: { ...this.bench.options, ...call } };
@@ -72,6 +71,6 @@ export class Session {
     this.bench = undefined;
     if (!bench) return;
     const stop = lastOf(bench.store.entries, 'verdict')?.final ? 'verdict' : 'interrupted';
-    await conclude(bench.store, { stop, reason }, bench.source).finally(bench.store.release);
+    await conclude(bench.store, { stop, reason }).finally(bench.store.release);
   }
 }

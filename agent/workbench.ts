@@ -1,7 +1,10 @@
 import type { ToolOptions } from '../tools/base/options.ts';
+import { manifest } from '../tools/base/paths.ts';
 import type { TargetSource } from '../tools/code/repo/source-schema.ts';
 import { confinedTo, requireSandboxFor } from '../tools/code/repo/trust.ts';
+import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { prepare } from './prepare.ts';
+import { promptsHash } from './prompts.ts';
 import { type RunStatus, statusOf } from './status.ts';
 import type { Store } from './store/store.ts';
 
@@ -22,6 +25,8 @@ export interface WorkbenchOptions extends ToolOptions {
 
 const ANSWER_LENGTH = 48_000;
 
+export const ownVersions = () => ({ tlafit: manifest.version, node: process.version, prompts: promptsHash() });
+
 export async function openWorkbench(store: Store, { onStatus, ...given }: WorkbenchOptions): Promise<Workbench> {
   const { paths, task, record } = store;
   const announce = () => onStatus?.(statusOf(paths.folder, record, store.entries));
@@ -30,7 +35,8 @@ export async function openWorkbench(store: Store, { onStatus, ...given }: Workbe
     ...given,
     tla2tools: given.tla2tools ?? record.tools.tla2tools,
     lib: given.lib ?? record.tools.lib,
-    hidden: [...(given.hidden ?? []), paths.logs],
+    // Only runs that hide the same paths can share warm JVMs.
+    hidden: [...(given.hidden ?? []), ...(task.traces.length > 0 ? [paths.logs] : [])],
     progress(line) {
       store.log.info(line);
       given.progress?.(line);
@@ -38,5 +44,6 @@ export async function openWorkbench(store: Store, { onStatus, ...given }: Workbe
   };
   requireSandboxFor(task.repository, options);
   const source = await prepare(store, options);
+  await store.change({ versions: { ...ownVersions(), tlc: await tlcVersion(options) } });
   return { store, source, options: confinedTo(source, options), answerLength: ANSWER_LENGTH, announce };
 }

@@ -1,13 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command, OptionValues } from '@commander-js/extra-typings';
+import { InvalidArgumentError } from 'commander';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { progress } from './output.ts';
 
-export interface ToolFlags {
-  json?: boolean;
-  tla2tools?: string;
-  lib?: string[];
-  sandbox?: boolean;
-}
+export type ToolFlags = Pick<ToolOptions, 'tla2tools' | 'lib' | 'sandbox'> & { json?: boolean };
 
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -28,21 +24,31 @@ export function positiveWholeNumber(value: string): number {
   return positiveNumber(String(wholeNumber(value)));
 }
 
+export function secondsInMs(value: string): number {
+  return positiveNumber(value) * 1000;
+}
+
 /** Adds a command with the --json flag and an example under its help. */
-export function addCommand(program: Command, usage: string, description: string, ...examples: string[]): Command {
+export function addCommand<Usage extends string>(program: Command, usage: Usage, about: string, ...examples: string[]) {
   return program
     .command(usage)
-    .description(description)
+    .description(about)
     .option('--json', 'print one JSON document on standard output')
     .addHelpText('after', `\nExample:\n${examples.map((example) => `  ${example}`).join('\n')}`);
 }
 
 /** Adds the flags of every command that runs TLC. */
-export function withToolFlags(command: Command): Command {
+export function withToolFlags<Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) {
   return command
+    .optionsGroup('Tools:')
     .option('--tla2tools <jar>', 'your own TLA+ tools jar')
     .option('--lib <path>', 'a folder or jar of TLA+ modules (repeatable)', repeated)
-    .option('--no-sandbox', 'run child processes unconfined');
+    .option('--no-sandbox', 'run child processes unconfined')
+    .optionsGroup('Options:');
+}
+
+export function addToolCommand<Usage extends string>(...args: Parameters<typeof addCommand<Usage>>) {
+  return withToolFlags(addCommand(...args));
 }
 
 export function toolOptions({ tla2tools, lib, sandbox }: ToolFlags): ToolOptions {

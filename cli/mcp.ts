@@ -3,6 +3,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import { TOOLS } from '../agent/calls/toolbox.ts';
 import { modellingGuide, prompt } from '../agent/prompts.ts';
+import type { ClientCall } from '../agent/session.ts';
 import { Session } from '../agent/session.ts';
 import { subjectSchema } from '../report/task-schema.ts';
 import { messageOf } from '../tools/base/errors.ts';
@@ -22,7 +23,7 @@ const openSchema = z.strictObject({
     .describe('Begin the answer with the modelling guide. Turn it off if you have read it.'),
 });
 
-type Work = (call: Pick<ToolOptions, 'signal' | 'progress'>) => Promise<{ text: string; isError?: boolean }>;
+type Work = (call: ClientCall) => Promise<{ text: string; isError?: boolean }>;
 
 async function respond({ mcpReq }: ServerContext, work: Work): Promise<CallToolResult> {
   const progressToken = mcpReq._meta?.progressToken;

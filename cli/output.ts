@@ -3,6 +3,8 @@ import { InputError, messageOf } from '../tools/base/errors.ts';
 
 export const EXIT = { passed: 0, checkFailed: 1, badInput: 2, environment: 3, noVerdict: 4 } as const;
 
+export const RECORDED = "The model's turns are recorded, so no model is called.";
+
 /** Text from repositories, traces and models must not drive the terminal. */
 export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, (character) => (character === '\r' ? '' : '\uFFFD'));

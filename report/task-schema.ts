@@ -55,8 +55,8 @@ const modelOptionsSchema = z.object({
 export type ModelOptions = z.output<typeof modelOptionsSchema>;
 export type Price = NonNullable<ModelOptions['price']>;
 
-/** Who models it, and within which limits. Parsing a task with it leaves just these. */
-export const settingsSchema = z.object({
+/** Who models it, and within which limits. */
+const settingsSchema = z.object({
   model: z.string().min(1).describe('anthropic/<id>, openai/<id>, manual or replay/<file>'),
   ...modelOptionsSchema.shape,
   budget: budgetSchema.prefault({}),

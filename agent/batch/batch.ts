@@ -1,20 +1,21 @@
-import { existsSync } from 'node:fs';
-import { mkdir, readdir } from 'node:fs/promises';
 import { join, parse, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { BatchSummary, TaskRow } from '../../report/batch-schema.ts';
+import { subjectSchema } from '../../report/task-schema.ts';
 import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { sha256 } from '../../tools/base/files.ts';
-import { hold } from '../../tools/base/lock.ts';
 import { isInside } from '../../tools/base/paths.ts';
 import { requireSandboxFor } from '../../tools/code/repo/trust.ts';
+import { publicUrl } from '../../tools/code/repo/url.ts';
 import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { runsFolder } from '../create.ts';
 import type { RunOptions } from '../run.ts';
+import { changedKeys, withFolder } from '../store/folders.ts';
+import { hasRun, readRecord } from '../store/store.ts';
 import { loadManifest, type Manifest, type ManifestOverrides } from './manifest.ts';
 import { localRunner, type Runner } from './runner.ts';
 import { runSchedule } from './schedule.ts';
-import { changedKeys, standingOf } from './standing.ts';
+import { standingOf } from './standing.ts';
 import { rowOf, SUMMARY_FILE, summarize, writeSummary } from './summary.ts';
 
 export interface BatchOptions extends Omit<RunOptions, 'until'>, ManifestOverrides {
@@ -34,7 +35,9 @@ export async function readRows(manifest: Manifest, folder: string): Promise<Map<
   const rows = new Map<string, TaskRow>();
   for (const named of manifest.tasks) {
     const runFolder = join(folder, named.name);
-    const changed = await changedKeys(runFolder, named.task);
+    const asked = { ...named.task, repository: publicUrl(named.task.repository) };
+    const begun = hasRun(runFolder) ? (await readRecord(runFolder)).task : asked;
+    const changed = changedKeys(begun, asked, subjectSchema.keyof().options);
     if (changed.length > 0) {
       throw new InputError(
         `${runFolder} holds a run with another ${changed.join(' and ')}. Give the task a new name, or remove that folder`,
@@ -51,7 +54,7 @@ export async function batch(path: string, options: BatchOptions = {}): Promise<B
   const manifest = await loadManifest(path, { model, dollars, until, concurrency });
   const folder = batchFolder(manifest, out);
   const runner = queue
-    ? await (await import('./queue/runner.ts')).queueRunner(queue, manifest.until, options)
+    ? await (await import('./queue/dispatch.ts')).queueRunner(queue, manifest.until, options)
     : localRunner();
   try {
     const rows = await readRows(manifest, folder);
@@ -60,33 +63,17 @@ export async function batch(path: string, options: BatchOptions = {}): Promise<B
       requireSandboxFor(task.repository, runOptions);
     }
     await tlcVersion(runOptions);
-    const release = await claim(folder);
-    return await drive(manifest, folder, runner, runOptions).finally(release);
+    return await withFolder(folder, 'batch', SUMMARY_FILE, () => drive(manifest, folder, runner, runOptions));
   } finally {
     await runner.close();
   }
 }
 
-async function claim(folder: string): Promise<() => Promise<void>> {
-  await mkdir(folder, { recursive: true });
-  const isOurs = (name: string) => name.startsWith('.') || name.startsWith(SUMMARY_FILE);
-  if (!existsSync(join(folder, SUMMARY_FILE)) && !(await readdir(folder)).every(isOurs)) {
-    throw new InputError(`${folder} is neither empty nor a batch's folder, so the batch cannot go there`);
-  }
-  return hold(folder);
-}
-
 async function drive(manifest: Manifest, folder: string, runner: Runner, options: RunOptions): Promise<BatchSummary> {
   const rows = await readRows(manifest, folder);
   const until = manifest.until === undefined ? undefined : new Date(manifest.until).toISOString();
-  const started = new Date().toISOString();
-  const head = {
-    version: 1,
-    manifest: manifest.path,
-    folder,
-    started,
-    budget: { dollars: manifest.dollars, until },
-  } as const;
+  const budget = { dollars: manifest.dollars, until };
+  const head = { version: 1, manifest: manifest.path, folder, started: new Date().toISOString(), budget } as const;
   const inTurn = pLimit(1);
   const save = (ending: Partial<BatchSummary> = {}) =>
     inTurn(async () => {

@@ -8,9 +8,9 @@ import { isRemote } from '../../tools/code/repo/url.ts';
 import { resolveTask } from '../create.ts';
 import { parsePrice } from '../providers/cost.ts';
 import { checkModelName, defaultModel, priceOf, recordingOf, resolveModel } from '../providers/open.ts';
-import { readRecording } from '../providers/recording.ts';
+import { readRecording } from '../providers/replay.ts';
 import { resolveProperties } from '../task/properties.ts';
-import { parseUntil } from './deadline.ts';
+import { parseUntil } from '../time.ts';
 import type { ManifestEntry } from './manifest-schema.ts';
 import { MAX_NAME_LENGTH, manifestSchema } from './manifest-schema.ts';
 

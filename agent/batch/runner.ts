@@ -1,10 +1,9 @@
 import type { Task } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { checkModel } from '../providers/open.ts';
-import { type RunOptions, resume, run } from '../run.ts';
+import { type RunOptions, runOrResume } from '../run.ts';
 import { defaultConcurrency } from './capacity.ts';
 import { isQueued } from './queue/ticket.ts';
-import { hasRun } from './standing.ts';
 
 /** Where a batch's tasks run. */
 export interface Runner {
@@ -24,11 +23,7 @@ export function localRunner(): Runner {
       checkModel(task.model, task);
     },
     async run(task, folder, options) {
-      const { budget, model, baseUrl, contextTokens, price, effort } = task;
-      const settings = { model, baseUrl, contextTokens, price, effort };
-      await (hasRun(folder)
-        ? resume(folder, { ...options, budget, settings })
-        : run(task, { ...options, out: folder }));
+      await runOrResume(task, folder, options);
     },
     close: async () => {},
   };

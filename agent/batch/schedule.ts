@@ -5,7 +5,7 @@ import { messageOf } from '../../tools/base/errors.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import type { RunOptions } from '../run.ts';
 import { readRecord } from '../store/store.ts';
-import { atDeadline } from './deadline.ts';
+import { deadlineAt } from '../time.ts';
 import { Ledger } from './ledger.ts';
 import type { BatchTask, Manifest } from './manifest.ts';
 import { isQueued } from './queue/ticket.ts';
@@ -57,7 +57,10 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
     running.add(ended);
   }
 
-  const callOff = atDeadline(manifest.until, () => stop('deadline', "the batch's deadline came"));
+  const timeUp = () => stop('deadline', "the batch's deadline came");
+  const deadline = deadlineAt(manifest.until);
+  if (deadline.aborted) timeUp();
+  deadline.addEventListener('abort', timeUp);
   const link =
     options.signal && addAbortListener(options.signal, () => stop('interrupted', 'the batch was interrupted'));
   try {
@@ -79,7 +82,6 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
     await Promise.all(running);
     return stopped;
   } finally {
-    callOff();
     link?.[Symbol.dispose]();
   }
 }

@@ -5,7 +5,7 @@ import type { ToolCall, ToolDefinition, ToolResult } from '../providers/provider
 import { entriesOf, since } from '../store/journal.ts';
 import type { Workbench } from '../workbench.ts';
 import { historyTool, readTool, runTool, searchTool, surveyTool } from './code.ts';
-import { editTool, writeTool } from './files.ts';
+import { editTool, writeTool } from './edit.ts';
 import { finishTool } from './finish.ts';
 import { checkTool, gradeTool, huntTool } from './spec.ts';
 import { confirmTool, conformTool, inspectTool, traceTool } from './traces.ts';

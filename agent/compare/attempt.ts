@@ -7,7 +7,7 @@ import { BINDING_FILE } from '../../tools/gate/request.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
 import { Caller } from './caller.ts';
 import { writeMapping } from './mapping.ts';
-import { type Job, METHODS } from './methods.ts';
+import { type Assignment, METHODS } from './methods.ts';
 import { score, unscored } from './score.ts';
 
 const NO_COST = { turns: 0, tokens: 0, estimated: false, dollars: 0, seconds: 0 };
@@ -15,14 +15,14 @@ const NO_COST = { turns: 0, tokens: 0, estimated: false, dollars: 0, seconds: 0 
 /** Lets a method try a task, completes its spec if that needs it, and scores the result. */
 export async function attempt(
   method: MethodName,
-  job: Job,
+  assignment: Assignment,
   mapper: Settings,
 ): Promise<Grading & Pick<Attempt, 'cost' | 'mappingCost'>> {
-  const { contest, folder } = job;
+  const { contest, folder } = assignment;
   const { task, scoring, options } = contest;
   if (method === 'agent' && !task.repository) return { ...unscored('the agent needs code to trace'), cost: NO_COST };
 
-  const { spec, complete, cost, note } = await METHODS[method](job);
+  const { spec, complete, cost, note } = await METHODS[method](assignment);
   if (!spec) return { ...unscored(note ?? 'no spec was written', 0), cost };
   const noted = (grading: Grading) => ({ ...grading, notes: [...(note ? [note] : []), ...grading.notes], cost });
   if (complete) {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { sumOf } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
-import { readJson, readText, resolveInside, writeJson } from '../../tools/base/files.ts';
+import { readJson, readText, writeJson } from '../../tools/base/files.ts';
 import { listFiles } from '../../tools/base/folder.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
 import { copySource } from '../../tools/code/repo/copy.ts';
@@ -17,7 +17,7 @@ import { renderTrace } from '../../tools/probe/render.ts';
 import { trace } from '../../tools/probe/trace.ts';
 import { readTraces } from '../../tools/trace/read.ts';
 import { dealLogs, firstLinesOf } from '../logs.ts';
-import { listing } from '../prompts.ts';
+import { listing, listingsOf } from '../prompts.ts';
 import { describeTask } from '../task/describe.ts';
 import type { ComparedTask } from '../task/file-schema.ts';
 
@@ -72,10 +72,8 @@ async function lay(task: ComparedTask, folder: string, options: ToolOptions): Pr
   if (!task.repository) return { files: [], scoringEvents: 0 };
   await rm(folder, { recursive: true, force: true });
   const root = join(folder, 'original');
-  const source = await copySource(
-    { source: task.repository, ref: task.ref, exclude: task.exclude, dest: root },
-    options,
-  );
+  const request = { source: task.repository, ref: task.ref, exclude: task.exclude, dest: root };
+  const source = await copySource(request, options);
   await makeTraces(task, folder, confinedTo(source, options));
   const surveyed = async () => (await survey({ root, focus: task.focus, top: SURVEYED_FILES }, options)).files;
   const scoring = await tracesIn(join(folder, 'scoring'));
@@ -95,7 +93,7 @@ async function statementOf(task: ComparedTask, files: string[], root: string, sa
   ];
   if (!task.repository && task.actions.length + task.properties.length > 0)
     sections.push(describeTask({ ...task, focus, files }));
-  for (const file of files) sections.push(listing(file, await readText(resolveInside(root, file))));
+  sections.push(...(await listingsOf(root, files)));
   if (task.probes) {
     const { driver } = await loadProbes(join(task.probes, PROBES_FILE));
     sections.push('The spec is scored on traces from these probes and this driver. Each event is one atomic step.');

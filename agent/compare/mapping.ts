@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { InputError, ifBadInput } from '../../tools/base/errors.ts';
-import { readText, writeText } from '../../tools/base/files.ts';
+import { writeText } from '../../tools/base/files.ts';
 import { loadBinding } from '../../tools/conform/binding/binding.ts';
 import { conform } from '../../tools/conform/conform.ts';
 import { renderConform } from '../../tools/conform/render/render.ts';
@@ -12,8 +12,7 @@ import { withSyntaxTree } from '../../tools/spec/grammar.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
 import { configBeside, readConfig } from '../../tools/spec/sources.ts';
 import { definitionOf, LEVEL } from '../../tools/spec/tree.ts';
-import { listing, prompt } from '../prompts.ts';
-import type { Message } from '../providers/provider.ts';
+import { listingsOf, prompt } from '../prompts.ts';
 import type { Caller } from './caller.ts';
 import type { Contest } from './contest.ts';
 import { blocksOf } from './reply.ts';
@@ -36,24 +35,17 @@ interface Frozen {
   contest: Contest;
 }
 
-/** One block of the mapping model's reply. */
-interface Part {
-  key: keyof Mapping;
-  language: string;
-  isWanted(contest: Contest): boolean;
-  /** Gives the file that it wrote, and any errors that still leave it usable. Throws an InputError if it is not. */
-  save(block: string, frozen: Frozen): Promise<Saved>;
-}
-
+/** The file that a block of the reply became, and its errors. With a file, they still leave it usable. */
 interface Saved {
   file?: string;
   errors?: string;
 }
 
-const PARTS: Part[] = [
-  { key: 'binding', language: 'yaml', isWanted: ({ scoring }) => scoring.length > 0, save: saveBinding },
-  { key: 'properties', language: 'tla', isWanted: ({ task }) => task.properties.length > 0, save: saveProperties },
-];
+/** The blocks of the mapping model's reply. */
+const PARTS = {
+  binding: { language: 'yaml', save: saveBinding },
+  properties: { language: 'tla', save: saveProperties },
+};
 
 /** Tries the binding on a sample trace. Only its own errors come back: mismatches would invite it to go easy. */
 async function saveBinding(text: string, { spec, contest }: Frozen): Promise<Saved> {
@@ -87,19 +79,10 @@ async function saveProperties(definitions: string, { spec, contest }: Frozen): P
   return { file };
 }
 
-async function requestFor({ spec, contest }: Frozen): Promise<string> {
-  const files = [spec, configBeside(spec)].filter((file) => existsSync(file));
-  const listings = await Promise.all(files.map(async (file) => listing(basename(file), await readText(file))));
-  return [contest.statement, '# The frozen spec', ...listings].join('\n\n');
-}
-
-/** Puts one part of a reply into `mapping`, and gives what is wrong with it. */
-async function takePart(part: Part, reply: string, frozen: Frozen, mapping: Mapping): Promise<string | undefined> {
-  const block = blocksOf(reply).find(({ language }) => language.startsWith(part.language));
-  if (!block) return `The reply has no \`${part.language}\` block.`;
-  const saved = await part.save(block.text, frozen).catch(ifBadInput(({ message }): Saved => ({ errors: message })));
-  mapping[part.key] = saved.file;
-  return saved.errors;
+async function savePart(key: keyof Mapping, reply: string, frozen: Frozen, earlier?: string): Promise<Saved> {
+  const block = blocksOf(reply).find(({ language }) => language.startsWith(PARTS[key].language));
+  if (!block) return { file: earlier, errors: `The reply has no \`${PARTS[key].language}\` block.` };
+  return PARTS[key].save(block.text, frozen).catch(ifBadInput(({ message }) => ({ errors: message })));
 }
 
 /** Has one model write a binding and the task's properties for a spec that it cannot change. */
@@ -107,20 +90,21 @@ export async function writeMapping(caller: Caller, spec: string, contest: Contes
   await cp(dirname(spec), folder, { recursive: true });
   const frozen = { spec: join(folder, basename(spec)), contest };
   const system = `${prompt('mapping', { prefix: MAPPED })}\n\n${prompt('bindings')}`;
-  const messages: Message[] = [{ role: 'user', text: await requestFor(frozen) }];
+  const files = [spec, configBeside(spec)].filter((file) => existsSync(file)).map((file) => basename(file));
+  const request = [contest.statement, '# The frozen spec', ...(await listingsOf(folder, files))].join('\n\n');
   const mapping: Mapping = {};
-  const wanted = new Set(PARTS.filter((part) => part.isWanted(contest)));
-  for (let round = 0; round <= REPAIRS && wanted.size > 0; round++) {
-    const turn = await caller.ask(system, messages);
-    if (!turn) break;
+  const wanted = new Set<keyof Mapping>();
+  if (contest.scoring.length > 0) wanted.add('binding');
+  if (contest.task.properties.length > 0) wanted.add('properties');
+  await caller.converse(system, request, REPAIRS, async (reply) => {
     const errors: string[] = [];
-    for (const part of wanted) {
-      const error = await takePart(part, turn.text, frozen, mapping);
-      if (error) errors.push(error);
-      else wanted.delete(part);
+    for (const key of wanted) {
+      const saved = await savePart(key, reply, frozen, mapping[key]);
+      mapping[key] = saved.file;
+      if (saved.errors) errors.push(saved.errors);
+      else wanted.delete(key);
     }
-    const repair = prompt('mapping-repair', { errors: errors.join('\n\n') });
-    messages.push({ role: 'assistant', turn }, { role: 'user', text: repair });
-  }
+    return errors.length > 0 ? prompt('mapping-repair', { errors: errors.join('\n\n') }) : undefined;
+  });
   return mapping;
 }

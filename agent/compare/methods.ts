@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Cost, MethodName } from '../../report/comparison-schema.ts';
 import type { Settings } from '../../report/task-schema.ts';
@@ -9,16 +8,15 @@ import { TIERS } from '../../tools/grade/grade-schema.ts';
 import { check } from '../../tools/search/check.ts';
 import { renderCheck } from '../../tools/search/render.ts';
 import { prompt } from '../prompts.ts';
-import type { Message } from '../providers/provider.ts';
-import { resume, run } from '../run.ts';
+import { runOrResume } from '../run.ts';
 import { layoutOf } from '../store/store.ts';
 import { Caller } from './caller.ts';
 import type { Contest } from './contest.ts';
-import { saveSpec } from './reply.ts';
+import { specOfReply, writeSpec } from './reply.ts';
 
 const CHECK_MS = 60_000;
 
-export interface Job {
+export interface Assignment {
   contest: Contest;
   settings: Settings;
   /** For this try alone. A method that finds its own work there goes on from it. */
@@ -36,13 +34,16 @@ export interface Submission {
   note?: string;
 }
 
-type Method = (job: Job) => Promise<Submission>;
+type Method = (assignment: Assignment) => Promise<Submission>;
 
 /** A method that talks to the model without tools. */
-function plain(converse: (caller: Caller, job: Job) => Promise<string | undefined>): Method {
-  return async (job) => {
-    const { value, cost, ended } = await Caller.with(job.settings, job.folder, job.contest.options, (caller) =>
-      converse(caller, job),
+function plain(converse: (caller: Caller, assignment: Assignment) => Promise<string | undefined>): Method {
+  return async (assignment) => {
+    const { value, cost, ended } = await Caller.with(
+      assignment.settings,
+      assignment.folder,
+      assignment.contest.options,
+      (caller) => converse(caller, assignment),
     );
     return { spec: value, complete: false, cost, note: ended };
   };
@@ -56,31 +57,22 @@ function errorsOf(spec: string, { options }: Contest): Promise<string | undefine
   );
 }
 
-async function draft(
-  caller: Caller,
-  { contest, folder }: Job,
-  rounds: number,
-  name = 'spec',
-): Promise<string | undefined> {
-  const messages: Message[] = [{ role: 'user', text: contest.statement }];
+async function draft(caller: Caller, { contest, folder }: Assignment, rounds: number, name = 'spec') {
   let spec: string | undefined;
-  for (let round = 0; round <= rounds; round++) {
-    const turn = await caller.ask(prompt('bare'), messages);
-    if (!turn) break;
-    spec = await saveSpec(turn.text, join(folder, name));
-    const errors = round < rounds && (await errorsOf(spec, contest));
-    if (!errors) break;
-    messages.push({ role: 'assistant', turn }, { role: 'user', text: prompt('bare-repair', { errors }) });
-  }
+  await caller.converse(prompt('bare'), contest.statement, rounds, async (reply, isLast) => {
+    spec = await writeSpec(specOfReply(reply), join(folder, name));
+    const errors = isLast ? undefined : await errorsOf(spec, contest);
+    return errors && prompt('bare-repair', { errors });
+  });
   return spec;
 }
 
-async function bestOf(caller: Caller, job: Job): Promise<string | undefined> {
+async function bestOf(caller: Caller, assignment: Assignment): Promise<string | undefined> {
   let best: { spec: string; rank: number } | undefined;
-  for (let sample = 1; sample <= job.samples; sample++) {
-    const spec = await draft(caller, job, 0, `sample-${sample}`);
+  for (let sample = 1; sample <= assignment.samples; sample++) {
+    const spec = await draft(caller, assignment, 0, `sample-${sample}`);
     if (!spec) break;
-    const rank = await gradeForGate(spec, job.contest.options).then(
+    const rank = await gradeForGate(spec, assignment.contest.options).then(
       ({ tier }) => TIERS.indexOf(tier),
       ifBadInput(() => 0),
     );
@@ -89,25 +81,13 @@ async function bestOf(caller: Caller, job: Job): Promise<string | undefined> {
   return best?.spec;
 }
 
-async function agent({ contest, settings, folder }: Job): Promise<Submission> {
+async function agent({ contest, settings, folder }: Assignment): Promise<Submission> {
   const { task, source, files, samples, options } = contest;
   const { repository = '', focus, exclude, actions, properties, probes } = task;
   const out = join(folder, 'run');
   const ref = source?.dirty ? undefined : source?.commit;
-  const subject = {
-    repository,
-    ref,
-    focus,
-    exclude,
-    files,
-    actions,
-    properties,
-    probes,
-    traces: probes ? [] : samples,
-  };
-  const result = await (existsSync(layoutOf(out).record)
-    ? resume(out, options)
-    : run({ ...subject, ...settings }, { ...options, out }));
+  const subject = { repository, ref, focus, exclude, files, actions, properties, probes };
+  const result = await runOrResume({ ...subject, traces: probes ? [] : samples, ...settings }, out, options);
   options.signal?.throwIfAborted();
   if (result.outcome === 'failed') throw new EnvironmentError(result.reason);
   const spec = await specIn(layoutOf(out).spec).catch(() => undefined);
@@ -115,8 +95,8 @@ async function agent({ contest, settings, folder }: Job): Promise<Submission> {
 }
 
 export const METHODS: Record<MethodName, Method> = {
-  bare: plain((caller, job) => draft(caller, job, 0)),
-  repair: plain((caller, job) => draft(caller, job, job.rounds)),
+  bare: plain((caller, assignment) => draft(caller, assignment, 0)),
+  repair: plain((caller, assignment) => draft(caller, assignment, assignment.rounds)),
   'best-of-n': plain(bestOf),
   agent,
 };

@@ -1,5 +1,5 @@
 import type { Attempt, Estimate, MethodSummary } from '../../report/comparison-schema.ts';
-import { groupsOf } from '../../tools/base/collections.ts';
+import { groupsOf, sumOf } from '../../tools/base/collections.ts';
 
 const Z = 1.96;
 
@@ -11,7 +11,7 @@ export function estimate(values: (number | null)[]): Estimate {
   const measured = values.filter((value) => value !== null);
   const n = measured.length;
   if (n === 0) return { mean: null, low: null, high: null, reached: 0 };
-  const mean = measured.reduce((sum, value) => sum + value, 0) / n;
+  const mean = sumOf(measured, (value) => value) / n;
   const centre = (mean + Z ** 2 / (2 * n)) / (1 + Z ** 2 / n);
   const half = (Z * Math.sqrt((mean * (1 - mean)) / n + Z ** 2 / (4 * n ** 2))) / (1 + Z ** 2 / n);
   return { mean, low: Math.max(0, centre - half), high: Math.min(1, centre + half), reached: n };

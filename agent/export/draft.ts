@@ -1,16 +1,12 @@
-import { join } from 'node:path';
-import { sha256, writeText } from '../../tools/base/files.ts';
-import { fenced } from '../../tools/base/text.ts';
+import { sha256 } from '../../tools/base/files.ts';
 import type { Tier } from '../../tools/grade/grade-schema.ts';
-import { MODULE_HEADER } from '../../tools/spec/lexical.ts';
+import type { SpecText } from '../compare/reply.ts';
 
 /** How a spec fared against traces of the code. The tier says nothing of that. */
 export type Fit = 'conforms' | 'mismatch' | 'unmeasured';
 
-/** A spec as a bare model replies with it: one module and one configuration, which may be empty. */
-export interface Draft {
-  module: string;
-  config: string;
+/** A spec that some model wrote. */
+export interface Draft extends SpecText {
   /** Where it was found, starting with the name of its run or comparison. */
   origin: string;
   model: string;
@@ -30,21 +26,7 @@ export interface Lineage<D extends Draft = Draft> {
 
 export const keyOf = ({ module, config }: Draft) => sha256(JSON.stringify([module, config]));
 
-export const nameOf = (module: string) => MODULE_HEADER.exec(module)?.[1] ?? 'Spec';
-
 export function fitOf(matchedShare: number | null): Fit {
   if (matchedShare === null) return 'unmeasured';
   return matchedShare === 1 ? 'conforms' : 'mismatch';
-}
-
-export function replyOf({ module, config }: Draft): string {
-  return [fenced(module, 'tla'), ...(config ? [fenced(config, 'cfg')] : [])].join('\n\n');
-}
-
-/** Writes a draft's files into `folder`, and gives the module's path. */
-export async function writeDraft({ module, config }: Draft, folder: string): Promise<string> {
-  const stem = join(folder, nameOf(module));
-  await writeText(`${stem}.tla`, `${module}\n`);
-  if (config) await writeText(`${stem}.cfg`, `${config}\n`);
-  return `${stem}.tla`;
 }

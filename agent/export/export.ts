@@ -1,21 +1,23 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../tools/base/errors.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import type { Tier } from '../../tools/grade/grade-schema.ts';
-import type { Graded, Lineage } from './draft.ts';
-import { findFolders } from './find.ts';
+import { TERMS_FILE } from '../compare/compare.ts';
+import { findFolders } from '../store/folders.ts';
+import { hasRun } from '../store/store.ts';
+import type { Draft, Graded, Lineage } from './draft.ts';
 import { Grader } from './grader.ts';
 import { readComparison } from './read-comparison.ts';
 import { readRun } from './read-run.ts';
-import { type IsTarget, preferenceRows, repairRow, repairsOf, sftRows, specsOf, type Task, tasksOf } from './rows.ts';
-import { type Skip, skipping } from './skip.ts';
+import type { Repair } from './rows.ts';
+import { corporaOf, type IsTarget, preferenceRows, repairRow, repairsOf, sftRows, specsOf } from './rows.ts';
+import { Skips } from './skip.ts';
 
 const DATASETS = ['sft', 'preference', 'repair'] as const;
 const GRADES_FILE = '.grades.jsonl';
-const READERS = { run: readRun, comparison: readComparison };
 
 export interface ExportRequest {
   /** Runs, comparisons, or folders that hold them. */
@@ -34,7 +36,7 @@ export interface ExportReport {
   specs: Record<Tier, number>;
   /** How many specs had to be graded. */
   graded: number;
-  skipped: { path: string; reason: string }[];
+  skipped: Skips['list'];
 }
 
 const fileIn = (out: string, dataset: string) => join(out, `${dataset}.jsonl`);
@@ -45,38 +47,37 @@ function checkOut({ out, force }: ExportRequest): void {
   if (taken && !force) throw new InputError(`${taken} exists. Give another --out, or --force to replace it.`);
 }
 
-async function readAll({ folders, out }: ExportRequest, skip: Skip, options: ToolOptions): Promise<Lineage[]> {
-  const lineages: Lineage[] = [];
-  for (const { kind, folder } of await findFolders(folders, out, skip)) {
-    const read = await READERS[kind](folder, basename(resolve(folder)), skip, options).catch(skipping(folder, skip));
-    lineages.push(...(read ?? []).filter(({ drafts }) => drafts.length > 0));
-  }
-  return lineages;
+const isComparison = (folder: string) => existsSync(join(folder, TERMS_FILE)) && existsSync(join(folder, 'tries'));
+
+/** The export's own folder is passed over. */
+async function readAll({ folders, out }: ExportRequest, skips: Skips, options: ToolOptions): Promise<Lineage[]> {
+  const own = existsSync(out) && realpathSync(out);
+  const enters = (folder: string) => !basename(folder).startsWith('.') && realpathSync(folder) !== own;
+  const isOurs = (folder: string) => hasRun(folder) || isComparison(folder);
+  const found = await findFolders(folders, isOurs, enters);
+  for (const folder of found) if (!isOurs(folder)) skips.add(folder, 'it holds no run or comparison');
+  const lineages = await skips.flatMap(found.filter(isOurs), String, (folder) =>
+    (hasRun(folder) ? readRun : readComparison)(folder, basename(resolve(folder)), skips, options),
+  );
+  return lineages.filter(({ drafts }) => drafts.length > 0);
 }
 
-async function withTiers(lineages: Lineage[], grader: Grader, skip: Skip): Promise<Lineage<Graded>[]> {
+async function withTiers(lineages: Lineage[], grader: Grader, skips: Skips): Promise<Lineage<Graded>[]> {
+  const withTier = async (draft: Draft) => [{ ...draft, tier: await grader.tierOf(draft) }];
   const result: Lineage<Graded>[] = [];
   for (const { statement, drafts } of lineages) {
-    const graded: Graded[] = [];
-    for (const draft of drafts) {
-      const tier = await grader.tierOf(draft).catch(skipping(draft.origin, skip));
-      if (tier) graded.push({ ...draft, tier });
-    }
-    if (graded.length > 0) result.push({ statement, drafts: graded });
+    result.push({ statement, drafts: await skips.flatMap(drafts, ({ origin }) => origin, withTier) });
   }
-  return result;
+  return result.filter(({ drafts }) => drafts.length > 0);
 }
 
-async function repairRows(tasks: Task[], isTarget: IsTarget, grader: Grader, skip: Skip): Promise<object[]> {
-  const rows: object[] = [];
-  for (const task of tasks) {
-    for (const [broken, mended] of repairsOf(task, isTarget)) {
-      const grade = await grader.gradeOf(broken).catch(skipping(broken.origin, skip));
-      if (grade?.tier === broken.tier) rows.push(repairRow(task, broken, mended, grade));
-      else if (grade) skip(broken.origin, `as a repair task: it is ${broken.tier} on record, and ${grade.tier} now`);
-    }
-  }
-  return rows;
+function repairRows(repairs: Repair[], grader: Grader, skips: Skips): Promise<object[]> {
+  const rowsOf = async (repair: Repair) => {
+    const [{ tier }, grade] = [repair.broken, await grader.gradeOf(repair.broken)];
+    if (grade.tier !== tier) throw new InputError(`as a repair task: it is ${tier} on record, and ${grade.tier} now`);
+    return [repairRow(repair, grade)];
+  };
+  return skips.flatMap(repairs, ({ broken }) => broken.origin, rowsOf);
 }
 
 /** Every row repeats its task's source, so a file can outgrow the longest string: it is written line by line. */
@@ -94,23 +95,24 @@ async function writeRows(path: string, rows: object[]): Promise<{ path: string; 
 export async function exportDatasets(request: ExportRequest, options: ToolOptions = {}): Promise<ExportReport> {
   const { out, conforming } = request;
   checkOut(request);
-  const skipped: ExportReport['skipped'] = [];
-  const skip: Skip = (path, reason) => skipped.push({ path, reason: redact(reason) });
+  const skips = new Skips();
+  const skipped = skips.list;
   const nothing = () =>
     new InputError(['Found no spec to export.', ...skipped.map(({ path, reason }) => `${path}: ${reason}`)].join('\n'));
 
-  const lineages = await readAll(request, skip, options);
+  const lineages = await readAll(request, skips, options);
   if (lineages.length === 0) throw nothing();
   await mkdir(out, { recursive: true });
   const drafts = lineages.flatMap((lineage) => lineage.drafts);
   const grader = new Grader(drafts, join(out, GRADES_FILE), options);
-  const tasks = tasksOf(await withTiers(lineages, grader, skip));
+  const tasks = corporaOf(await withTiers(lineages, grader, skips));
   if (tasks.length === 0) throw nothing();
 
   const isTarget: IsTarget = ({ fit }) => !conforming || fit === 'conforms';
   const sft = tasks.flatMap((task) => sftRows(task, isTarget));
   const preference = tasks.flatMap((task) => preferenceRows(task, isTarget));
-  const repair = await repairRows(tasks, isTarget, grader, skip);
+  const repairs = tasks.flatMap((task) => repairsOf(task, isTarget));
+  const repair = await repairRows(repairs, grader, skips);
   const files = {
     sft: await writeRows(fileIn(out, 'sft'), sft),
     preference: await writeRows(fileIn(out, 'preference'), preference),

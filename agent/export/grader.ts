@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { InputError } from '../../tools/base/errors.ts';
 import { sha256, withTempFolder } from '../../tools/base/files.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
@@ -7,8 +7,9 @@ import { redact } from '../../tools/base/process/redact.ts';
 import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import { type GradeReport, TIERS, type Tier } from '../../tools/grade/grade-schema.ts';
 import { renderGrade } from '../../tools/grade/render.ts';
+import { writeSpec } from '../compare/reply.ts';
 import { appendLine, mendJournal, readJournal } from '../store/jsonl.ts';
-import { type Draft, keyOf, writeDraft } from './draft.ts';
+import { type Draft, keyOf } from './draft.ts';
 
 export interface Grade {
   tier: Tier;
@@ -60,9 +61,9 @@ export class Grader {
     if (known) return known;
     options.progress?.(`Grading ${draft.origin}`);
     return withTempFolder(async (folder) => {
-      const spec = await writeDraft(draft, folder);
+      const spec = await writeSpec(draft, join(folder, 'spec'));
       const report = await gradeForGate(spec, { ...options, progress: undefined });
-      const feedback = redact(renderGrade(report).replaceAll(folder + sep, ''));
+      const feedback = redact(renderGrade(report).replaceAll(dirname(spec) + sep, ''));
       const result = { tier: report.tier, feedback, guessedConfig: report.guessedConfig, settled: isSettled(report) };
       this.graded++;
       this.grades.set(key, result);

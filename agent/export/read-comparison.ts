@@ -5,42 +5,41 @@ import { z } from 'zod';
 import { type Attempt, attemptSchema } from '../../report/comparison-schema.ts';
 import { propertySchema } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
-import { readJson, withTempFolder } from '../../tools/base/files.ts';
+import { readJson } from '../../tools/base/files.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
+import { TERMS_FILE } from '../compare/compare.ts';
 import { contestOf } from '../compare/contest.ts';
-import { saveSpec } from '../compare/reply.ts';
+import { specOfReply } from '../compare/reply.ts';
 import { type Entry, entriesOf } from '../store/journal.ts';
 import { readJournal } from '../store/jsonl.ts';
+import { layoutOf, readStored } from '../store/store.ts';
 import { type ComparedTask, taskFileSchema } from '../task/file-schema.ts';
 import { type Draft, fitOf, type Lineage } from './draft.ts';
-import { finishedResult, modelName, revisionsIn, textsOf } from './read-run.ts';
-import { type Skip, skipping } from './skip.ts';
+import { finishedResult, modelName, revisionsIn } from './read-run.ts';
+import type { Skips } from './skip.ts';
 
-const planSchema = z.object({
+const termsSchema = z.object({
   tasks: z.array(z.object({ ...taskFileSchema.shape, name: z.string(), properties: z.array(propertySchema) })),
 });
 
 /** Every reply of a method without tools. Its folder keeps only the last, so they come from its journal. */
-async function repliesIn(folder: string, { model }: Attempt, label: string): Promise<Draft[]> {
-  const turns = entriesOf(readJournal<Entry>(join(folder, 'transcript.jsonl')), 'turn');
-  const drafts: Draft[] = [];
-  for (const [index, { turn }] of turns.entries()) {
-    if (['refusal', 'context'].includes(turn.stop)) continue;
-    const texts = await withTempFolder(async (scratch) => textsOf(await saveSpec(turn.text, scratch)));
-    drafts.push({ ...texts, origin: `${label}/reply-${index + 1}`, model: modelName(model), fit: 'unmeasured' });
-  }
-  return drafts;
+function repliesIn(folder: string, { model }: Attempt, label: string): Draft[] {
+  return entriesOf(readJournal<Entry>(layoutOf(folder).transcript), 'turn').flatMap(({ turn }, index): Draft[] => {
+    if (['refusal', 'context'].includes(turn.stop)) return [];
+    const origin = `${label}/reply-${index + 1}`;
+    return [{ ...specOfReply(turn.text), origin, model: modelName(model), fit: 'unmeasured' }];
+  });
 }
 
 /** The lineages of one try. Independent samples are one each, since none mends another. */
-async function draftsOf(folder: string, attempt: Attempt, label: string, skip: Skip): Promise<Draft[][]> {
+async function draftsOf(folder: string, attempt: Attempt, label: string, skips: Skips): Promise<Draft[][]> {
   const { method, tier, events } = attempt;
   if (tier === null) throw new InputError(attempt.notes.join(' '));
   if (method === 'agent') {
     const run = join(folder, 'run');
-    return [await revisionsIn(run, await finishedResult(run), `${label}/run`, skip)];
+    return [await revisionsIn(run, await finishedResult(run), `${label}/run`, skips)];
   }
-  const replies = await repliesIn(folder, attempt, label);
+  const replies = repliesIn(folder, attempt, label);
   if (method === 'best-of-n') return replies.map((reply) => [reply]);
   const scored = { fit: fitOf(events), stored: { tier, exact: true } };
   return [replies.map((reply) => (reply === replies.at(-1) ? { ...reply, ...scored } : reply))];
@@ -56,16 +55,15 @@ async function statementIn(folder: string, task: ComparedTask | undefined, optio
 export async function readComparison(
   folder: string,
   label: string,
-  skip: Skip,
+  skips: Skips,
   options: ToolOptions,
 ): Promise<Lineage[]> {
-  const { tasks } = await readJson(join(folder, 'plan.json'), planSchema);
+  const { tasks } = await readJson(join(folder, TERMS_FILE), termsSchema);
   const statements = new Map<string, string>();
 
   async function readTry(path: string): Promise<Lineage[]> {
-    const file = join(folder, path, 'attempt.json');
-    if (!existsSync(file)) throw new InputError('it is not finished. Run the same `tlafit compare` again.');
-    const attempt = await readJson(file, attemptSchema);
+    const attempt = await readStored(join(folder, path, 'attempt.json'), attemptSchema);
+    if (!attempt) throw new InputError('it is not finished. Run the same `tlafit compare` again.');
     const [, taskFolder = ''] = path.split('/');
     const task = tasks.find(({ name }) => name === attempt.task);
     const statement =
@@ -73,13 +71,9 @@ export async function readComparison(
     statements.set(taskFolder, statement);
     // The model's folder is left out of the origin: a recording's is named after a path.
     const origin = `${label}/${attempt.task}/${attempt.method}-${attempt.repeat}`;
-    return (await draftsOf(join(folder, path), attempt, origin, skip)).map((drafts) => ({ statement, drafts }));
+    return (await draftsOf(join(folder, path), attempt, origin, skips)).map((drafts) => ({ statement, drafts }));
   }
 
-  const lineages: Lineage[] = [];
-  for (const path of (
-    await glob('tries/*/*/*', { cwd: folder, onlyDirectories: true, expandDirectories: false })
-  ).sort())
-    lineages.push(...((await readTry(path).catch(skipping(join(folder, path), skip))) ?? []));
-  return lineages;
+  const tries = await glob('tries/*/*/*', { cwd: folder, onlyDirectories: true, expandDirectories: false });
+  return skips.flatMap(tries.sort(), (path) => join(folder, path), readTry);
 }

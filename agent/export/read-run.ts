@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Revision, RunResult } from '../../report/run-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
-import { readJson, readText, resolveInside } from '../../tools/base/files.ts';
 import { isHeld } from '../../tools/base/lock.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
 import { survey } from '../../tools/code/survey/survey.ts';
@@ -12,32 +11,26 @@ import { specIn } from '../../tools/gate/spec-folder.ts';
 import { importsOf } from '../../tools/spec/lexical.ts';
 import { configBeside, configsOf, readSource } from '../../tools/spec/sources.ts';
 import { SURVEYED_FILES } from '../compare/contest.ts';
-import { listing } from '../prompts.ts';
+import { nameOf } from '../compare/reply.ts';
+import { listingsOf } from '../prompts.ts';
 import { recordingOf } from '../providers/open.ts';
 import { gateFile, revisionFolder } from '../store/revisions.ts';
-import { type Layout, layoutOf, readResult } from '../store/store.ts';
+import { type Layout, layoutOf, readResult, readStored } from '../store/store.ts';
 import { describeTask } from '../task/describe.ts';
-import { type Draft, fitOf, type Lineage, nameOf } from './draft.ts';
-import { type Skip, skipping } from './skip.ts';
+import { type Draft, fitOf, type Lineage } from './draft.ts';
+import type { Skips } from './skip.ts';
 
 /** A recording's name is a path on the user's machine. */
 export const modelName = (model: string) => (recordingOf(model) ? 'replay' : model);
 
-export async function textsOf(spec: string): Promise<Pick<Draft, 'module' | 'config'>> {
-  const config = configBeside(spec);
-  return {
-    module: (await readSource(spec)).trimEnd(),
-    config: existsSync(config) ? (await readSource(config)).trimEnd() : '',
-  };
-}
-
 async function revisionOf(paths: Layout, { number, events, matched = 0 }: Revision) {
   const spec = await specIn(revisionFolder(paths, number));
-  const texts = await textsOf(spec);
+  const textOf = async (file: string) => (await readSource(file)).trimEnd();
+  const config = configBeside(spec);
+  const texts = { module: await textOf(spec), config: existsSync(config) ? await textOf(config) : '' };
   const needed = importsOf(texts.module).find((name) => existsSync(join(dirname(spec), `${name}.tla`)));
   if (needed) throw new InputError(`it needs ${needed}.tla, and a reply holds one module`);
-  const file = gateFile(paths, number);
-  const tier = existsSync(file) ? (await readJson(file, gateReportSchema.pick({ tier: true }))).tier : null;
+  const { tier } = (await readStored(gateFile(paths, number), gateReportSchema.pick({ tier: true }))) ?? {};
   const exact =
     basename(spec, '.tla') === nameOf(texts.module) && (await configsOf(spec)).length === (texts.config ? 1 : 0);
   return { ...texts, fit: fitOf(events ? matched / events : null), stored: tier ? { tier, exact } : undefined };
@@ -52,16 +45,13 @@ export async function finishedResult(folder: string): Promise<RunResult> {
 }
 
 /** A run's revisions, oldest first. `label` stands for its folder in their origins. */
-export async function revisionsIn(folder: string, result: RunResult, label: string, skip: Skip): Promise<Draft[]> {
+export async function revisionsIn(folder: string, result: RunResult, label: string, skips: Skips): Promise<Draft[]> {
   const paths = layoutOf(folder);
-  const drafts: Draft[] = [];
-  for (const revision of result.revisions) {
-    const path = revisionFolder(paths, revision.number);
-    const draft = await revisionOf(paths, revision).catch(skipping(path, skip));
-    if (draft)
-      drafts.push({ ...draft, origin: `${label}/revisions/${basename(path)}`, model: modelName(result.task.model) });
-  }
-  return drafts;
+  const pathOf = ({ number }: Revision) => revisionFolder(paths, number);
+  return skips.flatMap(result.revisions, pathOf, async (revision) => {
+    const origin = `${label}/revisions/${basename(pathOf(revision))}`;
+    return [{ ...(await revisionOf(paths, revision)), origin, model: modelName(result.task.model) }];
+  });
 }
 
 /** The files that `compare` would show a bare model, and any others that the spec was fitted to. */
@@ -72,13 +62,12 @@ async function filesInScope(paths: Layout, { files, focus }: RunResult['task'], 
   return [...new Set([...surveyed.files.map(({ path }) => path), ...probed])];
 }
 
-export async function readRun(folder: string, label: string, skip: Skip, options: ToolOptions): Promise<Lineage[]> {
+export async function readRun(folder: string, label: string, skips: Skips, options: ToolOptions): Promise<Lineage[]> {
   const result = await finishedResult(folder);
   const paths = layoutOf(folder);
   if (result.revisions.length === 0) throw new InputError('it ended without a spec');
   if (!existsSync(paths.original)) throw new InputError('its copy of the code, original/, is gone');
   const files = await filesInScope(paths, result.task, options);
-  const sections = [describeTask({ ...result.task, files })];
-  for (const file of files) sections.push(listing(file, await readText(resolveInside(paths.original, file))));
-  return [{ statement: sections.join('\n\n'), drafts: await revisionsIn(folder, result, label, skip) }];
+  const sections = [describeTask({ ...result.task, files }), ...(await listingsOf(paths.original, files))];
+  return [{ statement: sections.join('\n\n'), drafts: await revisionsIn(folder, result, label, skips) }];
 }

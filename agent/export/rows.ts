@@ -1,13 +1,15 @@
+import { groupBy } from '../../tools/base/collections.ts';
 import { TIERS } from '../../tools/grade/grade-schema.ts';
 import { repairReward } from '../../tools/grade/tier.ts';
+import { nameOf, replyOf } from '../compare/reply.ts';
 import { prompt } from '../prompts.ts';
-import { type Graded, keyOf, type Lineage, nameOf, replyOf } from './draft.ts';
+import { type Graded, keyOf, type Lineage } from './draft.ts';
 import type { Grade } from './grader.ts';
 
 // TRL's conversational formats. No column is ever null, because `datasets` infers types from a file's first rows.
 
 /** All that was written for one statement, in any run or comparison. */
-export interface Task {
+export interface Corpus {
   statement: string;
   lineages: Graded[][];
 }
@@ -22,25 +24,22 @@ const answer = (draft: Graded) => [said('assistant', replyOf(draft))];
 const provenance = ({ fit, model, origin }: Graded) => ({ fit, model, origin });
 
 /** Groups lineages by statement. Equal specs become one object, which carries the last fit that was measured. */
-export function tasksOf(lineages: Lineage<Graded>[]): Task[] {
-  const tasks = new Map<string, Task & { known: Map<string, Graded> }>();
-  for (const { statement, drafts } of lineages) {
-    const task = tasks.get(statement) ?? { statement, lineages: [], known: new Map<string, Graded>() };
-    tasks.set(statement, task);
-    const merged = drafts.map((draft) => {
-      const first = task.known.get(keyOf(draft)) ?? { ...draft };
-      task.known.set(keyOf(draft), first);
+export function corporaOf(lineages: Lineage<Graded>[]): Corpus[] {
+  return [...groupBy(lineages, ({ statement }) => statement)].map(([statement, own]) => {
+    const known = new Map<string, Graded>();
+    const merged = (draft: Graded) => {
+      const first = known.get(keyOf(draft)) ?? { ...draft };
+      known.set(keyOf(draft), first);
       if (draft.fit !== 'unmeasured') first.fit = draft.fit;
       return first;
-    });
-    task.lineages.push(merged);
-  }
-  return [...tasks.values()];
+    };
+    return { statement, lineages: own.map(({ drafts }) => drafts.map(merged)) };
+  });
 }
 
-export const specsOf = ({ lineages }: Task) => [...new Set(lineages.flat())];
+export const specsOf = ({ lineages }: Corpus) => [...new Set(lineages.flat())];
 
-export function sftRows(task: Task, isTarget: IsTarget) {
+export function sftRows(task: Corpus, isTarget: IsTarget) {
   return specsOf(task)
     .filter((draft) => draft.tier === 'diamond' && isTarget(draft))
     .map((draft) => ({ prompt: asking(task.statement), completion: answer(draft), ...provenance(draft) }));
@@ -54,7 +53,7 @@ function pairUp<T>(left: T[], right: T[]): [T, T][] {
   });
 }
 
-export function preferenceRows(task: Task, isTarget: IsTarget) {
+export function preferenceRows(task: Corpus, isTarget: IsTarget) {
   const byTier = TIERS.map((tier) => specsOf(task).filter((draft) => draft.tier === tier));
   return byTier
     .flatMap((better, index) => byTier.slice(0, index).flatMap((worse) => pairUp(better.filter(isTarget), worse)))
@@ -69,8 +68,14 @@ export function preferenceRows(task: Task, isTarget: IsTarget) {
     }));
 }
 
+export interface Repair {
+  statement: string;
+  broken: Graded;
+  mended: Graded;
+}
+
 /** Each spec that a later one of its lineage outranks, with the first of the best such. */
-export function repairsOf({ lineages }: Task, isTarget: IsTarget): Map<Graded, Graded> {
+export function repairsOf({ statement, lineages }: Corpus, isTarget: IsTarget): Repair[] {
   const repairs = new Map<Graded, Graded>();
   for (const lineage of lineages) {
     for (const [index, broken] of lineage.entries()) {
@@ -79,10 +84,10 @@ export function repairsOf({ lineages }: Task, isTarget: IsTarget): Map<Graded, G
       }
     }
   }
-  return repairs;
+  return [...repairs].map(([broken, mended]) => ({ statement, broken, mended }));
 }
 
-export function repairRow({ statement }: Task, broken: Graded, mended: Graded, { feedback, guessedConfig }: Grade) {
+export function repairRow({ statement, broken, mended }: Repair, { feedback, guessedConfig }: Grade) {
   return {
     prompt: [...asking(statement), ...answer(broken), said('user', prompt('bare-repair', { errors: feedback }))],
     completion: answer(mended),

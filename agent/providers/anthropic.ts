@@ -2,7 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Effort } from '../../report/efforts.ts';
 import type { TokenUsage } from '../../report/run-schema.ts';
 import { NO_USAGE } from './cost.ts';
-import type { Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
+import type { Message, ModelRequest, Provider, ProviderOptions, ToolResult, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
@@ -22,7 +22,7 @@ const EARLY_STOPS: Record<Anthropic.StopReason, Parameters<typeof toTurn>[1]> = 
   model_context_window_exceeded: 'context',
 };
 
-interface Reply {
+interface StreamedMessage {
   blocks: Anthropic.ContentBlock[];
   /** The arguments of each call as they came, by block. */
   json: string[];
@@ -32,17 +32,13 @@ interface Reply {
 
 export async function open(model: string, options: ProviderOptions): Promise<Provider> {
   const origin = `anthropic/${model}`;
-  return serviceProvider('ANTHROPIC_API_KEY', options, (clientOptions) => {
-    // The SDK adds the /v1 that people write for OpenAI-compatible servers.
-    const client = new Anthropic({ ...clientOptions, baseURL: clientOptions.baseURL?.replace(/\/v1\/?$/, '') });
-    return {
-      url: client.baseURL,
-      async send(request, signal) {
-        const body = { model, ...paramsOf(request, origin), ...thinkingOf(model, options.effort) };
-        return turnOf(await collect(await client.messages.create({ ...body, stream: true }, { signal })), origin);
-      },
-    };
-  });
+  // The SDK adds the /v1 that people write for OpenAI-compatible servers.
+  const baseUrl = options.baseUrl?.replace(/\/v1\/?$/, '');
+  async function send(client: Anthropic, request: ModelRequest, signal: AbortSignal): Promise<Turn> {
+    const body = { model, ...paramsOf(request, origin), ...thinkingOf(model, options.effort) };
+    return turnOf(await collect(await client.messages.create({ ...body, stream: true }, { signal })), origin);
+  }
+  return serviceProvider({ ...options, baseUrl }, { keyName: 'ANTHROPIC_API_KEY', Sdk: Anthropic, send });
 }
 
 function thinkingOf(model: string, effort: Effort | undefined) {
@@ -68,22 +64,13 @@ function paramsOf(request: ModelRequest, origin: string): Omit<Anthropic.Message
 }
 
 function messageParam(message: Message, origin: string): Anthropic.MessageParam {
-  switch (message.role) {
-    case 'user':
-      return { role: 'user', content: message.text };
-    case 'assistant':
-      return { role: 'assistant', content: rawBody(message.turn, origin) ?? blocksOf(message.turn) };
-    case 'tool':
-      return {
-        role: 'user',
-        content: message.results.map(({ callId, text, isError }) => ({
-          type: 'tool_result',
-          tool_use_id: callId,
-          content: text || '(no output)',
-          is_error: isError,
-        })),
-      };
-  }
+  if (message.role === 'user') return { role: 'user', content: message.text };
+  if (message.role === 'tool') return { role: 'user', content: message.results.map(resultBlock) };
+  return { role: 'assistant', content: rawBody(message.turn, origin) ?? blocksOf(message.turn) };
+}
+
+function resultBlock({ callId, text, isError }: ToolResult): Anthropic.ToolResultBlockParam {
+  return { type: 'tool_result', tool_use_id: callId, content: text || '(no output)', is_error: isError };
 }
 
 function blocksOf(turn: Turn): Anthropic.ContentBlockParam[] {
@@ -92,8 +79,8 @@ function blocksOf(turn: Turn): Anthropic.ContentBlockParam[] {
   return text ? [{ type: 'text', text }, ...calls] : calls;
 }
 
-async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>): Promise<Reply> {
-  const reply: Reply = { blocks: [], json: [], usage: NO_USAGE };
+async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>): Promise<StreamedMessage> {
+  const reply: StreamedMessage = { blocks: [], json: [], usage: NO_USAGE };
   for await (const event of events) {
     if (event.type === 'message_start') reply.usage = usageOf(event.message.usage, reply.usage);
     else if (event.type === 'content_block_start') reply.blocks[event.index] = event.content_block;
@@ -106,7 +93,7 @@ async function collect(events: AsyncIterable<Anthropic.RawMessageStreamEvent>): 
   return reply;
 }
 
-function append({ blocks, json }: Reply, { index, delta }: Anthropic.RawContentBlockDeltaEvent): void {
+function append({ blocks, json }: StreamedMessage, { index, delta }: Anthropic.RawContentBlockDeltaEvent): void {
   const block = blocks[index];
   if (delta.type === 'input_json_delta') json[index] = (json[index] ?? '') + delta.partial_json;
   else if (delta.type === 'text_delta' && block?.type === 'text') block.text += delta.text;
@@ -124,7 +111,7 @@ function usageOf(usage: Anthropic.MessageDeltaUsage | undefined, earlier: TokenU
   };
 }
 
-function turnOf({ blocks, json, usage, stop }: Reply, origin: string): Turn {
+function turnOf({ blocks, json, usage, stop }: StreamedMessage, origin: string): Turn {
   if (!stop?.stop_reason) throw new Error('the stream ended before the reply did');
   const unusable = stop.stop_reason === 'schema_enforcement_failed' && {
     malformed: "The arguments did not match the tool's schema.",

@@ -1,30 +1,18 @@
 import type { TokenUsage } from '../../report/run-schema.ts';
 import type { Price } from '../../report/task-schema.ts';
+import { sumOf } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { estimateTokens } from '../../tools/base/text.ts';
 import type { Message, ModelRequest, Turn } from './provider.ts';
 
-const TOKENS_PER_PRICE = 1_000_000;
+export const TOKENS_PER_PRICE = 1_000_000;
+export const TOKEN_KINDS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
 
 export const NO_USAGE: TokenUsage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
 /** Dollars, or null when the price is not known. */
-export function costOf(usage: TokenUsage, price: Price): number;
-export function costOf(usage: TokenUsage, price: Price | undefined): number | null;
 export function costOf(usage: TokenUsage, price: Price | undefined): number | null {
-  if (!price) return null;
-  const input = usage.input * price.input + usage.cacheRead * price.cacheRead + usage.cacheWrite * price.cacheWrite;
-  return (input + usage.output * price.output) / TOKENS_PER_PRICE;
-}
-
-export function addUsage(a: TokenUsage, b: TokenUsage): TokenUsage {
-  return {
-    input: a.input + b.input,
-    output: a.output + b.output,
-    cacheRead: a.cacheRead + b.cacheRead,
-    cacheWrite: a.cacheWrite + b.cacheWrite,
-    ...((a.estimated || b.estimated) && { estimated: true }),
-  };
+  return price ? sumOf(TOKEN_KINDS, (kind) => usage[kind] * price[kind]) / TOKENS_PER_PRICE : null;
 }
 
 /** The whole size of a request, cached or not. */
@@ -42,9 +30,9 @@ export function parsePrice(text: string): Price {
   return { input, output, cacheRead: cacheRead ?? input, cacheWrite: cacheWrite ?? input };
 }
 
-type Reply = Pick<Turn, 'text'> & { calls: { name: string; input?: unknown }[] };
+type Said = Pick<Turn, 'text'> & { calls: { name: string; input?: unknown }[] };
 
-function replyText({ text, calls }: Reply): string {
+function replyText({ text, calls }: Said): string {
   return text + calls.map(({ name, input }) => name + JSON.stringify(input ?? {})).join('');
 }
 
@@ -58,6 +46,17 @@ export function estimatePrompt({ system, tools, messages }: ModelRequest): numbe
 }
 
 /** Usage by the length of the text, for a provider that counts no tokens. */
-export function estimateUsage(request: ModelRequest, reply: Reply): TokenUsage {
+export function estimateUsage(request: ModelRequest, reply: Said): TokenUsage {
   return { ...NO_USAGE, input: estimatePrompt(request), output: estimateTokens(replyText(reply)), estimated: true };
+}
+
+/** OpenAI counts cached tokens as part of the input, where a TokenUsage keeps them apart. */
+export function splitUsage(
+  input = 0,
+  output = 0,
+  details?: { cached_tokens?: number; cache_write_tokens?: number },
+): TokenUsage {
+  const cacheRead = details?.cached_tokens ?? 0;
+  const cacheWrite = details?.cache_write_tokens ?? 0;
+  return { input: Math.max(0, input - cacheRead - cacheWrite), output, cacheRead, cacheWrite };
 }

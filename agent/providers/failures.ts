@@ -1,4 +1,4 @@
-import { messageOf } from '../../tools/base/errors.ts';
+import { EnvironmentError, messageOf } from '../../tools/base/errors.ts';
 import { clip, singleSpaced } from '../../tools/base/text.ts';
 
 /** What a failed call means for the run, whichever service it came from. */
@@ -14,20 +14,28 @@ export type FailureKind =
   /** No answer came, or it broke off. */
   | 'silent';
 
-export interface Failure {
+export interface CallFailure {
   kind: FailureKind;
   message: string;
   status?: number;
   retryAfterMs?: number;
 }
 
+/** A model service failed in a way that waiting would not mend. */
+export class ProviderError extends EnvironmentError {
+  /** `fatal`: every other run with this key would fail too, since the key is bad or the credit is spent. */
+  constructor(
+    message: string,
+    readonly fatal = false,
+  ) {
+    super(message);
+  }
+}
+
 /** An error that a service reported inside a stream whose status was 200. */
 export class StreamError extends Error {
-  readonly error: object;
-
-  constructor(error: object) {
+  constructor(readonly error: object) {
     super('The stream reported an error');
-    this.error = error;
   }
 }
 
@@ -80,7 +88,7 @@ const KIND_BY_WORDS: [RegExp, FailureKind][] = [
   [/requires --jinja/, 'rejected'],
 ];
 
-export function classify(thrown: unknown): Failure {
+export function classify(thrown: unknown): CallFailure {
   const { status, headers, error } = thrown as SdkError;
   if (status === undefined && error === undefined) return { kind: 'silent', message: rootCause(thrown) };
   const body: ErrorBody = typeof error === 'string' ? { message: error } : (error?.error ?? error ?? {});
@@ -111,4 +119,19 @@ function retryAfter(headers: Headers | undefined): number | undefined {
   const after = headers?.get('retry-after') ?? '';
   const inMs = Number.parseFloat(headers?.get('retry-after-ms') ?? '');
   return [inMs, Number.parseFloat(after) * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
+}
+
+/** Why a call that must not be made again failed, and what to do. */
+export function finalError({ kind, message, status }: CallFailure, host: string, keyName: string): ProviderError {
+  if (kind === 'key') return new ProviderError(`${host} refused the key: ${message}. Check ${keyName}.`, true);
+  if (kind === 'credit') {
+    return new ProviderError(`${host} has no credit for this key: ${message}. Add some, then resume.`, true);
+  }
+  const advice =
+    status === 404
+      ? " Check the model's name, and the base URL: for an OpenAI-compatible server it usually ends in /v1."
+      : /does not support tools/.test(message)
+        ? ' Choose a model whose chat template has tools.'
+        : '';
+  return new ProviderError(`${host} rejected the request: ${message}.${advice}`);
 }

@@ -7,26 +7,6 @@ const MARKER = /^::: *(call|text)\b[ \t]*(.*?)\s*$/;
 const ESCAPED_MARKER = /^\\(?=\\*:::)/;
 const ENDING = /(?:^|\n)::: *end$/;
 
-export const REPLY_FORMAT = `Begin with any free text. Then write your tool calls, as many as you like; they run in order.
-
-\`\`\`
-Free text.
-
-::: call some_tool
-path: Queue.tla
-limit: 20
-::: text content
-Put(x) == /\\ Len(queue) < Max
-          /\\ queue' = Append(queue, x)
-::: call another_tool
-${END_MARKER}
-\`\`\`
-
-- \`::: call <tool>\` begins a call. The lines under it are its short arguments, as YAML or JSON.
-- \`::: text <argument>\` gives one string argument of that call as raw text, up to the next \`:::\` marker, less any empty lines at its end. Do not quote, escape, indent or fence it. Use it for every string that has several lines, or quotes, colons or backslashes. Inside a list or an object, name it by its path, such as \`edits.0.old\`.
-- Markers begin in the first column. If a line of your own text would look like one, put a backslash before it.
-- The last line of the file must be \`${END_MARKER}\`. Nothing is read until it is there.`;
-
 export type ReplyCall = Omit<ToolCall, 'id'>;
 
 interface Section {

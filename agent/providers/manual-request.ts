@@ -1,5 +1,6 @@
 import { fenced } from '../../tools/base/text.ts';
-import { END_MARKER, REPLY_FORMAT } from './manual-reply.ts';
+import { prompt } from '../prompts.ts';
+import { END_MARKER } from './manual-reply.ts';
 import type { Message, ModelRequest, ToolDefinition } from './provider.ts';
 
 /**
@@ -28,29 +29,23 @@ function opening({ system, tools }: ModelRequest): string[] {
     ...(system ? ['# System prompt', system] : []),
     ...(tools.length > 0 ? ['# Tools', ...tools.map(renderTool)] : []),
     '# How to reply',
-    tools.length > 0 ? REPLY_FORMAT : 'There are no tools. Reply in plain text.',
+    tools.length > 0 ? prompt('manual-reply') : 'There are no tools. Reply in plain text.',
   ];
 }
 
 function renderTool({ name, description, inputSchema }: ToolDefinition): string {
-  const { $schema: _, ...schema } = inputSchema;
-  return `## ${name}\n\n${description}\n\nArguments: ${JSON.stringify(schema)}`;
+  return `## ${name}\n\n${description}\n\nArguments: ${JSON.stringify(inputSchema)}`;
 }
 
 function renderMessage(message: Message, previous: Message | undefined): string[] {
-  switch (message.role) {
-    case 'user':
-      return ['# Message', message.text];
-    case 'assistant': {
-      const calls = message.turn.calls.map(({ name, input }) => `${name} ${JSON.stringify(input)}`);
-      return ['# Your earlier reply', fenced([message.turn.text, ...calls].join('\n').trim())];
-    }
-    case 'tool': {
-      const calls = previous?.role === 'assistant' ? previous.turn.calls : [];
-      return message.results.flatMap(({ callId, text, isError }, index) => [
-        `# ${isError ? 'Error from' : 'Result of'} call ${index + 1}: ${calls.find(({ id }) => id === callId)?.name ?? callId}`,
-        fenced(text),
-      ]);
-    }
+  if (message.role === 'user') return ['# Message', message.text];
+  if (message.role === 'assistant') {
+    const calls = message.turn.calls.map(({ name, input }) => `${name} ${JSON.stringify(input)}`);
+    return ['# Your earlier reply', fenced([message.turn.text, ...calls].join('\n').trim())];
   }
+  const calls = previous?.role === 'assistant' ? previous.turn.calls : [];
+  return message.results.flatMap(({ callId, text, isError }, index) => [
+    `# ${isError ? 'Error from' : 'Result of'} call ${index + 1}: ${calls.find(({ id }) => id === callId)?.name ?? callId}`,
+    fenced(text),
+  ]);
 }

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { readText, writeText } from '../../tools/base/files.ts';
+import { wait } from '../time.ts';
 import { estimateUsage } from './cost.ts';
 import { END_MARKER, finishedReply, parseReply } from './manual-reply.ts';
 import { renderRequest } from './manual-request.ts';
 import type { CallOptions, Provider, ProviderOptions } from './provider.ts';
 import { callId, limitsOf, toTurn } from './turn.ts';
-import { wait } from './wait.ts';
 
 const CONTEXT_TOKENS = 400_000;
 /** Polled and not watched, because the reply may come through a network mount. */

@@ -3,11 +3,11 @@ import { resolve } from 'node:path';
 import type { ModelOptions, Price } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { didYouMean } from '../../tools/base/text.ts';
-import { ProviderError } from './errors.ts';
-import { listingOf } from './prices.ts';
+import { ProviderError } from './failures.ts';
+import { catalogued } from './prices.ts';
 import type { Provider, ProviderOptions } from './provider.ts';
 
-interface Kind {
+interface ProviderKind {
   /** How the user names a model of this kind. */
   form: string;
   /** The environment variable that holds the service's key. */
@@ -16,16 +16,12 @@ interface Kind {
   load(options: ModelOptions): Promise<{ open(id: string, options: ProviderOptions): Promise<Provider> }>;
 }
 
-const KINDS = new Map<string, Kind>([
+const openai: ProviderKind['load'] = ({ baseUrl }) =>
+  baseUrl ? import('./openai-chat.ts') : import('./openai-responses.ts');
+
+const KINDS = new Map<string, ProviderKind>([
   ['anthropic', { form: 'anthropic/<id>', key: 'ANTHROPIC_API_KEY', load: () => import('./anthropic.ts') }],
-  [
-    'openai',
-    {
-      form: 'openai/<id>',
-      key: 'OPENAI_API_KEY',
-      load: ({ baseUrl }) => (baseUrl ? import('./openai-chat.ts') : import('./openai-responses.ts')),
-    },
-  ],
+  ['openai', { form: 'openai/<id>', key: 'OPENAI_API_KEY', load: openai }],
   ['manual', { form: 'manual', load: () => import('./manual.ts') }],
   ['replay', { form: 'replay/<file>', load: () => import('./replay.ts') }],
 ]);
@@ -39,7 +35,7 @@ export function defaultModel(): string {
     : 'anthropic/claude-opus-5-5';
 }
 
-function parseModel(model: string): { kind: Kind; name: string; id: string } {
+function parseModel(model: string): { kind: ProviderKind; name: string; id: string } {
   const [name = '', ...rest] = model.split('/');
   const id = rest.join('/');
   const kind = KINDS.get(name);
@@ -78,28 +74,26 @@ export function checkModel(model: string, options: ModelOptions = {}): void {
   checkModelName(model, options);
   const { key } = parseModel(model).kind;
   if (key && !options.baseUrl && !process.env[key]?.trim()) {
-    throw new ProviderError(
-      `${model} needs a key: set ${key}. Without one, use --model manual, or a local server with --base-url.`,
-      { fatal: true },
-    );
+    const advice = 'Without one, use --model manual, or a local server with --base-url.';
+    throw new ProviderError(`${model} needs a key: set ${key}. ${advice}`, true);
   }
 }
 
 /** The user's options, completed from the catalogue. A compatible server is not in it, whatever it calls its model. */
-function withListing<Options extends ModelOptions>(model: string, options: Options): Options {
+function withCatalogue<Options extends ModelOptions>(model: string, options: Options): Options {
   const { kind, name, id } = parseModel(model);
   if (!kind.key || options.baseUrl) return options;
-  const { contextTokens, price } = listingOf(name, id, options.contextTokens);
+  const { contextTokens, price } = catalogued(name, id, options.contextTokens);
   return { ...options, contextTokens, price: options.price ?? price };
 }
 
 /** The user's price, or else the list price, if there is one. */
 export function priceOf(model: string, options: ModelOptions = {}): Price | undefined {
-  return withListing(model, options).price;
+  return withCatalogue(model, options).price;
 }
 
 export async function openProvider(model: string, options: ProviderOptions): Promise<Provider> {
   checkModel(model, options);
   const { kind, id } = parseModel(model);
-  return (await kind.load(options)).open(id, withListing(model, options));
+  return (await kind.load(options)).open(id, withCatalogue(model, options));
 }

@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
-import { splitUsage } from './openai-usage.ts';
-import type { Message, ModelRequest, Provider, ProviderOptions, ToolCall, Turn } from './provider.ts';
+import { splitUsage } from './cost.ts';
+import type { Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { callId, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
@@ -17,7 +17,7 @@ interface PartialCall {
   extra_content?: unknown;
 }
 
-interface Reply {
+interface StreamedCompletion {
   text: string;
   refusal: string;
   reasoning: Reasoning;
@@ -29,24 +29,21 @@ interface Reply {
 /** A compatible server (llama.cpp, Ollama, vLLM, DeepSeek, Gemini), through Chat Completions. */
 export async function open(model: string, options: ProviderOptions): Promise<Provider> {
   const origin = `openai-chat/${model}`;
-  return serviceProvider('OPENAI_API_KEY', options, (clientOptions) => {
-    const client = new OpenAI(clientOptions);
-    // Ollama honours only the old name of the limit, and OpenAI's reasoning models refuse it.
-    let limit: 'max_tokens' | 'max_completion_tokens' = 'max_tokens';
-    async function send(request: ModelRequest, signal: AbortSignal): Promise<Turn> {
-      const body = { model, reasoning_effort: options.effort, [limit]: request.maxOutputTokens };
-      try {
-        const chunks = await client.chat.completions.create({ ...body, ...paramsOf(request, origin) }, { signal });
-        return turnOf(await collect(chunks), request.turn, origin);
-      } catch (error) {
-        const wrongName = error instanceof OpenAI.APIError && error.code === 'unsupported_parameter';
-        if (!wrongName || error.param !== 'max_tokens' || limit !== 'max_tokens') throw error;
-        limit = 'max_completion_tokens';
-        return send(request, signal);
-      }
+  // Ollama honours only the old name of the limit, and OpenAI's reasoning models refuse it.
+  let limit: 'max_tokens' | 'max_completion_tokens' = 'max_tokens';
+  async function send(client: OpenAI, request: ModelRequest, signal: AbortSignal): Promise<Turn> {
+    const body = { model, reasoning_effort: options.effort, [limit]: request.maxOutputTokens };
+    try {
+      const chunks = await client.chat.completions.create({ ...body, ...paramsOf(request, origin) }, { signal });
+      return turnOf(await collect(chunks), request.turn, origin);
+    } catch (error) {
+      const wrongName = error instanceof OpenAI.APIError && error.code === 'unsupported_parameter';
+      if (!wrongName || error.param !== 'max_tokens' || limit !== 'max_tokens') throw error;
+      limit = 'max_completion_tokens';
+      return send(client, request, signal);
     }
-    return { url: client.baseURL, send };
-  });
+  }
+  return serviceProvider(options, { keyName: 'OPENAI_API_KEY', Sdk: OpenAI, send });
 }
 
 function paramsOf(request: ModelRequest, origin: string): Omit<OpenAI.ChatCompletionCreateParamsStreaming, 'model'> {
@@ -64,14 +61,9 @@ function paramsOf(request: ModelRequest, origin: string): Omit<OpenAI.ChatComple
 }
 
 function messagesOf(message: Message, origin: string): OpenAI.ChatCompletionMessageParam[] {
-  switch (message.role) {
-    case 'user':
-      return [{ role: 'user', content: message.text }];
-    case 'assistant':
-      return [assistantMessage(message.turn, rawBody(message.turn, origin))];
-    case 'tool':
-      return message.results.map(({ callId, text }) => ({ role: 'tool', tool_call_id: callId, content: text }));
-  }
+  if (message.role === 'user') return [{ role: 'user', content: message.text }];
+  if (message.role === 'assistant') return [assistantMessage(message.turn, rawBody(message.turn, origin))];
+  return message.results.map(({ callId, text }) => ({ role: 'tool', tool_call_id: callId, content: text }));
 }
 
 /** What a reply held beyond its text and calls. */
@@ -92,8 +84,8 @@ function assistantMessage(turn: Turn, extras: Extras | undefined): OpenAI.ChatCo
   return { role: 'assistant', content: spokenText(turn), tool_calls, ...extras?.reasoning };
 }
 
-async function collect(chunks: AsyncIterable<OpenAI.ChatCompletionChunk>): Promise<Reply> {
-  const reply: Reply = { text: '', refusal: '', reasoning: {}, calls: [] };
+async function collect(chunks: AsyncIterable<OpenAI.ChatCompletionChunk>): Promise<StreamedCompletion> {
+  const reply: StreamedCompletion = { text: '', refusal: '', reasoning: {}, calls: [] };
   for await (const { choices, usage } of chunks) {
     const delta: OpenAI.ChatCompletionChunk.Choice.Delta & Reasoning = choices?.[0]?.delta ?? {};
     reply.usage = usage ?? reply.usage;
@@ -123,16 +115,11 @@ function addPiece(
   call.extra_content ??= piece.extra_content;
 }
 
-function turnOf(reply: Reply, turn: number, origin: string): Turn {
+function turnOf(reply: StreamedCompletion, turn: number, origin: string): Turn {
   if (!reply.finish) throw new Error('the stream ended before the reply did');
-  const calls: ToolCall[] = reply.calls.map(({ id, name, json }, index) =>
-    parseCall(id || callId(turn, index), name, json),
-  );
-  const usage = splitUsage(
-    reply.usage?.prompt_tokens,
-    reply.usage?.completion_tokens,
-    reply.usage?.prompt_tokens_details,
-  );
+  const calls = reply.calls.map(({ id, name, json }, index) => parseCall(id || callId(turn, index), name, json));
+  const { prompt_tokens, completion_tokens, prompt_tokens_details } = reply.usage ?? {};
+  const usage = splitUsage(prompt_tokens, completion_tokens, prompt_tokens_details);
   const body: Extras = {
     reasoning: reply.reasoning,
     calls: reply.calls.map(({ extra_content }) => ({ extra_content })),

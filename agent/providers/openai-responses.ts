@@ -2,8 +2,8 @@ import OpenAI from 'openai';
 import type { Responses } from 'openai/resources/responses/responses';
 import type { Effort } from '../../report/efforts.ts';
 import { sha256 } from '../../tools/base/files.ts';
+import { splitUsage } from './cost.ts';
 import { StreamError } from './failures.ts';
-import { splitUsage } from './openai-usage.ts';
 import type { Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
@@ -14,17 +14,12 @@ const REASONING_MODEL = /^(gpt-([5-9]|\d\d)|o\d)(?!.*chat)/;
 export async function open(model: string, options: ProviderOptions): Promise<Provider> {
   const origin = `openai-responses/${model}`;
   const prompt_cache_key = sha256(options.folder);
-  return serviceProvider('OPENAI_API_KEY', options, (clientOptions) => {
-    const client = new OpenAI(clientOptions);
-    return {
-      url: client.baseURL,
-      async send(request, signal) {
-        const body = { model, prompt_cache_key, ...paramsOf(request, origin), ...reasoningOf(model, options.effort) };
-        const events = await client.responses.create({ ...body, store: false, stream: true }, { signal });
-        return turnOf(await finalResponse(events), request, origin);
-      },
-    };
-  });
+  async function send(client: OpenAI, request: ModelRequest, signal: AbortSignal): Promise<Turn> {
+    const body = { model, prompt_cache_key, ...paramsOf(request, origin), ...reasoningOf(model, options.effort) };
+    const events = await client.responses.create({ ...body, store: false, stream: true }, { signal });
+    return turnOf(await finalResponse(events), request, origin);
+  }
+  return serviceProvider(options, { keyName: 'OPENAI_API_KEY', Sdk: OpenAI, send });
 }
 
 function reasoningOf(model: string, effort: Effort | undefined): Partial<Responses.ResponseCreateParams> {
@@ -49,18 +44,9 @@ function paramsOf(request: ModelRequest, origin: string): Responses.ResponseCrea
 }
 
 function itemsOf(message: Message, origin: string): Responses.ResponseInputItem[] {
-  switch (message.role) {
-    case 'user':
-      return [{ role: 'user', content: message.text }];
-    case 'assistant':
-      return rawBody(message.turn, origin) ?? rebuiltItems(message.turn);
-    case 'tool':
-      return message.results.map(({ callId, text }) => ({
-        type: 'function_call_output',
-        call_id: callId,
-        output: text,
-      }));
-  }
+  if (message.role === 'user') return [{ role: 'user', content: message.text }];
+  if (message.role === 'assistant') return rawBody(message.turn, origin) ?? rebuiltItems(message.turn);
+  return message.results.map(({ callId, text }) => ({ type: 'function_call_output', call_id: callId, output: text }));
 }
 
 function rebuiltItems(turn: Turn): Responses.ResponseInputItem[] {

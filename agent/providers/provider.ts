@@ -29,8 +29,8 @@ export interface Turn {
   /** `cut`: the reply reached its limit. `context`: the request did not fit. `exhausted`: a recording has no more turns. */
   stop: 'tools' | 'end' | 'cut' | 'refusal' | 'context' | 'exhausted';
   usage: TokenUsage;
-  /** The reply in the provider's own form, as JSON, for it to send back unchanged. */
-  raw?: unknown;
+  /** The reply as JSON in the form of `origin`, a format and a model, which alone can take it back unchanged. */
+  raw?: { origin: string; body: unknown };
 }
 
 export type Message =

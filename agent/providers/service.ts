@@ -1,11 +1,10 @@
 import { addAbortListener } from 'node:events';
+import { wait } from '../time.ts';
 import { estimateUsage, NO_USAGE, promptTokens } from './cost.ts';
-import { ProviderError } from './errors.ts';
-import { classify, type Failure, publicText } from './failures.ts';
+import { classify, finalError, ProviderError, publicText } from './failures.ts';
 import type { CallOptions, ModelRequest, Patience, Provider, ProviderOptions, Turn } from './provider.ts';
 import { checkNothingDropped } from './truncation.ts';
 import { limitsOf, toTurn } from './turn.ts';
-import { wait } from './wait.ts';
 import { watchedFetch } from './watchdog.ts';
 
 const PATIENCE: Patience = { idleMs: 300_000, firstWaitMs: 1_000, maxWaitMs: 60_000, unreachableMs: 15_000 };
@@ -17,52 +16,55 @@ const COMPATIBLE_CONTEXT_TOKENS = 128_000;
 /** The servers that have answered this process. Silence from one is an outage; from another, a wrong address. */
 const reached = new Set<string>();
 
-/** The constructor options that both SDKs take. */
-export interface ClientOptions {
-  apiKey: string;
-  baseURL?: string;
-  fetch: typeof fetch;
-  maxRetries: 0;
-  logLevel: 'off';
-}
-
-/** One wire format. `send` makes a single attempt, and throws whatever its SDK throws. */
-export interface Wire {
-  url: string;
-  send(request: ModelRequest, signal: AbortSignal): Promise<Turn>;
+/** One wire format. */
+export interface Wire<Client> {
+  /** The environment variable that holds the service's key. */
+  keyName: string;
+  Sdk: new (options: {
+    apiKey: string;
+    baseURL?: string;
+    fetch: typeof fetch;
+    maxRetries: 0;
+    logLevel: 'off';
+  }) => Client;
+  /** Makes a single attempt, and throws whatever the SDK throws. */
+  send(client: Client, request: ModelRequest, signal: AbortSignal): Promise<Turn>;
 }
 
 /** Makes a provider of a wire format, by adding what all services need: waiting, retrying and clear errors. */
-export function serviceProvider(
-  keyName: string,
+export function serviceProvider<Client extends { baseURL: string }>(
   options: ProviderOptions,
-  connect: (client: ClientOptions) => Wire,
+  wire: Wire<Client>,
 ): Provider {
+  const { keyName, Sdk, send } = wire;
   const patience = { ...PATIENCE, ...options.patience };
   const limits = limitsOf(options, COMPATIBLE_CONTEXT_TOKENS);
   const key = process.env[keyName]?.trim() || undefined;
   let streamsBegun = 0;
   const fetch = watchedFetch(patience.idleMs, ({ ok }) => {
-    reached.add(wire.url);
+    reached.add(client.baseURL);
     if (ok) streamsBegun++;
   });
   // Without some key, an SDK would go looking for other credentials to send to a compatible server.
-  const wire = connect({ apiKey: key ?? 'none', baseURL: options.baseUrl, fetch, maxRetries: 0, logLevel: 'off' });
-  const { host } = new URL(wire.url);
+  const client = new Sdk({ apiKey: key ?? 'none', baseURL: options.baseUrl, fetch, maxRetries: 0, logLevel: 'off' });
+  const { host } = new URL(client.baseURL);
 
   async function retrying(request: ModelRequest, { signal, progress }: CallOptions): Promise<Turn> {
     const started = Date.now();
     for (let attempt = 0, broken = 0; ; attempt++) {
       signal.throwIfAborted();
       const begunBefore = streamsBegun;
-      const outcome = await sendOnce(wire, request, signal);
+      // Each attempt has a signal of its own, because OpenAI's SDK never takes its listener off the one that it is given.
+      const own = new AbortController();
+      const link = addAbortListener(signal, () => own.abort());
+      const outcome = await send(client, request, own.signal).catch(classify).finally(link[Symbol.dispose]);
       if (!('kind' in outcome)) return outcome;
       signal.throwIfAborted();
       const { kind, retryAfterMs = 0 } = outcome;
       const message = publicText(outcome.message, key);
       if (kind === 'context' || kind === 'refusal') return toTurn({ text: message, calls: [], usage: NO_USAGE }, kind);
       if (kind !== 'busy' && kind !== 'silent') throw finalError({ ...outcome, message }, host, keyName);
-      if (!reached.has(wire.url) && Date.now() - started >= patience.unreachableMs) {
+      if (!reached.has(client.baseURL) && Date.now() - started >= patience.unreachableMs) {
         throw new ProviderError(`Cannot reach ${host}: ${message}. Check the address, the server and the network.`);
       }
       if (kind === 'silent' && streamsBegun > begunBefore && ++broken >= MAX_BROKEN_REPLIES) {
@@ -86,31 +88,7 @@ export function serviceProvider(
   };
 }
 
-/** Each attempt has a signal of its own, because OpenAI's SDK never takes its listener off the one that it is given. */
-async function sendOnce(wire: Wire, request: ModelRequest, signal: AbortSignal): Promise<Turn | Failure> {
-  const attempt = new AbortController();
-  const link = addAbortListener(signal, () => attempt.abort());
-  const outcome = await wire.send(request, attempt.signal).catch(classify);
-  link[Symbol.dispose]();
-  return outcome;
-}
-
 /** The jitter keeps the runs of a batch from all coming back at once. */
 function backoff(attempt: number, { firstWaitMs, maxWaitMs }: Patience): number {
   return Math.min(firstWaitMs * 2 ** attempt, maxWaitMs) * (0.75 + Math.random() / 4);
-}
-
-function finalError({ kind, message, status }: Failure, host: string, keyName: string): ProviderError {
-  if (kind === 'key')
-    return new ProviderError(`${host} refused the key: ${message}. Check ${keyName}.`, { fatal: true });
-  if (kind === 'credit') {
-    return new ProviderError(`${host} has no credit for this key: ${message}. Add some, then resume.`, { fatal: true });
-  }
-  const advice =
-    status === 404
-      ? " Check the model's name, and the base URL: for an OpenAI-compatible server it usually ends in /v1."
-      : /does not support tools/.test(message)
-        ? ' Choose a model whose chat template has tools.'
-        : '';
-  return new ProviderError(`${host} rejected the request: ${message}.${advice}`);
 }

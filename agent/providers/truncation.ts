@@ -1,6 +1,6 @@
 import type { TokenUsage } from '../../report/run-schema.ts';
 import { estimatePrompt, promptTokens } from './cost.ts';
-import { ProviderError } from './errors.ts';
+import { ProviderError } from './failures.ts';
 import type { ModelRequest } from './provider.ts';
 
 /** Tokenizers and chat templates differ, but none halves the estimate. */

@@ -37,16 +37,9 @@ export function toTurn(reply: Omit<Turn, 'stop'>, early?: 'cut' | 'refusal' | 'c
   return { ...reply, stop: reply.calls.length > 0 ? 'tools' : 'end' };
 }
 
-/** The `raw` of a turn. `origin` names the format and the model, since no other can read its reasoning. */
-interface RawReply<Body> {
-  origin: string;
-  body: Body;
-}
-
 /** The reply as `origin` gave it, or nothing when the run began with another model or the reply ended early. */
 export function rawBody<Body>(turn: Turn, origin: string): Body | undefined {
-  const raw = turn.raw as RawReply<Body> | undefined;
-  return raw?.origin === origin ? raw.body : undefined;
+  return turn.raw?.origin === origin ? (turn.raw.body as Body) : undefined;
 }
 
 /** The services refuse an empty message, and a reply that was all reasoning leaves one. */

@@ -1,10 +1,13 @@
 import type { Ending, Measures, Usage } from '../../report/run-schema.ts';
+import type { Budget } from '../../report/task-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
+import { redact } from '../../tools/base/process/redact.ts';
 import type { PropertyFailure } from '../../tools/gate/request.ts';
 import type { ProbeSite } from '../../tools/probe/trace-schema.ts';
-import { tokensOf } from '../budget.ts';
-import { addUsage, NO_USAGE } from '../providers/cost.ts';
+import { NO_USAGE, promptTokens, TOKEN_KINDS } from '../providers/cost.ts';
 import type { ToolResult, Turn } from '../providers/provider.ts';
+import { deadlineAt } from '../time.ts';
+import { appendLine, mendJournal, readJournal } from './jsonl.ts';
 
 /** What happened in a run. All its state is derived from these, so a resumed run decides as the first one would. */
 export type Fact =
@@ -32,6 +35,34 @@ export type Fact =
 export type Entry = Fact & { at: string; elapsedMs: number };
 export type EntryOf<Type extends Fact['type']> = Extract<Entry, { type: Type }>;
 
+/** A file of facts, and the time for which it has been written to. */
+export class Journal {
+  readonly entries: Entry[];
+  private readonly startedAt: number;
+
+  constructor(private readonly path: string) {
+    mendJournal(path);
+    this.entries = readJournal<Entry>(path);
+    this.startedAt = Date.now() - (this.entries.at(-1)?.elapsedMs ?? 0);
+  }
+
+  get elapsedMs(): number {
+    return Date.now() - this.startedAt;
+  }
+
+  /** Aborts when the budget's minutes are spent. */
+  deadlineOf({ minutes }: Budget): AbortSignal {
+    return deadlineAt(this.startedAt + minutes * 60_000, `the budget of ${minutes} minutes is spent`);
+  }
+
+  /** Journals a fact. It is on the disk before anything acts on it. */
+  append(fact: Fact): void {
+    const line = redact(JSON.stringify({ ...fact, at: new Date().toISOString(), elapsedMs: this.elapsedMs }));
+    appendLine(this.path, line);
+    this.entries.push(JSON.parse(line) as Entry);
+  }
+}
+
 export function entriesOf<Type extends Fact['type']>(entries: readonly Entry[], type: Type): EntryOf<Type>[] {
   return entries.filter((entry): entry is EntryOf<Type> => entry.type === type);
 }
@@ -53,14 +84,15 @@ export function splitAtPendingCall(entries: readonly Entry[]): { settled: Entry[
 
 export function usageOf(entries: readonly Entry[]): Usage {
   const turns = entriesOf(entries, 'turn');
-  const counts = turns.map(({ turn }) => turn.usage).reduce(addUsage, NO_USAGE);
+  const counts = { ...NO_USAGE };
+  for (const kind of TOKEN_KINDS) counts[kind] = sumOf(turns, ({ turn }) => turn.usage[kind]);
   // Results without turns come from an MCP client, whose model tlafit does not see.
   const priced = turns.length > 0 ? turns.every(({ dollars }) => dollars !== null) : !lastOf(entries, 'result');
   return {
     ...counts,
     turns: turns.length,
-    tokens: tokensOf(counts),
-    estimated: counts.estimated ?? false,
+    tokens: promptTokens(counts) + counts.output,
+    estimated: turns.some(({ turn }) => turn.usage.estimated),
     dollars: priced ? sumOf(turns, ({ dollars }) => dollars ?? 0) : null,
     seconds: (entries.at(-1)?.elapsedMs ?? 0) / 1000,
     toolSeconds: sumOf(entriesOf(entries, 'result'), ({ ms }) => ms) / 1000,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Logger, pino } from 'pino';
+import type { z } from 'zod';
 import type { RunRecord } from '../../report/run-schema.ts';
 import { type RunResult, recordSchema, resultSchema } from '../../report/run-schema.ts';
 import type { Task } from '../../report/task-schema.ts';
@@ -8,8 +9,9 @@ import { InputError } from '../../tools/base/errors.ts';
 import { readJson, writeJson } from '../../tools/base/files.ts';
 import { hold } from '../../tools/base/lock.ts';
 import { redact } from '../../tools/base/process/redact.ts';
-import type { Entry, Fact } from './journal.ts';
-import { appendLine, mendJournal, readJournal } from './jsonl.ts';
+import { sourceSchema } from '../../tools/code/repo/source-schema.ts';
+import { Journal } from './journal.ts';
+import { appendLine, mendJournal } from './jsonl.ts';
 
 /** Where things lie in a run's folder. */
 export function layoutOf(folder: string) {
@@ -36,34 +38,38 @@ export function layoutOf(folder: string) {
 }
 export type Layout = ReturnType<typeof layoutOf>;
 
+export async function readStored<S extends z.ZodType>(path: string, schema: S): Promise<z.output<S> | undefined> {
+  return existsSync(path) ? readJson(path, schema) : undefined;
+}
+
+/** Where the run's copy of the code came from, once it has one. */
+export const readOrigin = ({ origin }: Layout) => readStored(origin, sourceSchema);
+
+export const hasRun = (folder: string) => existsSync(layoutOf(folder).record);
+
 export async function readRecord(folder: string): Promise<RunRecord> {
-  const { record } = layoutOf(folder);
-  if (!existsSync(record)) throw new InputError(`${folder} is not a run's folder: it has no task.json`);
-  return readJson(record, recordSchema);
+  if (!hasRun(folder)) throw new InputError(`${folder} is not a run's folder: it has no task.json`);
+  return readJson(layoutOf(folder).record, recordSchema);
 }
 
 export async function readResult(folder: string): Promise<RunResult> {
   await readRecord(folder);
-  const { result } = layoutOf(folder);
-  if (!existsSync(result)) throw new InputError(`${folder} has no result yet. Finish it with: tlafit resume ${folder}`);
-  return readJson(result, resultSchema);
+  const result = await readStored(layoutOf(folder).result, resultSchema);
+  if (!result) throw new InputError(`${folder} has no result yet. Finish it with: tlafit resume ${folder}`);
+  return result;
 }
 
 /** A run's folder, held by this process alone. */
-export class Store {
-  readonly entries: Entry[];
+export class Store extends Journal {
   readonly log: Logger;
-  private readonly startedAt: number;
 
   private constructor(
     readonly paths: Layout,
     readonly record: RunRecord,
     readonly release: () => Promise<void>,
   ) {
-    mendJournal(paths.transcript);
+    super(paths.transcript);
     mendJournal(paths.log);
-    this.entries = readJournal<Entry>(paths.transcript);
-    this.startedAt = Date.now() - (this.entries.at(-1)?.elapsedMs ?? 0);
     this.log = pino({ base: undefined }, { write: (line) => appendLine(paths.log, redact(line.trimEnd())) });
   }
 
@@ -86,17 +92,6 @@ export class Store {
 
   get task(): Task {
     return this.record.task;
-  }
-
-  get elapsedMs(): number {
-    return Date.now() - this.startedAt;
-  }
-
-  /** Journals a fact. It is on the disk before anything acts on it. */
-  append(fact: Fact): void {
-    const line = redact(JSON.stringify({ ...fact, at: new Date().toISOString(), elapsedMs: this.elapsedMs }));
-    appendLine(this.paths.transcript, line);
-    this.entries.push(JSON.parse(line) as Entry);
   }
 
   async change(changes: Partial<RunRecord>): Promise<void> {

@@ -1,28 +1,11 @@
 import { join } from 'node:path';
-import type { Command } from 'commander';
-import { parseUntil } from '../../agent/batch/deadline.ts';
-import type { BatchPlan } from '../../agent/batch/plan.ts';
+import type { Command } from '@commander-js/extra-typings';
+import type { DryBatch } from '../../agent/batch/dry-batch.ts';
+import { parseUntil } from '../../agent/time.ts';
 import type { BatchSummary } from '../../report/batch-schema.ts';
-import {
-  addCommand,
-  positiveNumber,
-  positiveWholeNumber,
-  type ToolFlags,
-  toolOptions,
-  withToolFlags,
-} from '../flags.ts';
+import { addToolCommand, positiveNumber, positiveWholeNumber, toolOptions } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 import { interruptSignal } from '../run-flags.ts';
-
-interface Flags extends ToolFlags {
-  model?: string;
-  maxDollars?: number;
-  until?: number;
-  concurrency?: number;
-  queue?: string;
-  out?: string;
-  dryRun?: boolean;
-}
 
 function exitCodeOf({ counts, tasks }: BatchSummary): number {
   if (counts.failed > 0) return EXIT.environment;
@@ -30,7 +13,7 @@ function exitCodeOf({ counts, tasks }: BatchSummary): number {
   return counts.validated === tasks.length ? EXIT.passed : EXIT.noVerdict;
 }
 
-function exitCodeOfPlan({ tasks }: BatchPlan): number {
+function exitCodeOfPlan({ tasks }: DryBatch): number {
   if (tasks.some(({ error }) => error?.kind === 'input')) return EXIT.badInput;
   return tasks.some(({ error }) => error) ? EXIT.environment : EXIT.passed;
 }
@@ -62,7 +45,7 @@ async function render(summary: BatchSummary): Promise<string> {
 }
 
 export function register(program: Command): void {
-  const command = addCommand(
+  addToolCommand(
     program,
     'batch <manifest>',
     'run a YAML list of tasks unattended; run it again to go on',
@@ -75,18 +58,17 @@ export function register(program: Command): void {
     .option('--concurrency <n>', 'how many tasks run at once (by cores and memory unless set)', positiveWholeNumber)
     .option('--queue <url>', 'give the tasks to the workers of a Redis server, such as redis://host:6379')
     .option('--out <dir>', "the batch's folder")
-    .option('--dry-run', "show each task's scope and toolchains and the most that it can cost, and call no model");
-
-  withToolFlags(command).action(async (manifest: string, flags: Flags) => {
-    const { model, maxDollars: dollars, until, concurrency, queue, out } = flags;
-    const options = { ...toolOptions(flags), model, dollars, until, concurrency, queue, out };
-    if (flags.dryRun) {
-      const { planBatch, renderBatchPlan } = await import('../../agent/batch/plan.ts');
-      const planned = await planBatch(manifest, options);
-      return print(flags, planned, renderBatchPlan(planned), exitCodeOfPlan(planned));
-    }
-    const { batch } = await import('../../agent/batch/batch.ts');
-    const summary = await batch(manifest, { ...options, signal: interruptSignal() });
-    print(flags, summary, await render(summary), exitCodeOf(summary));
-  });
+    .option('--dry-run', "show each task's scope and toolchains and the most that it can cost, and call no model")
+    .action(async (manifest, flags) => {
+      const { model, maxDollars: dollars, until, concurrency, queue, out } = flags;
+      const options = { ...toolOptions(flags), model, dollars, until, concurrency, queue, out };
+      if (flags.dryRun) {
+        const { dryBatch, renderDryBatch } = await import('../../agent/batch/dry-batch.ts');
+        const planned = await dryBatch(manifest, options);
+        return print(flags, planned, renderDryBatch(planned), exitCodeOfPlan(planned));
+      }
+      const { batch } = await import('../../agent/batch/batch.ts');
+      const summary = await batch(manifest, { ...options, signal: interruptSignal() });
+      print(flags, summary, await render(summary), exitCodeOf(summary));
+    });
 }

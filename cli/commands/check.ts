@@ -1,34 +1,12 @@
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import type { CheckReport } from '../../tools/search/check-schema.ts';
-import {
-  addCommand,
-  positiveNumber,
-  positiveWholeNumber,
-  type ToolFlags,
-  toolOptions,
-  wholeNumber,
-  withToolFlags,
-} from '../flags.ts';
+import { addToolCommand, positiveNumber, positiveWholeNumber, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
-
-interface Flags extends ToolFlags {
-  config?: string;
-  timeout: number;
-  simulate?: boolean;
-  seed: number;
-  traces: number;
-  depth: number;
-  workers?: number;
-  memory?: number;
-  disk?: number;
-  coverage: boolean;
-  itf?: string;
-}
 
 const EXIT_CODES: Partial<Record<CheckReport['verdict'], number>> = { ok: EXIT.passed, bounded: EXIT.noVerdict };
 
 export function register(program: Command): void {
-  const command = addCommand(
+  addToolCommand(
     program,
     'check <spec.tla>',
     'parse a spec, explain its errors, and model-check it with TLC',
@@ -45,29 +23,21 @@ export function register(program: Command): void {
     .option('--memory <MiB>', "cap on TLC's heap (default: a quarter of the memory, at most 4096)", positiveWholeNumber)
     .option('--disk <MiB>', "cap on TLC's state files (default: 4096)", positiveWholeNumber)
     .option('--no-coverage', 'do not count the steps of each action')
-    .option('--itf <file>', 'write the counterexample in the Informal Trace Format');
-  withToolFlags(command).action(run);
-}
-
-async function run(spec: string, flags: Flags): Promise<void> {
-  const { check } = await import('../../tools/search/check.ts');
-  const { renderCheck } = await import('../../tools/search/render.ts');
-  const { config, workers, coverage, seed, traces, depth } = flags;
-  const report = await check(
-    {
-      spec,
-      config,
-      workers,
-      coverage,
-      timeoutMs: flags.timeout * 1000,
-      simulate: flags.simulate ? { seed, traces, depth } : undefined,
-      maxMemoryMebibytes: flags.memory,
-      maxDiskMebibytes: flags.disk,
-    },
-    toolOptions(flags),
-  );
-  print(flags, report, renderCheck(report), EXIT_CODES[report.verdict] ?? EXIT.checkFailed);
-  if (flags.itf) await writeItf(flags.itf, spec, report);
+    .option('--itf <file>', 'write the counterexample in the Informal Trace Format')
+    .action(async (spec, flags) => {
+      const { check } = await import('../../tools/search/check.ts');
+      const { renderCheck } = await import('../../tools/search/render.ts');
+      const { config, workers, coverage, seed, traces, depth } = flags;
+      const simulate = flags.simulate && { seed, traces, depth };
+      const limits = {
+        timeoutMs: flags.timeout * 1000,
+        maxMemoryMebibytes: flags.memory,
+        maxDiskMebibytes: flags.disk,
+      };
+      const report = await check({ spec, config, workers, coverage, simulate, ...limits }, toolOptions(flags));
+      print(flags, report, renderCheck(report), EXIT_CODES[report.verdict] ?? EXIT.checkFailed);
+      if (flags.itf) await writeItf(flags.itf, spec, report);
+    });
 }
 
 /** The report is already printed, so a file that cannot be written loses nothing and adds no second document. */

@@ -1,91 +1,28 @@
 import { join } from 'node:path';
-import type { Command } from 'commander';
-import type { CompareRequest } from '../../agent/compare/compare.ts';
-import type { Comparison, MethodName } from '../../report/comparison-schema.ts';
+import type { Command } from '@commander-js/extra-typings';
+import { deadlineAt, earliest } from '../../agent/time.ts';
+import type { Comparison } from '../../report/comparison-schema.ts';
 import { unique } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { packageRoot } from '../../tools/base/paths.ts';
-import {
-  addCommand,
-  positiveWholeNumber,
-  repeated,
-  type ToolFlags,
-  toolOptions,
-  wholeNumber,
-  withToolFlags,
-} from '../flags.ts';
-import { EXIT, print, progress } from '../output.ts';
-import {
-  type BudgetFlags,
-  budgetOf,
-  interruptSignal,
-  type ModelFlags,
-  withBudgetFlags,
-  withModelOptions,
-} from '../run-flags.ts';
-
-type Flags = ToolFlags &
-  BudgetFlags &
-  Omit<ModelFlags, 'model'> &
-  Pick<CompareRequest, 'mapper' | 'repeats' | 'rounds' | 'samples' | 'jobs' | 'out'> & {
-    model?: string[];
-    methods?: string[];
-    demo?: boolean;
-  };
+import { positiveWholeNumber, repeated, toolOptions, wholeNumber } from '../flags.ts';
+import { EXIT, print, progress, RECORDED } from '../output.ts';
+import { addModelCommand, interruptSignal, settingsOf } from '../run-flags.ts';
 
 const DEMO = {
   tasks: ['election', 'lease'].map((name) => join(packageRoot, 'examples', name)),
   model: [`replay/${join(packageRoot, 'examples/{task}/compare/{method}.jsonl')}`],
   methods: ['bare', 'agent'],
+  mapper: undefined,
 };
-
-const DEMO_NOTICE =
-  "The model's turns are recorded, so no model is called. Every tool runs now, and every score is computed again.";
-
-async function methodsNamed(names: string[] | undefined): Promise<MethodName[]> {
-  const { METHOD_NAMES } = await import('../../report/comparison-schema.ts');
-  return unique(names ?? METHOD_NAMES).map((name) => {
-    const method = METHOD_NAMES.find((known) => known === name);
-    if (!method) throw new InputError(`There is no method ${name}. The methods: ${METHOD_NAMES.join(', ')}`);
-    return method;
-  });
-}
-
-async function requestOf(paths: string[], flags: Flags): Promise<CompareRequest> {
-  const { loadTasks } = await import('../../agent/task/file.ts');
-  const { defaultModel } = await import('../../agent/providers/open.ts');
-  return {
-    ...flags,
-    methods: await methodsNamed(flags.methods),
-    tasks: (await Promise.all(paths.map(loadTasks))).flat(),
-    models: unique(flags.model ?? [defaultModel()]),
-    budget: budgetOf(flags),
-  };
-}
 
 function exitCodeOf({ stopped }: Comparison): number {
   if (!stopped) return EXIT.passed;
   return stopped.environment ? EXIT.environment : EXIT.noVerdict;
 }
 
-async function compareCommand(paths: string[], flags: Flags): Promise<void> {
-  const hasTasks = paths.length > 0;
-  if (flags.demo ? hasTasks : !hasTasks) throw new InputError('Give one or more tasks, or --demo');
-  if (flags.demo) progress(DEMO_NOTICE);
-  const request = await (flags.demo
-    ? requestOf(DEMO.tasks, { methods: DEMO.methods, ...flags, model: DEMO.model, mapper: undefined })
-    : requestOf(paths, flags));
-
-  const { deadlineIn } = await import('../../agent/budget.ts');
-  const { compare } = await import('../../agent/compare/compare.ts');
-  const { renderComparison } = await import('../../report/compare.ts');
-  const signal = AbortSignal.any([interruptSignal(), ...(flags.until ? [deadlineIn(flags.until - Date.now())] : [])]);
-  const comparison = await compare(request, { ...toolOptions(flags), signal });
-  print(flags, comparison, renderComparison(comparison), exitCodeOf(comparison));
-}
-
 export function register(program: Command): void {
-  const command = addCommand(
+  addModelCommand(
     program,
     'compare [task...]',
     'compare the agent with a bare model, on the same tasks and the same unseen traces',
@@ -102,6 +39,25 @@ export function register(program: Command): void {
     .option('--rounds <n>', 'rounds of repair (3 unless set)', wholeNumber)
     .option('--samples <n>', 'samples of best-of-n (8 unless set)', positiveWholeNumber)
     .option('--jobs <n>', 'tries at once', positiveWholeNumber)
-    .option('--out <dir>', "the comparison's folder; give it again to resume");
-  withToolFlags(withBudgetFlags(withModelOptions(command))).action(compareCommand);
+    .option('--out <dir>', "the comparison's folder; give it again to resume")
+    .action(async (paths, flags) => {
+      if (paths.length > 0 === Boolean(flags.demo)) throw new InputError('Give one or more tasks, or --demo');
+      if (flags.demo) progress(`${RECORDED} Every tool runs now, and every score is computed again.`);
+      const { compare, methodsNamed } = await import('../../agent/compare/compare.ts');
+      const { defaultModel } = await import('../../agent/providers/open.ts');
+      const { loadTasks } = await import('../../agent/task/file.ts');
+      const { renderComparison } = await import('../../report/compare.ts');
+      const asked = flags.demo ? DEMO : { ...flags, tasks: paths };
+      const request = {
+        ...flags,
+        ...settingsOf(flags),
+        mapper: asked.mapper,
+        methods: methodsNamed(flags.methods ?? asked.methods),
+        tasks: (await Promise.all(asked.tasks.map(loadTasks))).flat(),
+        models: unique(asked.model ?? [defaultModel()]),
+      };
+      const signal = earliest(interruptSignal(), deadlineAt(flags.until));
+      const comparison = await compare(request, { ...toolOptions(flags), signal });
+      print(flags, comparison, renderComparison(comparison), exitCodeOf(comparison));
+    });
 }

@@ -1,37 +1,15 @@
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import type { ConformReport } from '../../tools/conform/conform-schema.ts';
-import { addCommand, positiveNumber, type ToolFlags, toolOptions, wholeNumber, withToolFlags } from '../flags.ts';
+import { addToolCommand, positiveNumber, secondsInMs, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
-
-interface Flags extends ToolFlags {
-  strictness?: boolean;
-  invariants?: boolean;
-  config?: string;
-  harness?: string;
-  seed?: number;
-  timeout?: number;
-  action?: string;
-  limit?: number;
-}
 
 function exitCodeOf({ verdict, violations = [] }: ConformReport): number {
   if (verdict === 'mismatch' || violations.some(({ certain }) => certain)) return EXIT.checkFailed;
   return verdict === 'bounded' ? EXIT.noVerdict : EXIT.passed;
 }
 
-async function run(binding: string, traces: string[], flags: Flags): Promise<void> {
-  const { conform } = await import('../../tools/conform/conform.ts');
-  const { renderConform } = await import('../../tools/conform/render/render.ts');
-  const { strictness, invariants = false, config, harness, seed, timeout, action, limit } = flags;
-  const timeoutMs = timeout && timeout * 1000;
-  const job = { binding, traces, strictness, invariants, config, harnessFolder: harness, seed, timeoutMs };
-  const report = await conform(job, toolOptions(flags));
-  if (harness) progress(`The harness is in ${harness}`);
-  print(flags, report, renderConform(report, { action, limit, reader: 'command' }), exitCodeOf(report));
-}
-
 export function register(program: Command): void {
-  const command = addCommand(
+  addToolCommand(
     program,
     'conform <binding> <trace...>',
     'check traces against a spec, and report every mismatch by action and cause',
@@ -43,8 +21,16 @@ export function register(program: Command): void {
     .option('--config <file>', 'the TLC configuration (default: the .cfg beside the spec)')
     .option('--harness <folder>', 'keep the generated harness here, to read or to run with stock TLC')
     .option('--seed <number>', 'the seed of the corruptions that measure strictness', wholeNumber)
-    .option('--timeout <seconds>', 'stop without a verdict after this long', positiveNumber)
+    .option('--timeout <seconds>', 'stop without a verdict after this long', secondsInMs)
     .option('--action <name>', 'show the mismatches of one action or event only')
-    .option('--limit <characters>', 'about how long the text may be (default: 12000)', positiveNumber);
-  withToolFlags(command).action(run);
+    .option('--limit <characters>', 'about how long the text may be (default: 12000)', positiveNumber)
+    .action(async (binding, traces, flags) => {
+      const { conform } = await import('../../tools/conform/conform.ts');
+      const { renderConform } = await import('../../tools/conform/render/render.ts');
+      const { strictness, invariants = false, config, harness, seed, timeout: timeoutMs, action, limit } = flags;
+      const job = { binding, traces, strictness, invariants, config, harnessFolder: harness, seed, timeoutMs };
+      const report = await conform(job, toolOptions(flags));
+      if (harness) progress(`The harness is in ${harness}`);
+      print(flags, report, renderConform(report, { action, limit, reader: 'command' }), exitCodeOf(report));
+    });
 }

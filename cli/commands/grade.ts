@@ -1,20 +1,7 @@
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import type { GradeReport } from '../../tools/grade/grade-schema.ts';
-import { addCommand, positiveNumber, type ToolFlags, toolOptions, wholeNumber, withToolFlags } from '../flags.ts';
+import { addToolCommand, positiveNumber, secondsInMs, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
-
-interface GradeFlags extends ToolFlags {
-  config?: string;
-  binding?: string;
-  traces?: string[];
-  before?: string;
-  mutants?: number;
-  states?: number;
-  timeout?: number;
-  seed?: number;
-  tlaProver: boolean;
-  all?: boolean;
-}
 
 function exitCodeOf({ tier, configurations, conformance }: GradeReport): number {
   const isSound = tier !== 'bronze' && configurations.every(({ verdict }) => ['ok', 'bounded'].includes(verdict));
@@ -23,15 +10,13 @@ function exitCodeOf({ tier, configurations, conformance }: GradeReport): number 
 }
 
 export function register(program: Command): void {
-  withToolFlags(
-    addCommand(
-      program,
-      'grade <spec.tla>',
-      'score a spec and put it in a tier: Bronze, Silver, Gold or Diamond',
-      'tlafit grade spec/Election.tla',
-      'tlafit grade spec/Election.tla --binding spec/binding.yaml --traces traces/',
-      'tlafit grade Fixed.tla --before Broken.tla --json',
-    ),
+  addToolCommand(
+    program,
+    'grade <spec.tla>',
+    'score a spec and put it in a tier: Bronze, Silver, Gold or Diamond',
+    'tlafit grade spec/Election.tla',
+    'tlafit grade spec/Election.tla --binding spec/binding.yaml --traces traces/',
+    'tlafit grade Fixed.tla --before Broken.tla --json',
   )
     .option('--config <file>', 'use this configuration alone (default: Name.cfg and each Name.<label>.cfg)')
     .option('--binding <file>', 'measure conformance with this binding')
@@ -39,21 +24,15 @@ export function register(program: Command): void {
     .option('--before <spec.tla>', "an earlier version: also print TLA-Prover's repair reward")
     .option('--mutants <count>', 'most mutants of the actions to try (default: 100)', wholeNumber)
     .option('--states <count>', 'most states to search in the first configuration (default: 1000000)', positiveNumber)
-    .option('--timeout <seconds>', 'most time for one run of TLC (default: 120)', positiveNumber)
+    .option('--timeout <seconds>', 'most time for one run of TLC (default: 120)', secondsInMs)
     .option('--seed <number>', 'the seed of the simulations (default: 1)', wholeNumber)
     .option('--no-tla-prover', 'do not mutate the invariants for comparison')
     .option('--all', 'list every mutant, guard and error')
-    .action(async (spec: string, flags: GradeFlags) => {
+    .action(async (spec, flags) => {
       const { grade } = await import('../../tools/grade/grade.ts');
       const { renderGrade } = await import('../../tools/grade/render.ts');
       const { config, binding, traces, before, mutants, states, timeout, seed, tlaProver } = flags;
-      const limits = {
-        mutants,
-        seed,
-        tlaProver,
-        states: states && Math.ceil(states),
-        configurationMs: timeout && timeout * 1000,
-      };
+      const limits = { mutants, seed, tlaProver, states: states && Math.ceil(states), configurationMs: timeout };
       const report = await grade({ spec, config, binding, traces, before, limits }, toolOptions(flags));
       print(flags, report, renderGrade(report, flags), exitCodeOf(report));
     });

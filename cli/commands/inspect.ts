@@ -1,9 +1,9 @@
-import type { Command } from 'commander';
-import { addCommand, type ToolFlags, toolOptions, wholeNumber, withToolFlags } from '../flags.ts';
+import type { Command } from '@commander-js/extra-typings';
+import { addToolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { print } from '../output.ts';
 
 export function register(program: Command): void {
-  const command = addCommand(
+  addToolCommand(
     program,
     'inspect',
     "evaluate a TLA+ expression in the spec's state before and after a line of a trace",
@@ -12,13 +12,11 @@ export function register(program: Command): void {
     .argument('<binding>', 'the binding')
     .argument('<trace>', 'one trace file')
     .argument('<line>', 'a line of it, as conform reports it', wholeNumber)
-    .argument('<expression>', "an expression over the spec's state and e, the line");
-  withToolFlags(command).action(
-    async (binding: string, trace: string, line: number, expression: string, flags: ToolFlags) => {
+    .argument('<expression>', "an expression over the spec's state and e, the line")
+    .action(async (binding, trace, line, expression, flags) => {
       const { inspect } = await import('../../tools/conform/inspect.ts');
       const { renderInspect } = await import('../../tools/conform/render/render.ts');
       const report = await inspect({ binding, trace, line, expression }, toolOptions(flags));
       print(flags, report, renderInspect(report));
-    },
-  );
+    });
 }

@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
-import { type ToolFlags, toolOptions, withToolFlags } from '../flags.ts';
+import type { Command } from '@commander-js/extra-typings';
+import { toolOptions, withToolFlags } from '../flags.ts';
 
 export function register(program: Command): void {
   const command = program
@@ -9,5 +9,5 @@ export function register(program: Command): void {
       'after',
       '\nExample, in a client\'s configuration:\n  {"mcpServers": {"tlafit": {"command": "tlafit", "args": ["mcp"]}}}',
     );
-  withToolFlags(command).action(async (flags: ToolFlags) => (await import('../mcp.ts')).serve(toolOptions(flags)));
+  withToolFlags(command).action(async (flags) => (await import('../mcp.ts')).serve(toolOptions(flags)));
 }

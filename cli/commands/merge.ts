@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import type { MergeFields } from '../../tools/trace/merge.ts';
+import type { Command } from '@commander-js/extra-typings';
 import { addCommand } from '../flags.ts';
 import { print, progress } from '../output.ts';
 
@@ -14,7 +13,7 @@ export function register(program: Command): void {
     .option('--clock <field>', 'a time, a Lamport clock or a vector clock')
     .option('--sends <field>', 'the id of the message that a line sends, or a list of ids')
     .option('--receives <field>', 'the id of the message that a line receives, or a list of ids')
-    .action(async (paths: string[], flags: MergeFields & { out: string; json?: boolean }) => {
+    .action(async (paths, flags) => {
       const { mergeFiles } = await import('../../tools/trace/merge.ts');
       const { plural } = await import('../../tools/base/text.ts');
       const merged = await mergeFiles(paths, flags, flags.out);

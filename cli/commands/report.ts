@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import { addCommand } from '../flags.ts';
 import { print } from '../output.ts';
 
@@ -11,7 +11,7 @@ export function register(program: Command): void {
     'tlafit report runs/raft',
   )
     .option('--out <dir>', "where to write them, if not in the run's folder")
-    .action(async (folder: string, flags: { json?: boolean; out?: string }) => {
+    .action(async (folder, flags) => {
       const { readResult } = await import('../../agent/store/store.ts');
       const { writeRunReports } = await import('../../report/write.ts');
       const out = flags.out ?? folder;

@@ -1,27 +1,18 @@
-import type { Command } from 'commander';
-import { addCommand, type ToolFlags, withToolFlags } from '../flags.ts';
-import {
-  type BudgetFlags,
-  budgetOf,
-  type ModelFlags,
-  settingsOf,
-  withBudgetFlags,
-  withModelFlags,
-} from '../run-flags.ts';
+import type { Command } from '@commander-js/extra-typings';
+import { addModelCommand, MODEL_FORMS, settingsOf } from '../run-flags.ts';
 
 export function register(program: Command): void {
-  const command = addCommand(
+  addModelCommand(
     program,
     'resume <run>',
     'continue a run that was stopped, killed or left incomplete; limits count from its start',
     'tlafit resume runs/raft --max-dollars 50 --hint "leave snapshots out"',
-  ).option('--hint <text>', 'a word from you to the model');
-
-  withToolFlags(withBudgetFlags(withModelFlags(command))).action(
-    async (folder: string, flags: ToolFlags & ModelFlags & BudgetFlags & { hint?: string }) => {
+  )
+    .option('--model <model>', MODEL_FORMS)
+    .option('--hint <text>', 'a word from you to the model')
+    .action(async (folder, flags) => {
       const [{ resume }, { watch }] = await Promise.all([import('../../agent/run.ts'), import('../watch.ts')]);
-      const changes = { budget: budgetOf(flags), settings: settingsOf(flags), hint: flags.hint };
-      await watch(flags, (options) => resume(folder, { ...options, ...changes }));
-    },
-  );
+      const { budget, ...settings } = settingsOf(flags, flags.model);
+      await watch(flags, (options) => resume(folder, { ...options, budget, settings, hint: flags.hint }));
+    });
 }

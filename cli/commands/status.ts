@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Command } from 'commander';
-import type { RunList } from '../../agent/batch/runs.ts';
+import type { Command } from '@commander-js/extra-typings';
+import type { RunList } from '../../agent/batch/list.ts';
 import { addCommand } from '../flags.ts';
 import { print } from '../output.ts';
 
@@ -47,8 +47,8 @@ export function register(program: Command): void {
     'show every run, live or dead, with its phase, scores and spend',
     'tlafit status',
     'tlafit status runs/night',
-  ).action(async (folders: string[], flags: { json?: boolean }) => {
-    const { listRuns } = await import('../../agent/batch/runs.ts');
+  ).action(async (folders, flags) => {
+    const { listRuns } = await import('../../agent/batch/list.ts');
     const { runsFolder } = await import('../../agent/create.ts');
     const { cacheFolder } = await import('../../tools/base/paths.ts');
     const usual = [...new Set([runsFolder(), join(cacheFolder(), 'runs')])].filter((folder) => existsSync(folder));

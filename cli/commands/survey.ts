@@ -1,16 +1,7 @@
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import type { Command } from '@commander-js/extra-typings';
 import { addCommand, positiveWholeNumber, repeated, toolOptions } from '../flags.ts';
 import { print, progress } from '../output.ts';
-
-interface SurveyFlags {
-  json?: boolean;
-  focus?: string;
-  ref?: string;
-  exclude?: string[];
-  top?: number;
-  tokens?: number;
-}
 
 export function register(program: Command): void {
   addCommand(
@@ -24,13 +15,11 @@ export function register(program: Command): void {
     .option('--exclude <glob>', 'leave paths out (repeatable)', repeated)
     .option('--top <count>', 'how many files to describe', positiveWholeNumber)
     .option('--tokens <count>', 'about how long the description may be', positiveWholeNumber)
-    .action(async (source: string, flags: SurveyFlags) => {
-      const [{ withTempFolder }, { copySource }, { survey }, { renderSurvey }] = await Promise.all([
-        import('../../tools/base/files.ts'),
-        import('../../tools/code/repo/copy.ts'),
-        import('../../tools/code/survey/survey.ts'),
-        import('../../tools/code/survey/render.ts'),
-      ]);
+    .action(async (source, flags) => {
+      const { withTempFolder } = await import('../../tools/base/files.ts');
+      const { copySource } = await import('../../tools/code/repo/copy.ts');
+      const { survey } = await import('../../tools/code/survey/survey.ts');
+      const { renderSurvey } = await import('../../tools/code/survey/render.ts');
       const { ref, exclude, focus, top, tokens } = flags;
       const options = toolOptions(flags);
       const report = await withTempFolder(async (folder) => {

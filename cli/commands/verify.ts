@@ -1,55 +1,10 @@
 import { basename, resolve } from 'node:path';
-import type { Command } from 'commander';
-import {
-  addCommand,
-  positiveWholeNumber,
-  repeated,
-  type ToolFlags,
-  toolOptions,
-  wholeNumber,
-  withToolFlags,
-} from '../flags.ts';
+import type { Command } from '@commander-js/extra-typings';
+import { addToolCommand, positiveWholeNumber, repeated, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 
-interface Flags extends ToolFlags {
-  repo?: string;
-  ref?: string;
-  seed?: number;
-  runs?: number;
-  logs?: string[];
-  invariants?: string;
-  accept?: string;
-  finding?: string;
-  junit?: string;
-  out?: string;
-}
-
-async function verifyCommand(specFolder: string, flags: Flags): Promise<void> {
-  const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
-  const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
-  const { repo, ref, seed, runs: traces, logs, out } = flags;
-  const request = { specFolder, repo, ref, seed, traces, logs, out };
-  if (flags.finding) {
-    const report = await verifyFinding(request, flags.finding, toolOptions(flags));
-    const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;
-    return print(flags, report, renderConfirm(report), isClean ? EXIT.passed : EXIT.checkFailed);
-  }
-  const { loadProperties } = await import('../../agent/task/properties.ts');
-  const properties = flags.invariants ? await loadProperties(flags.invariants) : undefined;
-  const accepted = flags.accept ? await loadAccepted(flags.accept) : undefined;
-  const report = await verify({ ...request, properties, accepted }, toolOptions(flags));
-  if (flags.junit) {
-    const [{ junitOf }, { writeText }] = await Promise.all([
-      import('../../tools/gate/junit.ts'),
-      import('../../tools/base/files.ts'),
-    ]);
-    await writeText(flags.junit, junitOf(report, basename(resolve(specFolder))));
-  }
-  print(flags, report, renderVerify(report), report.verdict === 'validated' ? EXIT.passed : EXIT.checkFailed);
-}
-
 export function register(program: Command): void {
-  const command = addCommand(
+  addToolCommand(
     program,
     'verify <spec-folder>',
     'probe, trace and gate a finished spec, with no model',
@@ -64,6 +19,24 @@ export function register(program: Command): void {
     .option('--accept <file>', 'known findings, as YAML: each property with your reason')
     .option('--finding <property>', 'run only the driver that reproduces this finding')
     .option('--junit <file>', 'write the rows as JUnit XML')
-    .option('--out <dir>', 'keep the traces and the harness here');
-  withToolFlags(command).action(verifyCommand);
+    .option('--out <dir>', 'keep the traces and the harness here')
+    .action(async (specFolder, flags) => {
+      const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
+      const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
+      const { repo, ref, seed, runs: traces, logs, out } = flags;
+      const request = { specFolder, repo, ref, seed, traces, logs, out };
+      if (flags.finding) {
+        const report = await verifyFinding(request, flags.finding, toolOptions(flags));
+        const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;
+        return print(flags, report, renderConfirm(report), isClean ? EXIT.passed : EXIT.checkFailed);
+      }
+      const { loadProperties } = await import('../../agent/task/properties.ts');
+      const properties = flags.invariants ? await loadProperties(flags.invariants) : undefined;
+      const accepted = flags.accept ? await loadAccepted(flags.accept) : undefined;
+      const report = await verify({ ...request, properties, accepted }, toolOptions(flags));
+      const { junitOf } = await import('../../tools/gate/junit.ts');
+      const { writeText } = await import('../../tools/base/files.ts');
+      if (flags.junit) await writeText(flags.junit, junitOf(report, basename(resolve(specFolder))));
+      print(flags, report, renderVerify(report), report.verdict === 'validated' ? EXIT.passed : EXIT.checkFailed);
+    });
 }

@@ -1,23 +1,10 @@
-import type { Command } from 'commander';
-import {
-  addCommand,
-  positiveNumber,
-  positiveWholeNumber,
-  type ToolFlags,
-  toolOptions,
-  withToolFlags,
-} from '../flags.ts';
+import type { Command } from '@commander-js/extra-typings';
+import { addToolCommand, positiveNumber, positiveWholeNumber, toolOptions } from '../flags.ts';
 import { print } from '../output.ts';
 import { interruptSignal } from '../run-flags.ts';
 
-interface Flags extends ToolFlags {
-  queue: string;
-  concurrency?: number;
-  lease?: number;
-}
-
 export function register(program: Command): void {
-  const command = addCommand(
+  addToolCommand(
     program,
     'worker',
     'run the tasks that `batch --queue` hands out, until stopped',
@@ -29,17 +16,11 @@ export function register(program: Command): void {
       '--lease <seconds>',
       'how long it may be silent before others take its tasks (30 unless set)',
       positiveNumber,
-    );
-
-  withToolFlags(command).action(async (flags: Flags) => {
-    const { work } = await import('../../agent/batch/queue/worker.ts');
-    const { concurrency, lease: leaseSeconds } = flags;
-    const tasks = await work(flags.queue, {
-      ...toolOptions(flags),
-      concurrency,
-      leaseSeconds,
-      signal: interruptSignal(),
+    )
+    .action(async (flags) => {
+      const { work } = await import('../../agent/batch/queue/worker.ts');
+      const limits = { concurrency: flags.concurrency, leaseSeconds: flags.lease };
+      const tasks = await work(flags.queue, { ...toolOptions(flags), ...limits, signal: interruptSignal() });
+      print(flags, { tasks }, `Stopped. Tasks run to their end: ${tasks}`);
     });
-    print(flags, { tasks }, `Stopped. Tasks run to their end: ${tasks}`);
-  });
 }

@@ -7,7 +7,7 @@ import { EnvironmentError } from '../../../tools/base/errors.ts';
 import { isRemote, publicUrl } from '../../../tools/code/repo/url.ts';
 import { recordingOf } from '../../providers/open.ts';
 import { layoutOf } from '../../store/store.ts';
-import { pack, packEntry, stampsOf, unpack } from './files.ts';
+import { pack, packEntry, stampsOf, unpack } from './parcel.ts';
 import { keysOf } from './redis.ts';
 import { TICKET_FILE } from './ticket.ts';
 
@@ -59,12 +59,14 @@ export async function claimRun(redis: Redis, id: string, folder: string): Promis
   let saved = await stampsOf(folder, isState);
   return async () => {
     const now = await stampsOf(folder, isState);
-    const changed = await pack(
-      folder,
-      [...now.keys()].filter((path) => now.get(path) !== saved.get(path)),
-    );
+    const changed = [...now.keys()].filter((path) => now.get(path) !== saved.get(path));
     const removed = [...saved.keys()].filter((path) => !now.has(path)).map((path) => [path, '']);
-    const values = [keys.owner, keys.checkpoint, claim, ...[...Object.entries(changed), ...removed].flat()];
+    const values = [
+      keys.owner,
+      keys.checkpoint,
+      claim,
+      ...[...Object.entries(await pack(folder, changed)), ...removed].flat(),
+    ];
     if (!(await redis.call('EVAL', [SAVE, 2, ...values])))
       throw new EnvironmentError('The task was taken from this worker');
     saved = now;

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readText, writeJson } from '../../../tools/base/files.ts';
+import { readText } from '../../../tools/base/files.ts';
 import type { RunStatus } from '../../status.ts';
 
 export const TICKET_FILE = 'queue.json';
@@ -19,18 +18,9 @@ export interface WorkerReport {
   status: RunStatus;
 }
 
-export function isQueued(folder: string): boolean {
-  return existsSync(join(folder, TICKET_FILE));
-}
+export const ticketIn = (folder: string) => join(folder, TICKET_FILE);
+export const isQueued = (folder: string) => existsSync(ticketIn(folder));
 
 export async function readTicket(folder: string): Promise<Ticket | undefined> {
-  return isQueued(folder) ? (JSON.parse(await readText(join(folder, TICKET_FILE))) as Ticket) : undefined;
-}
-
-export function writeTicket(folder: string, ticket: Ticket): Promise<void> {
-  return writeJson(join(folder, TICKET_FILE), ticket);
-}
-
-export function removeTicket(folder: string): Promise<void> {
-  return rm(join(folder, TICKET_FILE), { force: true });
+  return isQueued(folder) ? (JSON.parse(await readText(ticketIn(folder))) as Ticket) : undefined;
 }

@@ -13,8 +13,8 @@ import { tlcVersion } from '../../../tools/tlc/toolchain.ts';
 import { recordingOf } from '../../providers/open.ts';
 import { type RunOptions, resume } from '../../run.ts';
 import { layoutOf, readRecord } from '../../store/store.ts';
+import { deadlineAt, earliest } from '../../time.ts';
 import { defaultConcurrency } from '../capacity.ts';
-import { atDeadline } from '../deadline.ts';
 import { isFinished, standingOf } from '../standing.ts';
 import { claimRun, RECORDING_FILE } from './checkpoint.ts';
 import { connect, type JobData, keysOf, QUEUE_NAME } from './redis.ts';
@@ -69,16 +69,15 @@ async function runJob(redis: Redis, job: Job<JobData>, token: string | undefined
   const checkStop = async () => (await redis.exists(keysOf(id).stop)) && stop();
   await checkStop();
   const poll = setInterval(() => checkStop().catch(stop), STOP_POLL_MS);
-  const callOff = atDeadline(job.data.until, stop);
   const link = addAbortListener(options.signal, stop);
+  const signal = earliest(halt.signal, deadlineAt(job.data.until, 'the batch stopped'));
   const progress = (line: string) => options.progress?.(`[${job.name}] ${line}`);
   try {
-    if (!halt.signal.aborted) await runHere(redis, job, { ...options, signal: halt.signal, progress });
+    if (!signal.aborted) await runHere(redis, job, { ...options, signal, progress });
   } catch (error) {
-    if (!halt.signal.aborted) throw new Error(redact(messageOf(error)));
+    if (!signal.aborted) throw new Error(redact(messageOf(error)));
   } finally {
     clearInterval(poll);
-    callOff();
     link[Symbol.dispose]();
   }
   if (!options.signal.aborted) return;

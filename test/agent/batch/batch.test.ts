@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { batch } from '../../../agent/batch/batch.ts';
-import { planBatch, renderBatchPlan } from '../../../agent/batch/plan.ts';
-import { listRuns } from '../../../agent/batch/runs.ts';
+import { dryBatch, renderDryBatch } from '../../../agent/batch/dry-batch.ts';
+import { listRuns } from '../../../agent/batch/list.ts';
 import { summarize, writeSummary } from '../../../agent/batch/summary.ts';
 import { summarySchema } from '../../../report/batch-schema.ts';
 import { tlafit } from '../../support/cli.ts';
@@ -130,7 +130,7 @@ test('a dry run gives the scope, the toolchains and the most that it can cost, a
   tasks[1].budget = { tokens: 100_000 };
   tasks[2].repository = folderWith({ 'README.md': 'No code.' });
   const { manifest, out } = await night(tasks);
-  const planned = await planBatch(manifest, { out, dollars: 28 });
+  const planned = await dryBatch(manifest, { out, dollars: 28 });
   expect(planned.tasks).toMatchObject([
     {
       plan: {
@@ -143,7 +143,7 @@ test('a dry run gives the scope, the toolchains and the most that it can cost, a
     { plan: { maxDollars: 5 } },
     { error: { kind: 'input' } },
   ]);
-  expect(renderBatchPlan(planned)).toMatch(/Cannot run.*2 tasks would run.*most that it can cost is \$28.00/s);
+  expect(renderDryBatch(planned)).toMatch(/Cannot run.*2 tasks would run.*most that it can cost is \$28.00/s);
   expect([service.bills.size, existsSync(out)]).toEqual([0, false]);
 });
 

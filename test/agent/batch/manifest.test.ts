@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { defaultConcurrency } from '../../../agent/batch/capacity.ts';
-import { parseUntil } from '../../../agent/batch/deadline.ts';
 import { loadManifest } from '../../../agent/batch/manifest.ts';
+import { parseUntil } from '../../../agent/time.ts';
 import { InputError } from '../../../tools/base/errors.ts';
 import { folderWith } from '../../support/folders.ts';
 

@@ -12,11 +12,11 @@ import {
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { batch } from '../../../agent/batch/batch.ts';
+import { listRuns } from '../../../agent/batch/list.ts';
 import { claimRun, collectRun } from '../../../agent/batch/queue/checkpoint.ts';
-import { pack, stampsOf, unpack } from '../../../agent/batch/queue/files.ts';
+import { pack, stampsOf, unpack } from '../../../agent/batch/queue/parcel.ts';
 import { connect } from '../../../agent/batch/queue/redis.ts';
 import { work } from '../../../agent/batch/queue/worker.ts';
-import { listRuns } from '../../../agent/batch/runs.ts';
 import { tlafit } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';
 import { needs } from '../../support/needs.ts';

@@ -4,7 +4,7 @@ import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { compare } from '../../../agent/compare/compare.ts';
 import { exportDatasets } from '../../../agent/export/export.ts';
 import { isSettled } from '../../../agent/export/grader.ts';
-import { preferenceRows, repairsOf, sftRows, tasksOf } from '../../../agent/export/rows.ts';
+import { corporaOf, preferenceRows, repairsOf, sftRows } from '../../../agent/export/rows.ts';
 import { loadTasks } from '../../../agent/task/file.ts';
 import { hashOf } from '../../../tools/base/folder.ts';
 import { grade } from '../../../tools/grade/grade.ts';
@@ -171,7 +171,7 @@ it("pairs a comparison's tries with each other, and takes repairs only from roun
 it('pairs only within a task, in linear number, and takes no step down for a repair', () => {
   const drafts = (tier, count) =>
     Array.from({ length: count }, (_, index) => ({ module: `${tier} ${index}`, config: '', tier, fit: 'unmeasured' }));
-  const [one, other] = tasksOf([
+  const [one, other] = corporaOf([
     { statement: 'one', drafts: [...drafts('diamond', 3), ...drafts('bronze', 5)] },
     { statement: 'other', drafts: drafts('gold', 2) },
   ]);

@@ -2,7 +2,8 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { finishedReply, parseReply, REPLY_FORMAT } from '../../../agent/providers/manual-reply.ts';
+import { prompt } from '../../../agent/prompts.ts';
+import { finishedReply, parseReply } from '../../../agent/providers/manual-reply.ts';
 import { openProvider } from '../../../agent/providers/open.ts';
 import { folderWith } from '../../support/folders.ts';
 
@@ -73,7 +74,7 @@ describe('the manual provider', () => {
 
 describe('a reply', () => {
   test('in the form that the request shows is read', () => {
-    const { calls } = parseReply(finishedReply(REPLY_FORMAT.split('```')[1]));
+    const { calls } = parseReply(finishedReply(prompt('manual-reply').split('```')[1]));
     const content = "Put(x) == /\\ Len(queue) < Max\n          /\\ queue' = Append(queue, x)";
     expect(calls).toEqual([
       { name: 'some_tool', input: { path: 'Queue.tla', limit: 20, content } },

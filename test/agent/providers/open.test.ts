@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { costOf, parsePrice } from '../../../agent/providers/cost.ts';
 import { checkModel, defaultModel, openProvider, priceOf } from '../../../agent/providers/open.ts';
-import { toRecording } from '../../../agent/providers/recording.ts';
+import { toRecording } from '../../../agent/providers/replay.ts';
 import { InputError } from '../../../tools/base/errors.ts';
 import { folderWith } from '../../support/folders.ts';
 

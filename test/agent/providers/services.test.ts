@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { ProviderError } from '../../../agent/providers/errors.ts';
+import { ProviderError } from '../../../agent/providers/failures.ts';
 import { openProvider } from '../../../agent/providers/open.ts';
 import { modelServer, PASSING_FAULTS } from '../../support/model-server.ts';
 

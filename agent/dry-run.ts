@@ -15,7 +15,7 @@ import { survey } from '../tools/code/survey/survey.ts';
 import type { SurveyedFile } from '../tools/code/survey/survey-schema.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { create, resolveTask } from './create.ts';
-import { costOf, NO_USAGE } from './providers/cost.ts';
+import { TOKENS_PER_PRICE } from './providers/cost.ts';
 import { checkModel, checkModelName, priceOf } from './providers/open.ts';
 import { layoutOf } from './store/store.ts';
 
@@ -40,7 +40,7 @@ const BUILD_TOOLS = [
 ] as const;
 
 /** What a run would work on and could cost, found without calling a model. */
-export interface Plan {
+export interface DryRun {
   source: Pick<TargetSource, 'origin' | 'commit' | 'dirty' | 'files'>;
   /** The files that the survey ranks highest. */
   files: Pick<SurveyedFile, 'path' | 'language' | 'lines'>[];
@@ -55,7 +55,7 @@ export interface Plan {
 }
 
 /** Prepares the run in a temporary folder, so that it fails on exactly the input that a real one would. */
-export async function plan(input: TaskInput, options: ToolOptions = {}): Promise<Plan> {
+export async function dryRun(input: TaskInput, options: ToolOptions = {}): Promise<DryRun> {
   const task = resolveTask(input);
   checkModelName(task.model, task);
   const scope = await withTempFolder(async (folder) => {
@@ -72,7 +72,7 @@ export async function plan(input: TaskInput, options: ToolOptions = {}): Promise
   return { ...scope, model, budget, maxDollars: maxDollarsOf(task), problems: await problemsOf(task, options) };
 }
 
-function toolchainsOf(root: string, files: Plan['files']): Plan['toolchains'] {
+function toolchainsOf(root: string, files: DryRun['files']): DryRun['toolchains'] {
   const has = (file: string | undefined) => file !== undefined && existsSync(join(root, file));
   const builders = BUILD_TOOLS.filter(([file, , wrapper]) => files.length > 0 && has(file) && !has(wrapper));
   const programs = new Set([...files.map(({ language }) => COMPILERS[language]), ...builders.map(([, name]) => name)]);
@@ -86,8 +86,7 @@ function toolchainsOf(root: string, files: Plan['files']): Plan['toolchains'] {
 function maxDollarsOf(task: Task): number | null {
   const price = priceOf(task.model, task);
   if (!price) return null;
-  const costs = Object.keys(price).map((kind) => costOf({ ...NO_USAGE, [kind]: task.budget.tokens }, price));
-  return Math.min(task.budget.dollars, Math.max(...costs));
+  return Math.min(task.budget.dollars, (task.budget.tokens * Math.max(...Object.values(price))) / TOKENS_PER_PRICE);
 }
 
 async function problemsOf(task: Task, options: ToolOptions): Promise<string[]> {
@@ -100,26 +99,21 @@ async function problemsOf(task: Task, options: ToolOptions): Promise<string[]> {
   return checks.flatMap((check) => (check.status === 'rejected' ? messageOf(check.reason) : []));
 }
 
-export function renderPlan({ source, files, toolchains, model, budget, maxDollars, problems }: Plan): string {
+export function renderDryRun({ source, files, toolchains, model, budget, maxDollars, problems }: DryRun): string {
   const commit = source.commit ? ` at ${source.commit.slice(0, 12)}` : '';
   const limits = [plural(budget.tokens, 'token'), plural(budget.turns, 'turn'), plural(budget.minutes, 'minute')];
-  const rows = (label: string, values: string[]) =>
-    values.map((value, index) => [index === 0 ? `${label}:` : '', value]);
-  return columns([
-    ['Source:', `${source.origin}${commit}${source.dirty ? ' with its changes' : ''}, ${plural(source.files, 'file')}`],
-    ...rows(
-      'Scope',
-      files.map(({ path, lines }) => `${path} (${plural(lines, 'line')})`),
+  const cost = maxDollars === null ? 'an unknown cost (see --price)' : dollars(maxDollars);
+  const lines = {
+    Source: [`${source.origin}${commit}${source.dirty ? ' with its changes' : ''}, ${plural(source.files, 'file')}`],
+    Scope: files.map(({ path, lines }) => `${path} (${plural(lines, 'line')})`),
+    Toolchain: toolchains.map(({ program, install }) => `${program} ${install ? `is missing: ${install}` : 'found'}`),
+    Model: [model],
+    'At most': [[cost, ...limits].join(', ')],
+    Problem: problems,
+  };
+  return columns(
+    Object.entries(lines).flatMap(([label, values]) =>
+      values.map((value, index) => [index === 0 ? `${label}:` : '', value]),
     ),
-    ...rows(
-      'Toolchain',
-      toolchains.map(({ program, install }) => `${program} ${install ? `is missing: ${install}` : 'found'}`),
-    ),
-    ['Model:', model],
-    [
-      'At most:',
-      `${maxDollars === null ? 'an unknown cost (see --price)' : dollars(maxDollars)}, ${limits.join(', ')}`,
-    ],
-    ...rows('Problem', problems),
-  ]);
+  );
 }

@@ -1,39 +1,39 @@
 import { dollars } from '../../report/words.ts';
 import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { plural } from '../../tools/base/text.ts';
-import { type Plan, plan, renderPlan } from '../plan.ts';
+import { type DryRun, dryRun, renderDryRun } from '../dry-run.ts';
 import { type BatchOptions, batchFolder, readRows } from './batch.ts';
 import { defaultConcurrency } from './capacity.ts';
 import { loadManifest } from './manifest.ts';
 
 /** A finished task has neither a plan nor an error. */
-interface TaskPlan {
+interface DryTask {
   name: string;
-  plan?: Plan;
+  plan?: DryRun;
   error?: { kind: 'input' | 'environment'; message: string };
 }
 
-export interface BatchPlan {
+export interface DryBatch {
   folder: string;
   /** Absent on a queue, where the workers decide it. */
   concurrency?: number;
-  tasks: TaskPlan[];
+  tasks: DryTask[];
   /** The most that running the batch now would add. Null when a price is unknown. */
   maxDollars: number | null;
 }
 
 /** A dry run of every unfinished task. It calls no model and leaves the batch's folder as it is. */
-export async function planBatch(path: string, options: BatchOptions = {}): Promise<BatchPlan> {
+export async function dryBatch(path: string, options: BatchOptions = {}): Promise<DryBatch> {
   const manifest = await loadManifest(path, options);
   const folder = batchFolder(manifest, options.out);
   const rows = await readRows(manifest, folder);
-  const tasks: TaskPlan[] = [];
+  const tasks: DryTask[] = [];
   let [spent, further] = [0, 0];
   for (const { name, task } of manifest.tasks) {
     const row = rows.get(name);
-    const planned: Omit<TaskPlan, 'name'> = row?.finished
+    const planned: Omit<DryTask, 'name'> = row?.finished
       ? {}
-      : await plan(task, options).then((plan) => ({ plan }), errorOf);
+      : await dryRun(task, options).then((plan) => ({ plan }), errorOf);
     tasks.push({ name, ...planned });
     spent += row?.usage?.dollars ?? 0;
     if (planned.plan) further += Math.max(0, (planned.plan.maxDollars ?? 0) - (row?.usage?.dollars ?? 0));
@@ -48,10 +48,10 @@ function errorOf(error: unknown) {
   return { error: { kind: error instanceof InputError ? 'input' : 'environment', message: messageOf(error) } } as const;
 }
 
-export function renderBatchPlan({ folder, concurrency, tasks, maxDollars }: BatchPlan): string {
+export function renderDryBatch({ folder, concurrency, tasks, maxDollars }: DryBatch): string {
   const sections = tasks.map(
     ({ name, plan, error }) =>
-      `[${name}]\n${plan ? renderPlan(plan) : error ? `Cannot run: ${error.message}` : 'Finished already.'}`,
+      `[${name}]\n${plan ? renderDryRun(plan) : error ? `Cannot run: ${error.message}` : 'Finished already.'}`,
   );
   const count = plural(tasks.filter(({ plan }) => plan).length, 'task');
   const cost = maxDollars === null ? 'The cost is unknown' : `The most that it can cost is ${dollars(maxDollars)}`;

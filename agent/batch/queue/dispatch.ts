@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Queue } from 'bullmq';
@@ -6,26 +7,28 @@ import type { Redis } from 'ioredis';
 import pLimit from 'p-limit';
 import type { Task } from '../../../report/task-schema.ts';
 import { EnvironmentError } from '../../../tools/base/errors.ts';
+import { writeJson } from '../../../tools/base/files.ts';
 import type { ToolOptions } from '../../../tools/base/options.ts';
-import { reopen, republish } from '../../conclude.ts';
+import { publish, reopen } from '../../conclude.ts';
 import { create } from '../../create.ts';
 import { prepare } from '../../prepare.ts';
-import { wait } from '../../providers/wait.ts';
 import type { RunOptions } from '../../run.ts';
 import { outcomeOf } from '../../status.ts';
-import { Store } from '../../store/store.ts';
+import { hasRun, Store } from '../../store/store.ts';
+import { wait } from '../../time.ts';
 import { defaultConcurrency } from '../capacity.ts';
 import type { Runner } from '../runner.ts';
-import { hasRun } from '../standing.ts';
 import { collectRun, sendRun } from './checkpoint.ts';
 import { connect, type JobData, keysOf, QUEUE_NAME } from './redis.ts';
-import { readTicket, removeTicket, type WorkerReport, writeTicket } from './ticket.ts';
+import type { Ticket } from './ticket.ts';
+import { readTicket, ticketIn, type WorkerReport } from './ticket.ts';
 
 const POLL_MS = 500;
 
-interface Line {
+interface Dispatcher {
   redis: Redis;
   queue: Queue<JobData>;
+  until: number | undefined;
 }
 
 /** Runs tasks on the workers of a queue. Each is prepared here, where its files are, and comes back here. */
@@ -33,7 +36,7 @@ export async function queueRunner(url: string, until: number | undefined, { prog
   const redis = await connect(url, progress);
   // The connection reports its own errors.
   const queue = new Queue<JobData>(QUEUE_NAME, { connection: redis }).on('error', () => {});
-  const line = { redis, queue };
+  const dispatcher = { redis, queue, until };
   const preparing = pLimit(defaultConcurrency());
   if ((await queue.getWorkersCount()) === 0) progress?.('The queue has no worker yet. Start one with: tlafit worker');
   return {
@@ -45,14 +48,14 @@ export async function queueRunner(url: string, until: number | undefined, { prog
       const { id, failure } = await Store.with(folder, async (store) => {
         const earlier = (await readTicket(folder))?.id;
         const isOut = earlier && (await queue.getJob(earlier));
-        const id = isOut ? earlier : await preparing(() => submit(line, store, task, until, options));
-        const failure = await follow(line, id, folder, options);
+        const id = isOut ? earlier : await preparing(() => submit(dispatcher, store, task, options));
+        const failure = await follow(dispatcher, id, folder, options);
         await collectRun(redis, id, folder);
         return { id, failure };
       });
       // The journal is the worker's now, so it is read again. The reports get this machine's paths.
-      await Store.with(folder, async (store) => outcomeOf(store.entries) && republish(store));
-      await removeTicket(folder);
+      await Store.with(folder, async (store) => outcomeOf(store.entries) && publish(store));
+      await rm(ticketIn(folder), { force: true });
       await queue.remove(id);
       await redis.del(Object.values(keysOf(id)));
       if (failure) throw new EnvironmentError(failure);
@@ -64,13 +67,7 @@ export async function queueRunner(url: string, until: number | undefined, { prog
   };
 }
 
-async function submit(
-  { redis, queue }: Line,
-  store: Store,
-  task: Task,
-  until: number | undefined,
-  options: RunOptions,
-) {
+async function submit({ redis, queue, until }: Dispatcher, store: Store, task: Task, options: RunOptions) {
   options.signal?.throwIfAborted();
   const { folder } = store.paths;
   const [id, name] = [randomUUID(), basename(folder)];
@@ -78,13 +75,13 @@ async function submit(
   await prepare(store, options, task.repository);
   if (outcomeOf(store.entries)) await reopen(store);
   await sendRun(redis, id, folder, task);
-  await writeTicket(folder, { id });
+  await writeJson(ticketIn(folder), { id } satisfies Ticket);
   await queue.add(name, { name, until }, { jobId: id });
   return id;
 }
 
 /** Waits until no worker has the job or will take it, and gives the reason if it failed. */
-async function follow({ redis, queue }: Line, id: string, folder: string, options: RunOptions) {
+async function follow({ redis, queue }: Dispatcher, id: string, folder: string, options: RunOptions) {
   let last: WorkerReport | undefined;
   for (; ; await wait(POLL_MS)) {
     const state = await queue.getJobState(id);
@@ -99,7 +96,7 @@ async function follow({ redis, queue }: Line, id: string, folder: string, option
     const report = job.progress as WorkerReport | 0;
     if (!report || isDeepStrictEqual(report, last)) continue;
     if (report.worker !== last?.worker) options.progress?.(`taken up by ${report.worker}`);
-    await writeTicket(folder, { id, report });
+    await writeJson(ticketIn(folder), { id, report } satisfies Ticket);
     last = report;
   }
 }
