@@ -63,9 +63,7 @@ for (const file of new Set(clean.actions.flatMap(({ code }) => code.map((place) 
     modelled.some(
       ({ startLine, endLine }) => startLine <= node.startPosition.row + 1 && node.startPosition.row < endLine,
     );
-  changes.push(
-    ...[...changesIn(parseSource(language, await readText(join(repo, file))).rootNode, file)].filter(isModelled),
-  );
+  changes.push(...[...changesIn(parseSource(language, await readText(join(repo, file))), file)].filter(isModelled));
 }
 
 const order = ({ file, node, kind }: Change) => sha256(`${SEED} ${file} ${node.startIndex} ${kind}`);

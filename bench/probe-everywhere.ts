@@ -2,28 +2,28 @@
 // Usage: npx tsx bench/probe-everywhere.ts <repo> <setup> <build> <file>...
 import { join } from 'node:path';
 import { readText, withTempFolder, writeJson } from '../tools/base/files.ts';
-import { languageOf, parseSource } from '../tools/code/parse/parse.ts';
-import { PROBE_LANGUAGES } from '../tools/probe/languages/index.ts';
-import { fieldOf, firstLine, walk, withoutSpace } from '../tools/probe/languages/nodes.ts';
+import { parseSource } from '../tools/code/parse/parse.ts';
+import { isJump } from '../tools/probe/languages/flow.ts';
+import { probeLanguageOf } from '../tools/probe/languages/index.ts';
+import { fieldOf, firstLine, nodesIn, withoutSpace } from '../tools/probe/languages/nodes.ts';
 import { renderProblem } from '../tools/probe/render.ts';
 import { trace } from '../tools/probe/trace.ts';
 
 async function probesFor(repo: string, file: string): Promise<object[]> {
-  const name = languageOf(file);
-  const language = name && PROBE_LANGUAGES[name];
-  if (!name || !language) throw new Error(`${file} cannot be probed`);
-  const functions = language.functions(parseSource(name, await readText(join(repo, file))).rootNode);
+  const language = probeLanguageOf(file);
+  if (!language) throw new Error(`${file} cannot be probed`);
+  const functions = language.functions(parseSource(language.name, await readText(join(repo, file))));
   return functions.flatMap(({ name, parameters, node, body }) => {
     if (!body) return [];
     const place = { event: 'Here', file, in: `${name}(${parameters.join(', ')})` };
     const result = fieldOf(node, 'result') ?? fieldOf(node, 'type');
     const fields = result && result.text !== 'void' ? { result: '$result' } : {};
-    const statements = [...walk(body)].filter((inner) => language.isStatement(inner));
+    const statements = nodesIn(body).filter((inner) => language.isStatement(inner));
     const anchors = statements.flatMap((statement) => {
       const text = firstLine(statement);
       const alike = statements.filter((other) => withoutSpace(other.text).startsWith(withoutSpace(text)));
       const nth = alike.indexOf(statement) + 1;
-      return [{ before: text, nth }, ...(language.isJump(statement) ? [] : [{ after: text, nth }])];
+      return [{ before: text, nth }, ...(isJump(statement, language) ? [] : [{ after: text, nth }])];
     });
     return [{ ...place, at: 'exit', fields }, ...['entry', ...anchors].map((at) => ({ ...place, at }))];
   });

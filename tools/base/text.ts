@@ -26,6 +26,12 @@ export function clip(text: string, maxLength: number): string {
   return `${text.slice(0, half)} [... ${text.length - 2 * half} characters left out ...] ${text.slice(-half)}`;
 }
 
+/** The first few items, and how many more there are. */
+export function listed(items: readonly string[], most: number, separator = ', '): string {
+  const more = items.length > most ? `${separator.replace(',', '')}and ${items.length - most} more` : '';
+  return items.slice(0, most).join(separator) + more;
+}
+
 /** The text on one line, with one space between its words. */
 export function singleSpaced(text: string): string {
   return text.trim().replace(/\s+/g, ' ');

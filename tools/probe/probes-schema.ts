@@ -6,9 +6,8 @@ import { STAMPS } from '../trace/stamps.ts';
 
 export const PROBES_FILE = 'probes.yaml';
 
-/** An expression in the target's language, or a record of them. */
-export type Value = string | { [name: string]: Value };
-export type Fields = Record<string, Value>;
+/** Each is an expression in the target's language, or a record of them. */
+export type Fields = { [name: string]: string | Fields };
 
 const NAME = '[A-Za-z_][A-Za-z0-9_]*';
 const name = z.string().regex(new RegExp(`^${NAME}$`), 'must be a name of letters, digits and _');
@@ -16,7 +15,7 @@ const text = z.string().trim().min(1);
 const path = text.transform((value) => posix.normalize(value));
 // YAML reads `true` and `3` as scalars of their own, and a later check has more to say about them than a type error.
 const scalar = z.union([text, z.number(), z.boolean(), z.null()]).transform(String);
-const value: z.ZodType<Value> = z.lazy(() => z.union([scalar, z.record(name, value)]));
+const value: z.ZodType<string | Fields> = z.lazy(() => z.union([scalar, z.record(name, value)]));
 const fields = z.record(name, value).default({});
 
 const listName = z.string().regex(new RegExp(`^${NAME}\\.${NAME}$`), 'must be Event.field');
@@ -120,8 +119,11 @@ export function loadProbes(path: string): Promise<Probes> {
   return readYaml(path, probesSchema);
 }
 
-/** The expressions of some fields, each with its dotted name, in the order in which they are recorded. */
-export function leavesOf(fields: Fields, prefix = ''): { name: string; code: string }[] {
+/** An expression, with the dotted name of its field. */
+export type Leaf = { name: string; code: string };
+
+/** In the order in which they are recorded. */
+export function leavesOf(fields: Fields, prefix = ''): Leaf[] {
   return Object.entries(fields).flatMap(([name, value]) =>
     typeof value === 'string' ? { name: prefix + name, code: value } : leavesOf(value, `${prefix}${name}.`),
   );

@@ -1,6 +1,6 @@
 import { sumOf } from '../base/collections.ts';
 import { columns, indent, plural } from '../base/text.ts';
-import type { Problem, TraceReport } from './trace-schema.ts';
+import type { ProbeProblem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
 
@@ -11,7 +11,7 @@ const HEADLINES: Record<Exclude<TraceReport['status'], 'traced'>, string> = {
   'target-changed': "No traces: a command changed the target's files.",
 };
 
-export function renderProblem({ probe, file, line, message }: Problem): string {
+export function renderProblem({ probe, file, line, message }: ProbeProblem): string {
   const place = file && `${file}${line ? `:${line}` : ''}`;
   return [probe && place ? `${probe} (${place})` : (probe ?? place), message].filter(Boolean).join(': ');
 }

@@ -6,7 +6,7 @@ const problemSchema = z.object({
   line: z.number().optional(),
   message: z.string(),
 });
-export type Problem = z.infer<typeof problemSchema>;
+export type ProbeProblem = z.infer<typeof problemSchema>;
 
 const siteSchema = z.object({
   probe: z.string(),
@@ -34,7 +34,6 @@ const runSchema = z.object({
   output: z.string(),
   ms: z.number(),
 });
-export type DriverRun = z.infer<typeof runSchema>;
 
 const faultSchema = z.object({
   probe: z.string(),

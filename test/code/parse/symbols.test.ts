@@ -11,7 +11,7 @@ describe('parseSource', () => {
 
   it('parses a long text, with indexes that slice it', () => {
     const text = `package p\n// ${'é😀'.repeat(20_000)}\nfunc last() {}\n`;
-    const last = parseSource('go', text).rootNode.lastChild;
+    const last = parseSource('go', text).lastChild;
     expect(text.slice(last.startIndex, last.endIndex)).toBe('func last() {}');
   });
 });

@@ -75,7 +75,7 @@ function queryOf(language: SourceLanguage): Parser.Query {
 /** What a file defines and does, in the same terms for every language. All that is particular lies in queries/. */
 export function outlineOf(language: SourceLanguage, text: string, { keepTests = false } = {}): Outline {
   const matches = queryOf(language)
-    .matches(parseSource(language, text).rootNode)
+    .matches(parseSource(language, text))
     .map(({ captures }): Captures => Object.fromEntries(captures.map(({ name, node }) => [name, node])));
   const tests = matches.flatMap(({ test }) => (test && !keepTests ? [[test.startIndex, test.endIndex] as const] : []));
   const inOrder = <T extends { start: number }>(items: T[]) =>

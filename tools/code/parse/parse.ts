@@ -3,7 +3,6 @@ import { extname } from 'node:path';
 import type Parser from 'tree-sitter';
 
 export type SyntaxNode = Parser.SyntaxNode;
-export type SyntaxTree = Parser.Tree;
 
 export const SOURCE_LANGUAGES = ['go', 'java', 'rust', 'c', 'cpp', 'python'] as const;
 export type SourceLanguage = (typeof SOURCE_LANGUAGES)[number];
@@ -39,7 +38,7 @@ export function languageOf(path: string): SourceLanguage | undefined {
  * Never fails: syntax that the grammar does not know becomes error nodes, and the rest is kept.
  * Indexes in the tree are UTF-16 code units, so they slice `text` directly.
  */
-export function parseSource(language: SourceLanguage, text: string): SyntaxTree {
+export function parseSource(language: SourceLanguage, text: string): SyntaxNode {
   let parser = parsers.get(language);
   if (!parser) {
     parser = new (runtime())();
@@ -47,7 +46,7 @@ export function parseSource(language: SourceLanguage, text: string): SyntaxTree 
     parsers.set(language, parser);
   }
   // The default buffer throws on a text of 32,768 characters or more.
-  return parser.parse(text, undefined, { bufferSize: text.length + 1 });
+  return parser.parse(text, undefined, { bufferSize: text.length + 1 }).rootNode;
 }
 
 /** Compiling takes up to half a second: keep the result. */

@@ -18,7 +18,7 @@ export function symbolsOf(language: SourceLanguage, text: string): SourceSymbol[
 }
 
 /** The symbols with this name, or else those whose name ends with it. `::` reads as a dot. Overloads are all given. */
-export function symbolsNamed(symbols: readonly SourceSymbol[], name: string): SourceSymbol[] {
+export function symbolsNamed<T extends { name: string }>(symbols: readonly T[], name: string): T[] {
   const wanted = name.replaceAll('::', '.');
   const exact = symbols.filter((symbol) => symbol.name === wanted);
   return exact.length > 0 ? exact : symbols.filter((symbol) => symbol.name.endsWith(`.${wanted}`));

@@ -40,7 +40,7 @@ export async function readRange(root: string, path: string, from = 1, to?: numbe
   const resolved = resolveInside(root, path);
   const shown = relative(resolve(root), resolved) || '.';
   if (shown.split(sep).includes('.git') || !existsSync(resolved)) {
-    throw new InputError(`${path} does not exist.${await suggestion(root, shown)}`);
+    throw new InputError(`${path} does not exist.${await suggestPath(root, shown)}`);
   }
   const kind = (await stat(resolved)).isDirectory() ? 'folder' : 'file';
   const all = kind === 'folder' ? await entriesOf(resolved) : await textLines(resolved, shown);
@@ -76,7 +76,8 @@ function fitted(lines: string[]): string[] {
     });
 }
 
-async function suggestion(root: string, path: string): Promise<string> {
+/** A sentence that offers the files that a missing path may stand for, or nothing. */
+export async function suggestPath(root: string, path: string): Promise<string> {
   const paths: string[] = [];
   for await (const entry of walk(root)) paths.push(entry.path);
   const namesakes = paths.filter((other) => basename(other) === basename(path)).slice(0, MAX_SUGGESTIONS);

@@ -1,6 +1,6 @@
 /** Makes a trace of a log: follows each thread's calls, and joins the records that belong to one event. */
 import { stringify } from 'lossless-json';
-import { CALL_ID, listsOf } from '../instrument/records.ts';
+import { CALL_ID, listsOf, probesFor } from '../instrument/records.ts';
 import type { Probe } from '../probes-schema.ts';
 import type { LogRecord } from '../run/log.ts';
 import { parsePayload, shaped, type Values } from './payload.ts';
@@ -109,7 +109,7 @@ class Assembler {
 
   /** The call that wrote a record. One with an id becomes its thread's innermost, wherever it ran before. */
   private callOf({ record, values, position }: Reading, thread: Thread): OpenCall | undefined {
-    const { role, call: name, events = [] } = record.meaning;
+    const { role, call: name, events } = record.meaning;
     const id = values.has(CALL_ID) && `${record.pid} ${name} ${values.get(CALL_ID)}`;
     if (role !== 'enter' && !id) return thread.calls.findLast((call) => call.name === name);
     const call: OpenCall | undefined =
@@ -152,9 +152,8 @@ class Assembler {
     else {
       const opener = [thread, ...thread.calls, call].findLast((scope) => scope?.opened.has(probe.event));
       const opened = opener?.opened.get(probe.event);
-      for (const { kind, event, fields: own } of this.probes) {
-        if (kind === 'opens' && event === probe.event) Object.assign(fields, shaped(own, opened?.values));
-      }
+      for (const opens of probesFor(probe.event, 'opens', this.probes))
+        Object.assign(fields, shaped(opens.fields, opened?.values));
       for (const list of listsOf(probe.event, this.probes)) {
         fields[list] = call?.lists.get(`${probe.event}.${list}`) ?? [];
         call?.lists.delete(`${probe.event}.${list}`);

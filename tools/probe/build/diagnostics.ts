@@ -1,9 +1,11 @@
 /** Reads what builds and drivers print. */
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { sumOf } from '../../base/collections.ts';
 import { clip } from '../../base/text.ts';
-import type { ChangedFile, Instrumentation } from '../instrument/instrument.ts';
-import type { Problem } from '../trace-schema.ts';
+import type { Instrumentation } from '../instrument/instrument.ts';
+import { OWNED } from '../languages/wraps.ts';
+import type { ProbeProblem } from '../trace-schema.ts';
 
 const MAX_PROBLEMS = 20;
 const MAX_LINE_LENGTH = 300;
@@ -48,24 +50,25 @@ export function whatMatters(output: string, copy: string): string {
 export const failedToCompile = (output: string): boolean => NOT_COMPILED.test(stripVTControlCharacters(output));
 
 /** Who added the code that a compiler points at. Compilers count columns in several ways, and Go's stops at 255. */
-function ownerAt({ text, spans }: ChangedFile, line: number, column: number | undefined, message: string) {
+function ownerAt(text: string, line: number, column: number | undefined, message: string): string | undefined {
   const lines = text.split('\n');
-  const start = lines.slice(0, line - 1).reduce((sum, earlier) => sum + earlier.length + 1, 0);
-  const end = start + (lines[line - 1]?.length ?? 0);
-  const onLine = spans.filter((span) => span.start <= end && span.end > start);
-  const index = start + (column ?? Number.NaN) - 1;
+  const start = sumOf(lines.slice(0, line - 1), (earlier) => earlier.length + 1);
+  const meets =
+    (from: number, to: number) =>
+    ({ index, 0: code }: RegExpExecArray) =>
+      index <= start + to && index + code.length > start + from;
+  const onLine = [...text.matchAll(OWNED)].filter(meets(0, lines[line - 1]?.length ?? 0));
   const words = message.match(/\w+/g) ?? [];
-  const likeness = (span: (typeof spans)[number]) =>
-    words.filter((word) => new RegExp(`\\b${word}\\b`).test(text.slice(span.start, span.end))).length;
-  const pointedAt = onLine.find((span) => span.start <= index && index < span.end);
-  return (pointedAt ?? onLine.sort((a, b) => likeness(b) - likeness(a))[0])?.owner;
+  const likeness = ([code]: RegExpExecArray) => words.filter((word) => code.split(/\W/).includes(word)).length;
+  const pointedAt = column ? onLine.find(meets(column - 1, column - 1)) : undefined;
+  return (pointedAt ?? onLine.sort((a, b) => likeness(b) - likeness(a))[0])?.[1];
 }
 
 /** The compile errors in probed files and the driver's, each tied to the probe that caused it. */
-export function compileProblems(output: string, { files, drivers, sites }: Instrumentation): Problem[] {
+export function compileProblems(output: string, { files, drivers, sites }: Instrumentation): ProbeProblem[] {
   const lines = linesOf(output);
   const warningsFail = /-Werror|warnings found/.test(output);
-  const problems = new Map<string, Problem>();
+  const problems = new Map<string, ProbeProblem>();
   for (const [index, text] of lines.entries()) {
     const [, reported, mavenLine, mavenColumn, plainLine, plainColumn, said] = DIAGNOSTIC.exec(text) ?? [];
     const headline = said || (lines[index - 1] ?? '');
@@ -84,7 +87,7 @@ export function compileProblems(output: string, { files, drivers, sites }: Instr
     const message = clip([headline.replace(/^error: /, ''), ...notes].join('; ').replace(/\s+/g, ' '), MAX_LINE_LENGTH);
     const line = Number(mavenLine ?? plainLine);
     const file = files.find(isReported);
-    const probe = file && ownerAt(file, line, Number(mavenColumn ?? plainColumn) || caret, message);
+    const probe = file && ownerAt(file.text, line, Number(mavenColumn ?? plainColumn) || caret, message);
     const name = file?.path ?? drivers.find(isReported)?.name;
     // A probe's code may stand at several places, and is named by its site.
     const problem = { probe, file: name, line: sites.find((site) => site.probe === probe)?.line ?? line, message };

@@ -1,31 +1,17 @@
 /** Notices a command that changes the code that it is meant to run. */
-import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { languageOf } from '../../code/parse/parse.ts';
+import { TraceFailure } from '../failure.ts';
+import { stampsOf, type WorkingCopy } from './working-copy.ts';
 
 const LOCK_FILE = /^(go\.sum|go\.work\.sum|package-lock\.json|.*\.lock|.*\.lockfile)$/;
 const BUILD_OUTPUT = /(^|\/)(target|build|out|bin|dist|\.gradle|CMakeFiles)\/|\.(class|o|a|so|d|exe|log)$/;
 const GENERATED = /\bgenerated\b.*\b(do not (edit|modify)|by|from)\b|@generated|\bauto-?generated\b/i;
 const HEADER_BYTES = 2048;
+const MAX_LISTED_CHANGES = 10;
 
-/** Files that are gone have no stamp. */
-export function stampsOf(folder: string, paths: readonly string[]): Map<string, Stats> {
-  const stamps = new Map<string, Stats>();
-  for (const path of paths) {
-    try {
-      stamps.set(path, lstatSync(join(folder, path)));
-    } catch {
-      // Gone, or a folder above it is.
-    }
-  }
-  return stamps;
-}
-
-const replacements = (manifest: Buffer) =>
-  manifest
-    .toString()
-    .match(/\S+(?: v\S+)?\s*=>.*/g)
-    ?.join();
+const replacements = (manifest: Buffer) => String(`${manifest}`.match(/\S+(?: v\S+)?\s*=>.*/g));
 
 /** Whether an ordinary build may rewrite this file of the target. */
 function isBuildsOwn(path: string, pristine: Buffer): boolean {
@@ -34,18 +20,12 @@ function isBuildsOwn(path: string, pristine: Buffer): boolean {
   return !languageOf(path) && (BUILD_OUTPUT.test(path) || header.includes(0));
 }
 
-interface Watched {
-  folder: string;
-  original: string;
-  ownFiles: string[];
-  added: string[];
-}
-
 /**
- * Starts to watch a copy, and gives a function that lists the files changed since. A process cannot set a file's
- * change time, so source code that was changed and put back still shows.
+ * Runs a command of probes.yaml. If it changes the target, nothing that was built in the copy is trusted again.
+ * A process cannot set a file's change time, so source code that was changed and put back still shows.
  */
-export function watch({ folder, original, ownFiles, added }: Watched): () => string[] {
+export async function watched<T>(copy: WorkingCopy, name: string, run: () => Promise<T>): Promise<T> {
+  const { folder, original, ownFiles, added } = copy;
   const before = stampsOf(folder, [...ownFiles, ...added]);
   const own = new Set(ownFiles);
   const isChange = (path: string, now: Stats | undefined): boolean => {
@@ -58,10 +38,15 @@ export function watch({ folder, original, ownFiles, added }: Watched): () => str
     const content = readFileSync(join(folder, path));
     return basename(path) === 'go.mod' ? replacements(content) !== replacements(pristine) : !content.equals(pristine);
   };
-  return () => {
+  const check = async () => {
     const after = stampsOf(folder, [...before.keys()]);
-    return [...before]
+    const message = `the \`${name}\` command changed this file. Traces must come from the code as it is, so commands may only add files`;
+    const problems = [...before]
       .filter(([path, { ctimeMs, ino }]) => after.get(path)?.ctimeMs !== ctimeMs || after.get(path)?.ino !== ino)
-      .flatMap(([path]) => (isChange(path, after.get(path)) ? path : []));
+      .flatMap(([file]) => (isChange(file, after.get(file)) ? { file, message } : []));
+    if (problems.length === 0) return;
+    await copy.discard();
+    throw new TraceFailure({ status: 'target-changed', problems: problems.slice(0, MAX_LISTED_CHANGES) });
   };
+  return run().finally(check);
 }

@@ -1,12 +1,11 @@
 /** The working copy of a target: kept between calls, so that its builds are incremental. */
-import { existsSync } from 'node:fs';
-import { cp, mkdir, readdir, rm } from 'node:fs/promises';
+import { existsSync, lstatSync, type Stats } from 'node:fs';
+import { cp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { readJson, resolveInside, sha256, writeJson, writeText } from '../../base/files.ts';
 import { listFiles } from '../../base/folder.ts';
-import { stampsOf } from './integrity.ts';
 
 const stateSchema = z.object({
   /** Names the pristine copy as it was. Empty while the working copy cannot be trusted. */
@@ -17,7 +16,20 @@ const stateSchema = z.object({
   setup: z.string().optional(),
   build: z.string().optional(),
 });
-type State = z.infer<typeof stateSchema>;
+type CopyState = z.infer<typeof stateSchema>;
+
+/** Files that are gone have no stamp. */
+export function stampsOf(folder: string, paths: readonly string[]): Map<string, Stats> {
+  const stamps = new Map<string, Stats>();
+  for (const path of paths) {
+    try {
+      stamps.set(path, lstatSync(join(folder, path)));
+    } catch {
+      // Gone, or a folder above it is.
+    }
+  }
+  return stamps;
+}
 
 export class WorkingCopy {
   private constructor(
@@ -25,14 +37,13 @@ export class WorkingCopy {
     readonly original: string,
     /** The paths of the target's own files. */
     readonly ownFiles: string[],
-    private state: State,
+    private state: CopyState,
   ) {}
 
   static async open(original: string, folder: string): Promise<WorkingCopy> {
     const ownFiles = await listFiles(original, { hidden: true });
-    const identity = sha256(
-      JSON.stringify([...stampsOf(original, ownFiles)].map(([path, { size, mtimeMs }]) => [path, size, mtimeMs])),
-    );
+    const stamps = [...stampsOf(original, ownFiles)].map(([path, { size, mtimeMs }]) => [path, size, mtimeMs]);
+    const identity = sha256(JSON.stringify(stamps));
     const copy = new WorkingCopy(folder, original, ownFiles, { original: '', added: {} });
     if (existsSync(copy.statePath)) copy.state = await readJson(copy.statePath, stateSchema);
     else if (existsSync(folder) && (await readdir(folder)).length > 0) {
@@ -40,7 +51,6 @@ export class WorkingCopy {
     }
     if (copy.state.original !== identity || !existsSync(folder)) {
       await copy.discard();
-      await mkdir(folder, { recursive: true });
       await cp(original, folder, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
       await copy.remember({ original: identity });
     }
@@ -60,7 +70,7 @@ export class WorkingCopy {
     return this.state[step] === given;
   }
 
-  async remember(change: Partial<State>): Promise<void> {
+  async remember(change: Partial<CopyState>): Promise<void> {
     this.state = { ...this.state, ...change };
     await writeJson(this.statePath, this.state);
   }
@@ -80,10 +90,8 @@ export class WorkingCopy {
     );
     if (changed.length === 0) return;
     // Noted first, so that a call that is killed here leaves nothing unknown behind.
-    await this.remember({
-      added: { ...before, ...Object.fromEntries(changed.map((path) => [path, ''])) },
-      build: undefined,
-    });
+    const unknown = Object.fromEntries(changed.map((path) => [path, '']));
+    await this.remember({ added: { ...before, ...unknown }, build: undefined });
     for (const path of changed) {
       const place = resolveInside(this.folder, path);
       const text = files.find((file) => file.path === path)?.text;

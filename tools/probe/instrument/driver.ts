@@ -1,14 +1,12 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import type { SyntaxNode } from 'tree-sitter';
 import { InputError } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
-import { languageOf, parseSource } from '../../code/parse/parse.ts';
-import { PROBE_LANGUAGES } from '../languages/index.ts';
-import type { Write } from '../languages/language.ts';
-import { fieldOf, firstLine, lineOf } from '../languages/nodes.ts';
+import { parseSource, type SyntaxNode } from '../../code/parse/parse.ts';
+import { probeLanguageOf } from '../languages/index.ts';
+import { fieldOf, firstLine, lineOf, nodesIn } from '../languages/nodes.ts';
+import { type Write, writesIn } from '../languages/writes.ts';
 import type { Probes } from '../probes-schema.ts';
-import type { TraceReport } from '../trace-schema.ts';
 import { tracerMention } from './guards.ts';
 
 /** Ways to set a field that name it only in a string, or not at all. */
@@ -22,12 +20,7 @@ export interface DriverFile {
   text: string;
 }
 
-export async function readDriverFile(
-  name: string,
-  path: string,
-  specFolder: string,
-  original: string,
-): Promise<DriverFile> {
+export async function readDriverFile(name: string, path: string, specFolder: string, original: string) {
   if (isAbsolute(path) || path.split('/')[0] === '.git') throw new InputError(`${path} is not a path inside the copy`);
   const place = resolveInside(original, path);
   if (existsSync(place) || path.endsWith('/')) {
@@ -44,23 +37,11 @@ export async function readDriverFile(
   return { name, path, text };
 }
 
-export function commandsOf({ setup, build, run, reproduce }: Probes): [string, string][] {
-  return Object.entries({ setup, build, run, ...reproduce }).flatMap(([name, command]) =>
-    command ? [[name, command]] : [],
-  );
-}
+const VARIABLE = /^(var_spec|short_var_declaration|parameter_declaration|variable_declarator|formal_parameter)$/;
 
-const VARIABLES = [
-  'var_spec',
-  'short_var_declaration',
-  'parameter_declaration',
-  'variable_declarator',
-  'formal_parameter',
-];
-
-function namesDeclared(root: SyntaxNode, types: string[]): string[] {
-  return root
-    .descendantsOfType(types)
+function namesDeclared(root: SyntaxNode, types: RegExp): string[] {
+  return nodesIn(root)
+    .filter(({ type }) => types.test(type))
     .flatMap((node) => ['name', 'left', 'declarator'].flatMap((part) => node.childrenForFieldName(part)))
     .flatMap((node) => (fieldOf(node, 'name') ?? node).text.split(/,\s*/))
     .map((declarator) => /\w+/.exec(declarator)?.[0] ?? '');
@@ -68,10 +49,10 @@ function namesDeclared(root: SyntaxNode, types: string[]): string[] {
 
 /** A driver often has a variable or a field of the same name as one of the target's. */
 function ownWriteTest(root: SyntaxNode, inProbedPackage: boolean): (write: Write) => boolean {
-  const fields = namesDeclared(root, ['field_declaration']);
-  const variables = namesDeclared(root, VARIABLES);
+  const fields = namesDeclared(root, /^field_declaration$/);
+  const variables = namesDeclared(root, VARIABLE);
   const receivers = root.descendantsOfType('method_declaration').flatMap((node) => fieldOf(node, 'receiver') ?? []);
-  const selves = ['', 'this', 'self', ...receivers.flatMap((receiver) => namesDeclared(receiver, VARIABLES))];
+  const selves = ['', 'this', 'self', ...receivers.flatMap((receiver) => namesDeclared(receiver, VARIABLE))];
   return ({ field, owner, local }) => {
     if (owner === '' && (local || variables.includes(field))) return true;
     return fields.includes(field) && (selves.includes(owner) || (!inProbedPackage && /^[a-z]/.test(field)));
@@ -85,22 +66,13 @@ export function messageFields(writes: Write[]): Set<string> {
 }
 
 /** The writes in a driver to fields whose names the probes read. Syntax has no types, so names are all there is. */
-export function driverWrites(
-  { name, path, text }: DriverFile,
-  read: ReadonlySet<string>,
-  { probes }: Probes,
-): TraceReport['driverWrites'] {
-  const source = languageOf(path);
-  const language = source && PROBE_LANGUAGES[source];
-  if (!source || !language) return [];
-  const root = parseSource(source, text).rootNode;
-  const packageOf = (file: string) => basename(dirname(file));
-  const isOwn = ownWriteTest(
-    root,
-    probes.some(({ file }) => packageOf(file) === packageOf(path)),
-  );
-  const direct = language
-    .writes(root)
+export function driverWrites({ name, path, text }: DriverFile, read: ReadonlySet<string>, { probes }: Probes) {
+  const language = probeLanguageOf(path);
+  if (!language) return [];
+  const root = parseSource(language.name, text);
+  const isBesideProbes = probes.some(({ file }) => basename(dirname(file)) === basename(dirname(path)));
+  const isOwn = ownWriteTest(root, isBesideProbes);
+  const direct = writesIn(root, language)
     .filter((write) => read.has(write.field) && !isOwn(write))
     .map(({ node }) => ({ file: name, line: lineOf(node), code: firstLine(node) }));
   const reflective = text

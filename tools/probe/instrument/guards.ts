@@ -1,11 +1,10 @@
 /** What keeps a trace honest before anything runs: only probes record, they only read, and what they read can vary. */
-
-import type { SyntaxNode } from 'tree-sitter';
-import type { SourceLanguage } from '../../code/parse/parse.ts';
+import type { SyntaxNode } from '../../code/parse/parse.ts';
 import { lastName } from '../../code/parse/symbols.ts';
-import type { ProbeLanguage, TargetFunction } from '../languages/language.ts';
-import { ancestors, fieldOf, firstLine, lineOf, walk } from '../languages/nodes.ts';
+import type { SourceFile, Syntax, TargetFunction } from '../languages/language.ts';
+import { ancestors, fieldOf, fieldText, firstLine, lineOf, nodesIn } from '../languages/nodes.ts';
 import { isWhole, parseSnippet, type Snippet } from '../languages/snippet.ts';
+import { calleeText, isCall, writesIn } from '../languages/writes.ts';
 import { leavesOf, type Probe } from '../probes-schema.ts';
 
 const TRACER_NAME = /\w*(tlafit_tracer|TlafitTracer|TLAFIT_TRACER)\w*/;
@@ -25,119 +24,91 @@ export function tracerMention(text: string): { line: number; message: string } |
 
 const isName = (node: SyntaxNode) => /^(field_)?identifier$|^(this|self)$/.test(node.type);
 const isKey = ({ parent }: SyntaxNode) => parent?.nextSibling?.type === ':' && parent.parent?.type === 'keyed_element';
-const isCall = (node: SyntaxNode) => /^(call_expression|method_invocation)$/.test(node.type);
 const namesIn = (nodes: SyntaxNode[]) => nodes.filter((node) => isName(node) && !isKey(node)).map(({ text }) => text);
-const shortName = ({ name }: TargetFunction) => lastName(name);
-const bodyOf = ({ body, node }: TargetFunction) => body ?? node;
 
 /** Syntax has no types, so a call counts only if it is spelt as the function's own file would spell it. */
 function isCallOf(call: SyntaxNode, callee: TargetFunction): boolean {
-  const receiver = fieldOf(fieldOf(callee.node, 'receiver')?.firstNamedChild, 'name')?.text;
+  const receiver = fieldText(fieldOf(callee.node, 'receiver')?.firstNamedChild, 'name');
   const prefixes = receiver ? [`${receiver}.`] : ['', 'this.', 'this->', 'self.'];
-  const spelt = call.text.slice(0, (fieldOf(call, 'arguments')?.startIndex ?? 0) - call.startIndex).trim();
-  return prefixes.some((prefix) => spelt === prefix + shortName(callee));
-}
-
-export interface GuardedFile {
-  name: SourceLanguage;
-  language: ProbeLanguage;
-  functions: TargetFunction[];
-  isConstantName(name: string): boolean;
-  helperCode: string;
+  return prefixes.some((prefix) => calleeText(call) === prefix + lastName(callee.name));
 }
 
 /** Judges the probes and helpers of one file. */
-export class Guards {
-  private readonly helpers: Snippet;
-  private readonly helperFunctions: TargetFunction[];
+export function guardsOf(syntax: Syntax, file: SourceFile, functions: TargetFunction[], helperCode: string) {
+  const isConstantName = syntax.constants(file);
+  const helpers = parseSnippet(syntax, helperCode);
+  const helperFunctions = syntax.functions(helpers.root);
+  const helperNamed = (name?: string) => helperFunctions.find((helper) => lastName(helper.name) === name);
+  const parse = (expression: string) => parseSnippet(syntax, expression, syntax.aroundExpression);
+  const sharedWrite = (node: SyntaxNode) => writesIn(node, syntax).find((write) => !write.local)?.node;
 
-  constructor(private readonly file: GuardedFile) {
-    this.helpers = parseSnippet(file.name, file.language.wrap.helpers, file.helperCode);
-    this.helperFunctions = file.language.functions(this.helpers.root);
+  /** A call to one of the file's own functions that assigns. Where several have the name, all must. */
+  function changeByCall(call: SyntaxNode): string[] {
+    const callees = functions.filter((callee) => isCallOf(call, callee));
+    const [write, ...others] = callees.map(({ body, node }) => sharedWrite(body ?? node));
+    if (!write || !others.every(Boolean)) return [];
+    return [`calls \`${firstLine(call)}\`, which runs \`${firstLine(write)}\` (line ${lineOf(write)})`];
   }
 
-  /** The names that the helpers and these probes read. */
-  reads(probes: readonly Probe[]): string[] {
-    const leaves = probes.flatMap(({ entry, fields }) => leavesOf({ ...entry, ...fields }));
-    return [this.helpers, ...leaves.map(({ code }) => this.parse(code))].flatMap(({ tokens }) => namesIn(tokens));
-  }
-
-  faultsOfHelpers(): string[] {
-    const fault = this.faultOfCode(this.file.helperCode, this.helpers, []);
-    // The target's own code would call an overload.
-    const clashes = this.helperFunctions.filter(({ name }) => this.file.functions.map(shortName).includes(name));
-    return [
-      ...(fault ? [`a helper ${fault}`] : []),
-      ...clashes.map(({ name }) => `the helper ${name} has the name of one of the target's functions: rename it`),
-    ];
-  }
-
-  faultsOf(probe: Probe): string[] {
-    const when = probe.when === undefined ? [] : [{ name: 'when', code: probe.when }];
-    const early = leavesOf(probe.entry);
-    const faults = [...when, ...early, ...leavesOf(probe.fields)].flatMap((leaf) => {
-      const outcome = /\$result|\$thrown/.exec(leaf.code)?.[0];
-      const fault =
-        outcome && (probe.at !== 'exit' || early.includes(leaf))
-          ? `uses ${outcome}, which exists only at exit`
-          : this.faultOfCode(leaf.code, this.parse(leaf.code), [',', ';']);
-      return fault ? `\`${leaf.name}: ${leaf.code}\` ${fault}` : [];
-    });
-    // A list of constants still says how often the code got there.
-    if (faults.length > 0 || probe.kind === 'collect') return faults;
-    return Object.entries({ ...probe.entry, ...probe.fields })
-      .filter(([field, value]) => leavesOf({ [field]: value }).every(({ code }) => this.isConstantExpression(code)))
-      .map(([field]) => `the field \`${field}\` is a constant, so it says nothing of the code. ${NO_CONSTANTS}`);
-  }
-
-  private parse(expression: string): Snippet {
-    return parseSnippet(this.file.name, this.file.language.wrap.expression, expression);
-  }
-
-  private faultOfCode(code: string, snippet: Snippet, separators: string[]): string | undefined {
+  function faultOfCode(code: string, snippet: Snippet, separators: string[]): string | undefined {
     const mention = tracerMention(code);
     if (mention) return `names the tracer: ${mention.message}`;
     // Java reads these before it looks for brackets and quotes.
     if (ESCAPED_ASCII.test(code)) return 'spells a plain character with \\u: write the character itself';
     if (!isWhole(snippet, separators)) return 'is not whole: check its brackets, quotes, commas and semicolons';
-    const write = this.sharedWrite(snippet.root);
-    const change = write ? `runs \`${firstLine(write)}\`` : this.changingCall(snippet.root);
+    const write = sharedWrite(snippet.root);
+    const [change] = write
+      ? [`runs \`${firstLine(write)}\``]
+      : nodesIn(snippet.root).filter(isCall).flatMap(changeByCall);
     return change && `${change}. ${ONLY_READ}`;
   }
 
-  private sharedWrite(node: SyntaxNode): SyntaxNode | undefined {
-    return this.file.language.writes(node).find((write) => !write.local)?.node;
-  }
-
-  /** A call to one of the file's own functions that assigns. Where several have the name, all must. */
-  private changingCall(node: SyntaxNode): string | undefined {
-    for (const call of [...walk(node)].filter(isCall)) {
-      const callees = this.file.functions.filter((callee) => isCallOf(call, callee));
-      const [write, ...others] = callees.map((callee) => this.sharedWrite(bodyOf(callee)));
-      if (write && others.every(Boolean)) {
-        return `calls \`${firstLine(call)}\`, which runs \`${firstLine(write)}\` (line ${lineOf(write)})`;
-      }
-    }
-    return undefined;
-  }
-
-  private helperNamed(name: string | undefined): TargetFunction | undefined {
-    return this.helperFunctions.find((helper) => shortName(helper) === name);
-  }
-
-  private isConstant(nodes: SyntaxNode[], seen: string[] = []): boolean {
+  function isConstant(nodes: SyntaxNode[], seen: string[] = []): boolean {
     return namesIn(nodes).every((name) => {
-      const helper = this.helperNamed(name);
-      if (!helper) return this.file.isConstantName(name);
-      return seen.includes(name) || this.isConstant([...walk(bodyOf(helper))], [...seen, name]);
+      const helper = helperNamed(name);
+      if (!helper) return isConstantName(name);
+      return seen.includes(name) || isConstant(nodesIn(helper.body ?? helper.node), [...seen, name]);
     });
   }
 
-  private isConstantExpression(code: string): boolean {
-    const { tokens } = this.parse(code);
+  function isConstantExpression(code: string): boolean {
+    const { tokens } = parse(code);
     const [head] = tokens;
-    const call = head && this.helperNamed(head.text) && ancestors(head).find(isCall);
+    const call = head && helperNamed(head.text) && ancestors(head).find(isCall);
     // A helper that returns a literal is constant whatever it is given.
-    return this.isConstant(head && call && call.endIndex === tokens.at(-1)?.endIndex ? [head] : tokens);
+    return isConstant(head && call && call.endIndex === tokens.at(-1)?.endIndex ? [head] : tokens);
   }
+
+  return {
+    /** The names that the helpers and these probes read. */
+    reads(probes: readonly Probe[]): string[] {
+      const leaves = probes.flatMap(({ entry, fields }) => leavesOf({ ...entry, ...fields }));
+      return [helpers, ...leaves.map(({ code }) => parse(code))].flatMap(({ tokens }) => namesIn(tokens));
+    },
+
+    faultsOfHelpers(): string[] {
+      const fault = faultOfCode(helperCode, helpers, []);
+      // The target's own code would call an overload.
+      const clashes = helperFunctions
+        .filter(({ name }) => functions.some((own) => lastName(own.name) === name))
+        .map(({ name }) => `the helper ${name} has the name of one of the target's functions: rename it`);
+      return fault ? [`a helper ${fault}`, ...clashes] : clashes;
+    },
+
+    faultsOf({ kind, at, when, entry, fields }: Probe): string[] {
+      const early = leavesOf(entry);
+      const faults = [...leavesOf(when ? { when } : {}), ...early, ...leavesOf(fields)].flatMap((leaf) => {
+        const outcome = (at !== 'exit' || early.includes(leaf)) && /\$result|\$thrown/.exec(leaf.code)?.[0];
+        const fault = outcome
+          ? `uses ${outcome}, which exists only at exit`
+          : faultOfCode(leaf.code, parse(leaf.code), [',', ';']);
+        return fault ? `\`${leaf.name}: ${leaf.code}\` ${fault}` : [];
+      });
+      // A list of constants still says how often the code got there.
+      if (faults.length > 0 || kind === 'collect') return faults;
+      return Object.entries({ ...entry, ...fields })
+        .filter(([field, value]) => leavesOf({ [field]: value }).every(({ code }) => isConstantExpression(code)))
+        .map(([field]) => `the field \`${field}\` is a constant, so it says nothing of the code. ${NO_CONSTANTS}`);
+    },
+  };
 }

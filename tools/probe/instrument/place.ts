@@ -1,9 +1,13 @@
 /** Finds where a probe goes. A place that is missing or ambiguous is an InputError that lists the candidates. */
-import type { SyntaxNode } from 'tree-sitter';
 import { InputError } from '../../base/errors.ts';
-import { didYouMean, plural } from '../../base/text.ts';
-import type { Lock, ProbeLanguage, TargetFunction } from '../languages/language.ts';
-import { fieldOf, firstLine, isComment, lineOf, walk, withoutSpace } from '../languages/nodes.ts';
+import { didYouMean, listed, plural } from '../../base/text.ts';
+import type { SyntaxNode } from '../../code/parse/parse.ts';
+import { symbolsNamed } from '../../code/parse/symbols.ts';
+import { isJump, locksIn, type TakenLock } from '../languages/flow.ts';
+import type { Syntax, TargetFunction } from '../languages/language.ts';
+import { fieldText, firstLine, isComment, lineOf, nodesIn, withoutSpace } from '../languages/nodes.ts';
+import type { Side } from '../languages/wraps.ts';
+import { writesIn } from '../languages/writes.ts';
 import { type Anchor, leavesOf, type Probe } from '../probes-schema.ts';
 
 const MAX_CANDIDATES = 12;
@@ -11,16 +15,12 @@ const MAX_CANDIDATES = 12;
 export interface Placed {
   probe: Probe;
   target: TargetFunction;
-  statement?: { node: SyntaxNode; side: 'before' | 'after' };
-  lock?: Lock;
+  statement?: { at: SyntaxNode; side: Side };
+  lock?: TakenLock;
 }
 
-function listed(candidates: string[]): string {
-  const more = candidates.length - MAX_CANDIDATES;
-  return [...candidates.slice(0, MAX_CANDIDATES), ...(more > 0 ? [`and ${more} more`] : [])]
-    .map((candidate) => `\n    ${candidate}`)
-    .join('');
-}
+const offered = (candidates: string[]) => `\n    ${listed(candidates, MAX_CANDIDATES, '\n    ')}`;
+const startsWith = (node: SyntaxNode, text: string) => withoutSpace(node.text).startsWith(withoutSpace(text));
 
 /** Names that are spelt most like `wanted` come first. */
 function likeliest<T>(wanted: string, all: T[], textOf: (item: T) => string): T[] {
@@ -47,22 +47,19 @@ function findFunction(wanted: string, all: TargetFunction[]): TargetFunction {
   const fitting = named.filter(
     (target) => parameters === undefined || erased(target.parameters.join()) === erased(parameters),
   );
-  const exact = fitting.filter((target) => target.name === name);
-  const [found, ...others] = exact.length > 0 ? exact : fitting;
+  const [found, ...others] = symbolsNamed(fitting, name);
   if (found && others.length === 0) return found;
   if (found) {
     const advice = 'add its class or its parameter types';
-    throw new InputError(`\`${wanted}\` names several functions: ${advice}.${listed(fitting.map(signature))}`);
+    throw new InputError(`\`${wanted}\` names several functions: ${advice}.${offered(fitting.map(signature))}`);
   }
   const depth = name.split('.').length;
   const names = all.map((target) => target.name.split('.').slice(-depth).join('.'));
   const hint = named.length > 0 ? '' : didYouMean(name, names);
   const candidates = named.length > 0 ? named : likeliest(name, all, (target) => target.name);
-  throw new InputError(`no function \`${wanted}\` is in this file.${hint} It has:${listed(candidates.map(signature))}`);
-}
-
-function startsWith(node: SyntaxNode, text: string): boolean {
-  return withoutSpace(node.text).startsWith(withoutSpace(text));
+  throw new InputError(
+    `no function \`${wanted}\` is in this file.${hint} It has:${offered(candidates.map(signature))}`,
+  );
 }
 
 /** The statements under each node that starts with `text`. A label such as `case X:` or `else` heads what follows. */
@@ -83,10 +80,10 @@ function statementsWithin(text: string, nodes: SyntaxNode[], statements: SyntaxN
   return statements.filter((statement) => found.includes(statement));
 }
 
-function findStatement(anchor: Anchor, target: TargetFunction, language: ProbeLanguage): SyntaxNode {
+function findStatement(anchor: Anchor, target: TargetFunction, syntax: Syntax): SyntaxNode {
   const text = anchor.before ?? anchor.after ?? '';
-  const nodes = [...walk(target.body ?? target.node)];
-  const all = nodes.filter((node) => language.isStatement(node));
+  const nodes = nodesIn(target.body ?? target.node);
+  const all = nodes.filter(syntax.isStatement);
   const statements = anchor.within ? statementsWithin(anchor.within, nodes, all) : all;
   const matches = statements.filter((statement) => startsWith(statement, text));
   const found = matches[(anchor.nth ?? 1) - 1];
@@ -95,34 +92,34 @@ function findStatement(anchor: Anchor, target: TargetFunction, language: ProbeLa
   const where = `${target.name}${anchor.within ? ` within \`${anchor.within}\`` : ''}`;
   const shown = (node: SyntaxNode) => `line ${lineOf(node)}: ${firstLine(node)}`;
   if (matches.length === 0) {
-    const candidates = listed(likeliest(text, statements, firstLine).map(shown));
+    const candidates = offered(likeliest(text, statements, firstLine).map(shown));
     throw new InputError(`no statement of ${where} starts with \`${text}\`. The closest are:${candidates}`);
   }
   const advice = anchor.nth ? `there is no \`nth: ${anchor.nth}\`` : 'choose one with `nth` or `within`';
-  const candidates = listed(matches.map((node, index) => `nth: ${index + 1} is ${shown(node)}`));
+  const candidates = offered(matches.map((node, index) => `nth: ${index + 1} is ${shown(node)}`));
   throw new InputError(
     `\`${text}\` starts ${plural(matches.length, 'statement')} of ${where}: ${advice}.${candidates}`,
   );
 }
 
 /** A function may take a lock for one step of many. Such a lock says nothing of when the call took effect. */
-function guardsTheCall(lock: Lock, probe: Probe, target: TargetFunction, language: ProbeLanguage): boolean {
-  const wordsOf = (text = ''): string[] => text.match(/\w+/g) ?? [];
+function guardsTheCall(lock: TakenLock, probe: Probe, target: TargetFunction, syntax: Syntax): boolean {
+  const wordsOf = (text: string): string[] => text.match(/\w+/g) ?? [];
   const read = leavesOf({ ...probe.entry, ...probe.fields }).flatMap(({ code }) => wordsOf(code));
-  const parameters = wordsOf((fieldOf(target.node, 'parameters') ?? fieldOf(target.node, 'declarator'))?.text);
+  const parameters = wordsOf(fieldText(target.node, 'parameters') || fieldText(target.node, 'declarator'));
   const start = lock.acquire?.startIndex ?? 0;
   const end = lock.heldToEnd ? target.node.endIndex : Math.max(...lock.releases.map(({ endIndex }) => endIndex));
-  return language.writes(target.node).every(({ node, field, owner, local }) => {
+  return writesIn(target.node, syntax).every(({ node, field, owner, local }) => {
     if (local || (node.startIndex >= start && node.startIndex < end)) return true;
     return !read.includes(field) && (node.startIndex < start || parameters.includes(wordsOf(owner)[0] ?? field));
   });
 }
 
-function findLock(probe: Probe, target: TargetFunction, language: ProbeLanguage): Lock | undefined {
+function findLock(probe: Probe, target: TargetFunction, syntax: Syntax): TakenLock | undefined {
   const { lock } = probe;
   if (lock === false) return undefined;
-  const locks = language.locks?.(target) ?? [];
-  if (lock === undefined) return locks.find((taken) => guardsTheCall(taken, probe, target, language));
+  const locks = locksIn(target.body ?? target.node, syntax);
+  if (lock === undefined) return locks.find((taken) => guardsTheCall(taken, probe, target, syntax));
   const found = locks.find(({ name }) => name === withoutSpace(lock));
   if (found) return found;
   const names = locks.map(({ name }) => name).join(', ');
@@ -131,18 +128,18 @@ function findLock(probe: Probe, target: TargetFunction, language: ProbeLanguage)
   );
 }
 
-export function place(probe: Probe, functions: TargetFunction[], language: ProbeLanguage): Placed {
+export function placeProbe(probe: Probe, functions: TargetFunction[], syntax: Syntax): Placed {
   const target = findFunction(probe.in, functions);
   if (typeof probe.at === 'string') {
-    if (target.body) return { probe, target, lock: findLock(probe, target, language) };
+    if (target.body) return { probe, target, lock: findLock(probe, target, syntax) };
     const closures = functions.filter(({ name }) => name.startsWith(`${target.name}.`)).map(signature);
-    throw new InputError(`${target.name} has no ${probe.at}. Name one of the functions in it:${listed(closures)}`);
+    throw new InputError(`${target.name} has no ${probe.at}. Name one of the functions in it:${offered(closures)}`);
   }
-  const node = findStatement(probe.at, target, language);
+  const node = findStatement(probe.at, target, syntax);
   const side = probe.at.before === undefined ? 'after' : 'before';
-  if (side === 'after' && language.isJump(node)) {
+  if (side === 'after' && isJump(node, syntax)) {
     const statement = `\`${firstLine(node)}\` (line ${lineOf(node)})`;
     throw new InputError(`control never gets past ${statement}: put the probe \`before\` it, or at \`exit\``);
   }
-  return { probe, target, statement: { node, side } };
+  return { probe, target, statement: { at: node, side } };
 }

@@ -1,15 +1,10 @@
-import type { SourceLanguage } from '../../code/parse/parse.ts';
+import { languageOf } from '../../code/parse/parse.ts';
 import { c } from './c/c.ts';
-import { cpp } from './c/cpp.ts';
+import { cpp } from './cpp/cpp.ts';
 import { go } from './go/go.ts';
 import { java } from './java/java.ts';
-import type { ProbeLanguage } from './language.ts';
 import { rust } from './rust/rust.ts';
 
-export const PROBE_LANGUAGES: Partial<Record<SourceLanguage, ProbeLanguage>> = {
-  go,
-  java,
-  rust,
-  c,
-  cpp,
-};
+export const PROBE_LANGUAGES = [go, java, rust, c, cpp];
+
+export const probeLanguageOf = (path: string) => PROBE_LANGUAGES.find(({ name }) => name === languageOf(path));

@@ -1,25 +1,20 @@
 /** Code that probes.yaml supplies: expressions and helpers. */
-import type { SyntaxNode } from 'tree-sitter';
-import { parseSource, type SourceLanguage } from '../../code/parse/parse.ts';
-import type { ProbeLanguage } from './language.ts';
-import { isComment, walk } from './nodes.ts';
+import { parseSource, type SyntaxNode } from '../../code/parse/parse.ts';
+import type { Syntax } from './language.ts';
+import { isComment, nodesIn } from './nodes.ts';
 
 export interface Snippet {
   root: SyntaxNode;
   /** The leaves of the snippet's own text. */
   tokens: SyntaxNode[];
-  /** Where its text starts in `root`. */
-  offset: number;
 }
 
-export function parseSnippet(language: SourceLanguage, [before, after]: [string, string], code: string): Snippet {
+/** Every grammar reads helpers as they are, without a package or a class around them. */
+export function parseSnippet({ name }: Syntax, code: string, [before, after] = ['', '\n']): Snippet {
   // Not every grammar allows `$` in a name.
-  const text = code.replace(/\$(?=result|thrown)/g, '_');
-  const root = parseSource(language, before + text + after).rootNode;
-  const offset = before.length;
-  const isOwn = (node: SyntaxNode) => node.startIndex >= offset && node.endIndex <= offset + code.length;
-  const tokens = [...walk(root)].filter((node) => node.childCount === 0 && node.text !== '' && isOwn(node));
-  return { root, tokens, offset };
+  const root = parseSource(name, before + code.replace(/\$(?=result|thrown)/g, '_') + after);
+  const isOwn = (node: SyntaxNode) => node.startIndex >= before.length && node.endIndex <= before.length + code.length;
+  return { root, tokens: nodesIn(root).filter((node) => node.childCount === 0 && node.text !== '' && isOwn(node)) };
 }
 
 const BRACKETS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
@@ -39,18 +34,22 @@ export function isWhole({ tokens }: Snippet, separators: readonly string[]): boo
 }
 
 /** The same code without comments or line breaks, so that inserting it moves no line. */
-export function oneLine(
-  language: SourceLanguage,
-  code: string,
-  { wrap, joinLines }: Pick<ProbeLanguage, 'joinLines'> & { wrap?: [string, string] } = {},
-): string {
-  const { root, offset } = parseSnippet(language, wrap ?? ['', '\n'], code);
-  const bare = [...walk(root)]
+export function oneLine(syntax: Syntax, code: string, around?: [string, string]): string {
+  const offset = around?.[0].length ?? 0;
+  const bare = nodesIn(parseSnippet(syntax, code, around).root)
     .filter(isComment)
     .reduceRight(
-      (text, { startIndex, endIndex }) => `${text.slice(0, startIndex - offset)} ${text.slice(endIndex - offset)}`,
+      (text, node) => `${text.slice(0, node.startIndex - offset)} ${text.slice(node.endIndex - offset)}`,
       code,
     );
   const lines = bare.split(/[\r\n]/).flatMap((line) => line.trim() || []);
-  return joinLines?.(lines) ?? lines.join(' ');
+  return lines
+    .map((line, index) => (lines[index + 1] && syntax.endsStatement?.test(line) ? `${line};` : line))
+    .join(' ');
+}
+
+/** Imports must stand at the top of a file, apart from the rest of the helpers. */
+export function splitImports(syntax: Syntax, helpers: string): [imports: SyntaxNode[], rest: string] {
+  const imports = parseSource(syntax.name, helpers).descendantsOfType('import_declaration');
+  return [imports, helpers.slice(imports.at(-1)?.endIndex)];
 }

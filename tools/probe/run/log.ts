@@ -21,14 +21,15 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { sumOf } from '../../base/collections.ts';
+import { listFiles } from '../../base/folder.ts';
 import { clip, textOfBytes } from '../../base/text.ts';
+import { badProbes } from '../failure.ts';
 import type { Meaning } from '../instrument/records.ts';
 
-export const LOG_VARIABLES = {
-  folder: 'TLAFIT_TRACER_LOG',
-  key: 'TLAFIT_TRACER_KEY',
-  lockFree: 'TLAFIT_TRACER_LOCK_FREE',
-} as const;
+export function logVariables(folder: string, key: string, lockFree: boolean): Record<string, string> {
+  return { TLAFIT_TRACER_LOG: folder, TLAFIT_TRACER_KEY: key, ...(lockFree && { TLAFIT_TRACER_LOCK_FREE: '1' }) };
+}
 
 export interface LogRecord {
   pid: string;
@@ -39,12 +40,12 @@ export interface LogRecord {
   payload: string;
 }
 
-/** The log holds something that the probes as they are now did not write. */
-export class UntrustedLog extends Error {}
-
 const RECORD = /^(\d+) ((\d+) (\d+) (\S+):(\d+) (-?\d+) (\S+) ([^\t]*)\t(.*))$/s;
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/gs;
 const FORGED = "Only probes may write a trace: the driver must call the target's code and leave the tracer alone";
+const STALE = 'the code that ran holds older probes than probes.yaml: `build` must compile every probed file again';
+
+const forged = (what: string) => badProbes({ message: what + FORGED });
 
 /** The log is read with one character for each byte. */
 const bytesOf = (raw: string) => Buffer.from(raw, 'latin1');
@@ -55,53 +56,34 @@ function decoded(payload: string): string {
 }
 
 function fnv1a(raw: string): number {
-  let hash = 0x811c9dc5;
-  for (const byte of bytesOf(raw)) hash = Math.imul(hash ^ byte, 0x01000193);
-  return hash >>> 0;
-}
-
-async function logFiles(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true });
-  return entries.filter((entry) => entry.isFile()).map((entry) => join(folder, entry.name));
+  return bytesOf(raw).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0;
 }
 
 export async function logBytes(folder: string): Promise<number> {
-  const sizes = await Promise.all((await logFiles(folder)).map(async (path) => (await stat(path)).size));
-  return sizes.reduce((sum, size) => sum + size, 0);
+  const files = await readdir(folder);
+  return sumOf(await Promise.all(files.map((file) => stat(join(folder, file)))), ({ size }) => size);
 }
 
 /** Reads and checks the records, in the order in which they happened. Past `maxBytes` the rest of a file is unread. */
-export async function readLog(
-  folder: string,
-  key: string,
-  meanings: ReadonlyMap<string, Meaning>,
-  maxBytes: number,
-): Promise<LogRecord[]> {
-  const files = await logFiles(folder);
+export async function readLog(folder: string, key: string, meanings: Map<string, Meaning>, maxBytes: number) {
+  const files = await listFiles(folder, { hidden: true });
   const records: LogRecord[] = [];
   const counts: [writer: string, count: number][] = [];
   let complete: bigint | undefined;
   for (const path of files) {
-    const stream = createReadStream(path, { end: maxBytes });
+    const stream = createReadStream(join(folder, path), { end: maxBytes });
     // What follows the last line break was cut short.
     for (const line of (await buffer(stream)).toString('latin1').split('\n').slice(0, -1)) {
       const [, check, checked, pid = '', thread, writer, count, clock = '', tag = '', source = '', payload = ''] =
         RECORD.exec(line) ?? [];
       if (Number(check) !== fnv1a(key + checked)) {
-        throw new UntrustedLog(
-          `the tracer did not write this line of its log: ${clip(bytesOf(line).toString(), 160)}\n${FORGED}`,
-        );
+        throw forged(`the tracer did not write this line of its log: ${clip(bytesOf(line).toString(), 160)}\n`);
       }
       const meaning = meanings.get(tag);
-      if (!meaning) {
-        throw new UntrustedLog(
-          'the code that ran holds older probes than probes.yaml: `build` must compile every probed file again',
-        );
-      }
+      if (!meaning) throw badProbes({ message: STALE });
+      const { id, file } = meaning.probe;
       const caller = basename(bytesOf(source).toString());
-      if (caller && caller !== basename(meaning.probe.file)) {
-        throw new UntrustedLog(`${caller} called the tracer in the name of ${meaning.probe.id}. ${FORGED}`);
-      }
+      if (caller && caller !== basename(file)) throw forged(`${caller} called the tracer in the name of ${id}. `);
       records.push({ pid, thread: `${pid}-${thread}`, clock: BigInt(clock), meaning, payload: decoded(payload) });
       counts.push([`${pid}-${writer}`, Number(count)]);
     }
@@ -121,9 +103,7 @@ export async function readLog(
 function checkCounts(counts: [writer: string, count: number][]): void {
   const next = new Map<string, number>();
   for (const [writer, count] of counts) {
-    if (count !== (next.get(writer) ?? 0)) {
-      throw new UntrustedLog(`lines of the tracer's log were removed, repeated or moved. ${FORGED}`);
-    }
+    if (count !== (next.get(writer) ?? 0)) throw forged("lines of the tracer's log were removed, repeated or moved. ");
     next.set(writer, count + 1);
   }
 }

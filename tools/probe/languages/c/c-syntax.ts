@@ -1,130 +1,112 @@
 /** What C and C++ share. Their grammars use the same names for it. */
-
-import type { SyntaxNode } from 'tree-sitter';
-import { uniqueBy } from '../../../base/collections.ts';
 import { plainName } from '../../../code/parse/outline.ts';
-import type { Lock, TargetFunction } from '../language.ts';
-import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../nodes.ts';
+import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import type { Syntax } from '../language.ts';
+import {
+  ancestors,
+  codeIn,
+  fieldOf,
+  fieldText,
+  INNER_SCOPES,
+  isA,
+  type MaybeNode,
+  nodesIn,
+  textBefore,
+  withoutSpace,
+} from '../nodes.ts';
+import type { Holding } from '../writes.ts';
 
 export const CLASSES = ['class_specifier', 'struct_specifier', 'union_specifier'];
-export const INNER_SCOPES = ['lambda_expression', ...CLASSES];
-const JUMPS = ['return_statement', 'break_statement', 'continue_statement', 'goto_statement', 'throw_statement'];
-const BREAKABLE = ['for_statement', 'for_range_loop', 'while_statement', 'do_statement', 'switch_statement'];
-const NEVER_RETURNS = /^(std::)?(abort|exit|_Exit|longjmp|pthread_exit)\s*\(/;
-
 const LOCK_CALL = /^(.*?)(?:(?:rd|wr|try|timed)?lock|(unlock))(?:_shared)?$/i;
 const GUARD_TYPE = /(_lock|lock_guard|Lock|Guard)(<.*)?$/s;
+const ALLOCATION = /^(\([^()]*\)\s*)?(new\b|[mc]alloc\s*\(|tlafit_)/;
+const BASIC_TYPE = /^(u?int\d+_t|size_t|bool|nullptr|true|false|NULL|static_cast|std)$/;
 
 /** Whether more statements may stand beside this node's children without braces. */
-export function holdsStatements(node: SyntaxNode | null): boolean {
+export function holdsStatements(node: MaybeNode): boolean {
   if (node?.type === 'labeled_statement' || node?.type.startsWith('preproc_')) return holdsStatements(node.parent);
-  return node?.type === 'compound_statement' || node?.type === 'case_statement';
+  return isA(node, 'compound_statement', 'case_statement');
 }
 
 /** The declarators from the outermost to the name: `*f(int)`, `f(int)`, `f`. */
 export function declaratorsOf(node: SyntaxNode): SyntaxNode[] {
-  const isUnnamed = ['reference_declarator', 'parenthesized_declarator'].includes(node.type);
+  const isUnnamed = isA(node, 'reference_declarator', 'parenthesized_declarator');
   const inner = isUnnamed ? codeIn(node).at(-1) : fieldOf(node, 'declarator');
   return inner ? [inner, ...declaratorsOf(inner)] : [];
 }
 
-export function signatureOf(definition: SyntaxNode): SyntaxNode | undefined {
-  return declaratorsOf(definition).findLast(({ type }) => type === 'function_declarator');
+export const signatureOf = (node: SyntaxNode) =>
+  declaratorsOf(node).findLast((part) => isA(part, 'function_declarator'));
+export const identifierOf = (parameter: SyntaxNode) => declaratorsOf(parameter).find((part) => isA(part, 'identifier'));
+export const parametersOf = (definition: SyntaxNode) =>
+  codeIn(fieldOf(signatureOf(definition), 'parameters')).filter(({ text }) => text !== 'void');
+
+/** The variable and its lock, for a declaration such as `std::lock_guard<std::mutex> guard(mu)`. */
+export function guardOf(node: MaybeNode): string[] {
+  const isGuard = isA(node, 'declaration') && GUARD_TYPE.test(fieldText(node, 'type'));
+  return (isGuard && /^(\w+)\s*[({]([^,)}]*)/.exec(fieldText(node, 'declarator'))?.slice(1)) || [];
 }
 
-export function parametersOf(definition: SyntaxNode): SyntaxNode[] {
-  return codeIn(fieldOf(signatureOf(definition), 'parameters')).filter(({ text }) => text !== 'void');
+function holdingOf(declaration: SyntaxNode, declarator: SyntaxNode): Holding {
+  const value = fieldText(declarator, 'value');
+  if (ALLOCATION.test(value)) return 'fresh';
+  if ([declarator, ...declaratorsOf(declarator)].some(({ type }) => /^(pointer|reference)_/.test(type)))
+    return 'shared';
+  return isA(declaration, 'declaration') && /^($|[{(])/.test(value) ? 'fresh' : 'copy';
 }
 
-function typeOf(parameter: SyntaxNode): string {
-  const name = declaratorsOf(parameter).find(({ type }) => type === 'identifier');
-  return parameter.text.slice(0, name && name.startIndex - parameter.startIndex).trim();
-}
+export const C: Syntax = {
+  name: 'c',
+  aroundExpression: ['void f(void) { (', '\n); }\n'],
+  leaves: ['return', 'goto'],
+  neverReturns: /^(std::)?(abort|exit|_Exit|longjmp|pthread_exit)\s*\(/,
+  changesArgument: /^(std::)?(mem(set|cpy|move)|strn?cpy|swap|(__)?atomic_(store|exchange|fetch|compare)\w*)$/,
+  changesReceiver:
+    /^(insert\w*|emplace\w*|push\w*|pop\w*|erase|clear|assign|resize|reset|swap|store|exchange|fetch_\w+|compare_exchange\w+)$/,
 
-export function functions(root: SyntaxNode): TargetFunction[] {
-  return root.descendantsOfType('function_definition').flatMap((node) => {
-    const [name, body] = [fieldOf(signatureOf(node), 'declarator'), fieldOf(node, 'body')];
-    if (!name || body?.type !== 'compound_statement') return [];
-    const scopes = ancestors(node).filter(({ type }) => CLASSES.includes(type) || type === 'namespace_definition');
-    const names = [...scopes.reverse().flatMap((scope) => fieldOf(scope, 'name') ?? []), name];
-    return {
-      name: names.map(({ text }) => plainName(text)).join('.'),
-      parameters: parametersOf(node).map(typeOf),
-      node,
-      body,
-      suspends: [...walk(body, INNER_SCOPES)].some(({ type }) => type.startsWith('co_')),
-    };
-  });
-}
+  functions(root) {
+    return root.descendantsOfType('function_definition').flatMap((node) => {
+      const [name, body] = [fieldOf(signatureOf(node), 'declarator'), fieldOf(node, 'body')];
+      if (!name || body?.type !== 'compound_statement') return [];
+      const scopes = ancestors(node).filter((above) => isA(above, ...CLASSES, 'namespace_definition'));
+      const names = [...scopes.reverse().flatMap((scope) => fieldText(scope, 'name') || []), name.text];
+      const parameters = parametersOf(node).map((parameter) => textBefore(parameter, identifierOf(parameter)).trim());
+      const suspends =
+        /\bco_/.test(body.text) && nodesIn(body, INNER_SCOPES).some(({ type }) => type.startsWith('co_'));
+      return { name: names.map(plainName).join('.'), parameters, node, body, suspends };
+    });
+  },
 
-export function isStatement(node: SyntaxNode): boolean {
-  const { type, parent } = node;
-  if (type === 'declaration') return holdsStatements(parent);
-  if (type === 'compound_statement') return parent?.type === 'compound_statement';
-  return (
-    type === 'for_range_loop' || (type.endsWith('_statement') && !['case_statement', 'init_statement'].includes(type))
-  );
-}
+  isStatement({ type, parent }) {
+    if (type === 'declaration') return holdsStatements(parent);
+    if (type === 'compound_statement') return isA(parent, 'compound_statement');
+    return /(?<!^case|^init)_statement$|^for_range_loop$/.test(type);
+  },
 
-export function isJump(node: SyntaxNode | undefined): boolean {
-  if (!node) return false;
-  if (['compound_statement', 'labeled_statement', 'else_clause'].includes(node.type))
-    return isJump(codeIn(node).at(-1));
-  if (node.type === 'if_statement') return isJump(fieldOf(node, 'consequence')) && isJump(fieldOf(node, 'alternative'));
-  if (/^(for\s*\(\s*;\s*;\s*\)|while\s*\(\s*(1|true)\s*\))/.test(node.text)) {
-    return ![...walk(node, BREAKABLE)].some(({ type }) => type === 'break_statement');
-  }
-  return JUMPS.includes(node.type) || NEVER_RETURNS.test(node.text);
-}
+  /** `pthread_mutex_lock(&s->mu)`, `mu.unlock()` and a guard's declaration. */
+  lockUses(node) {
+    const subject = (text = '') => withoutSpace(text).replace(/^&|(\.|->)$/g, '');
+    const [guard, guarded] = guardOf(node);
+    if (guard) return [{ name: subject(guarded), statement: node, takes: true, guard }];
+    const [whole, prefix = '', unlock] =
+      (isA(node, 'call_expression') && LOCK_CALL.exec(fieldText(node, 'function'))) || [];
+    const statement = whole && ancestors(node).find(C.isStatement);
+    if (!statement) return [];
+    const name = /(\.|->)$/.test(prefix) ? prefix : (codeIn(fieldOf(node, 'arguments'))[0]?.text ?? `${prefix}lock`);
+    return [{ name: subject(name), statement, takes: !unlock, releases: unlock !== undefined }];
+  },
 
-/** The name of the variable, for a declaration such as `std::lock_guard<std::mutex> guard(mu)`. */
-export function guardOf(node: SyntaxNode | undefined): string | undefined {
-  if (node?.type !== 'declaration' || !GUARD_TYPE.test(fieldOf(node, 'type')?.text ?? '')) return undefined;
-  return /^(\w+)\s*[({]/.exec(fieldOf(node, 'declarator')?.text ?? '')?.[1];
-}
+  bound(node) {
+    if (!isA(node, 'declaration', 'parameter_declaration', 'for_range_loop')) return [];
+    return node.childrenForFieldName('declarator').map((declarator) => ({
+      name: (declaratorsOf(declarator).at(-1) ?? declarator).text,
+      holds: holdingOf(node, declarator),
+    }));
+  },
 
-interface LockUse {
-  name: string;
-  releases: boolean;
-  statement: SyntaxNode;
-  guard?: string;
-}
-
-/** `pthread_mutex_lock(&s->mu)`, `mu.unlock()` and a guard's declaration. */
-function lockUse(node: SyntaxNode): LockUse | undefined {
-  const guard = guardOf(node);
-  const subject = (text = '') => withoutSpace(text).replace(/^&|(\.|->)$/g, '');
-  if (guard) {
-    const name = /[({]([^,)}]*)/.exec(fieldOf(node, 'declarator')?.text ?? '')?.[1];
-    return { name: subject(name), releases: false, statement: node, guard };
-  }
-  if (node.type !== 'call_expression') return undefined;
-  const [whole, prefix = '', unlock] = LOCK_CALL.exec(fieldOf(node, 'function')?.text ?? '') ?? [];
-  const statement = ancestors(node).find(isStatement);
-  if (!whole || !statement) return undefined;
-  const name = /(\.|->)$/.test(prefix) ? prefix : (codeIn(fieldOf(node, 'arguments'))[0]?.text ?? `${prefix}lock`);
-  return { name: subject(name), releases: unlock !== undefined, statement };
-}
-
-export function locks({ body }: TargetFunction): Lock[] {
-  if (!body) return [];
-  const uses = [...walk(body, INNER_SCOPES)].flatMap((node) => lockUse(node) ?? []);
-  const taken = uses.filter(({ releases }) => !releases);
-  return uniqueBy(taken, ({ name }) => name).flatMap(({ name, statement, guard }) => {
-    const unlocks = uses.filter(
-      (use) => use.releases && use.name === (guard ?? name) && use.statement.startIndex > statement.startIndex,
-    );
-    if (!guard && unlocks.length === 0) return [];
-    const acquire = ['expression_statement', 'declaration'].includes(statement.type) ? statement : undefined;
-    return {
-      name,
-      acquire,
-      // A guard is released where its block ends.
-      releases: [...(guard && statement.parent ? [statement.parent] : []), ...unlocks.map((use) => use.statement)],
-      always: isAlwaysReached(acquire, codeIn(body), ({ type }) =>
-        ['return_statement', 'goto_statement'].includes(type),
-      ),
-      heldToEnd: false,
-    };
-  });
-}
+  /** Macros are known by their capitals, since most are defined in a header. */
+  constants({ root }) {
+    const members = new Set(root.descendantsOfType('enumerator').map((member) => fieldText(member, 'name')));
+    return (name) => members.has(name) || BASIC_TYPE.test(name) || /^([A-Z][A-Z\d_]+|k[A-Z]\w*|tlafit_\w+)$/.test(name);
+  },
+};

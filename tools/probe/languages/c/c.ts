@@ -1,98 +1,96 @@
-import type { SyntaxNode } from 'tree-sitter';
 import { InputError } from '../../../base/errors.ts';
-import { parseSource } from '../../../code/parse/parse.ts';
-import { type Emit, type FunctionPlan, HELPERS, type ProbeLanguage } from '../language.ts';
-import { fieldOf, insideOf, type Piece, rangeOf, surround, type Wrap } from '../nodes.ts';
+import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
+import type { Emit, ProbedFunction, ProbeLanguage } from '../language.ts';
+import { fieldOf, fieldText, textBefore } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
-import { writesIn } from '../writes.ts';
-import { declaratorsOf, functions, isJump, isStatement, locks, parametersOf, signatureOf } from './c-syntax.ts';
-import { visibleEnums } from './enums.ts';
-import { around, calls, firstOf, includeTracer, RESULT, statementWraps } from './insert.ts';
-import { constants, WRITE_RULES } from './state.ts';
+import {
+  around,
+  beside,
+  HELPERS,
+  helpersAtEnd,
+  inside,
+  leaving,
+  logging,
+  owned,
+  type Side,
+  type Wrap,
+} from '../wraps.ts';
+import { C, holdsStatements, identifierOf, parametersOf, signatureOf } from './c-syntax.ts';
+import { firstOf, visibleEnums, withHeader } from './header.ts';
 
 const ATTRIBUTE = /__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)/g;
 
-const code = (emits: Emit[]) => calls(emits, { isC: true });
-
-/** A function's text up to its body, on one line. */
-function headOf(definition: SyntaxNode): string {
-  return oneLine('c', definition.text.slice(0, (fieldOf(definition, 'body')?.startIndex ?? 0) - definition.startIndex));
+export function probeMacro({ tag, when = '1', values }: Emit): string {
+  const logs = values.map((value) => `TLAFIT_LOG(${value})`).join(' ');
+  return `TLAFIT_TRACER_PROBE("${tag}", (${when}), ${logs});`.replaceAll('$result', 'tlafit_result');
 }
 
-/** The head of a twin of the function, which also takes a flag to set when it has released its lock, and its call. */
-function twinOf({ name, node }: FunctionPlan['target']): { head: string; call: string; isVoid: boolean } {
+/** C gives a comparison the type int, where the spec has a Boolean. */
+function asBoolean(code: string): string {
+  const root = parseSource('c', `int value = ${code.replaceAll('$', '_')};`);
+  const [declarator] = root.descendantsOfType('init_declarator');
+  let value = fieldOf(declarator, 'value');
+  while (value?.type === 'parenthesized_expression') value = value.namedChildren[0];
+  const isComparison = !declarator?.hasError && /^([=!<>]=|[<>!]|&&|\|\|)$/.test(fieldText(value, 'operator'));
+  return isComparison ? `tlafit_bool(${code})` : code;
+}
+
+const code = logging((emit) => probeMacro({ ...emit, values: emit.values.map(asBoolean) }));
+
+/** A jump to a label skips what stands before it. */
+export function besideStatement(node: SyntaxNode, side: Side, added: string): Wrap {
+  const statement = node.type === 'labeled_statement' ? (node.lastNamedChild ?? node) : node;
+  return beside(statement, side, added, !holdsStatements(statement.parent));
+}
+
+/**
+ * The body becomes that of a twin, which also takes a flag to set when it has released its lock, and the function calls
+ * the twin. So even a `return` inside a macro comes past the probe.
+ */
+function twinWraps(probed: ProbedFunction): Wrap[] {
+  const { name, node, body = node, entry } = probed;
   const parameters = parametersOf(node);
-  const names = parameters.map((parameter) => declaratorsOf(parameter).find(({ type }) => type === 'identifier')?.text);
+  const names = parameters.map((parameter) => identifierOf(parameter)?.text);
   if (names.includes(undefined)) {
     throw new InputError(`${name} has unnamed or variadic parameters: probe a statement in it, not its exit`);
   }
   const signature = signatureOf(node) ?? node;
-  const part = (from: number, to: number) =>
-    oneLine('c', node.text.slice(from - node.startIndex, to - node.startIndex));
-  const start = part(node.startIndex, signature.startIndex).replace(ATTRIBUTE, '');
-  const end = part(signature.endIndex, fieldOf(node, 'body')?.startIndex ?? signature.endIndex);
-  const list = ['int *tlafit_released', ...parameters.map(({ text }) => oneLine('c', text))].join(', ');
-  const twin = `tlafit_tracer_${name}`;
-  return {
-    head: `${start} ${twin}(${list})${end}`,
-    call: `${twin}(${['tlafit_released', ...names].join(', ')})`,
-    isVoid: /\bvoid\s*$/.test(start),
-  };
+  const type = oneLine(C, textBefore(node, signature)).replace(ATTRIBUTE, '');
+  const suffix = oneLine(C, textBefore(node, body).slice(signature.endIndex - node.startIndex));
+  const list = ['int *tlafit_released', ...parameters.map(({ text }) => oneLine(C, text))];
+  const head = `${type} tlafit_tracer_${name}(${list.join(', ')})${suffix}`;
+  const call = `tlafit_tracer_${name}(${['tlafit_released', ...names].join(', ')})`;
+  const [keep, give] = /\bvoid\s*$/.test(type)
+    ? ['', '']
+    : [`__typeof__(${call}) tlafit_result = `, 'return tlafit_result; '];
+  const caller = `int tlafit_released[1] = {0}; ${code(entry)}${keep}${call}; ${leaving(probed, '*tlafit_released', code)}`;
+  return [around(node, `${head}; `), around(body, `{ ${caller}${give}} ${head} `)];
 }
 
-/** The body becomes the twin's, and the function calls that. So even a `return` inside a macro comes past the probe. */
-function exitWraps({ target, entry, exit, guarded }: FunctionPlan, body: SyntaxNode): Wrap[] {
-  const { head, call, isVoid } = twinOf(target);
-  const caller: Piece[] = [
-    { text: '{ int tlafit_released[1] = {0}; ' },
-    ...code(entry),
-    { text: `${isVoid ? '' : `__typeof__(${call}) ${RESULT} = `}${call}; if (*tlafit_released) { ` },
-    ...code(guarded?.exit ?? []),
-    { text: '} else { ' },
-    ...code(exit),
-    { text: `} ${isVoid ? '' : `return ${RESULT}; `}} ${head} ` },
-  ];
-  const release = [{ text: '*tlafit_released = 1; ' }, ...code(guarded?.release ?? [])];
-  return [
-    { ...rangeOf(target.node), before: [{ text: `${head}; ` }] },
-    { ...rangeOf(body), before: caller },
-    ...(guarded?.release.length ? guarded.lock.releases.map((node) => around(node, 'before', release)) : []),
-  ];
-}
-
-function wrapsOf(plan: FunctionPlan, helpers: SyntaxNode): Wrap[] {
-  const { target, entry, exit, guarded } = plan;
-  const body = target.body ?? target.node;
-  const leaves = exit.length + (guarded?.release.length ?? 0) > 0;
+function wrapsOf(probed: ProbedFunction, helpers: SyntaxNode): Wrap[] {
+  const { node, body = node, entry, exit, statements, release, lock } = probed;
   const wraps = [
-    ...(leaves ? [] : [{ ...insideOf(body), before: code(entry) }]),
-    ...statementWraps(plan, code),
-    ...(leaves ? exitWraps(plan, body) : []),
+    ...(exit.length > 0 ? twinWraps(probed) : [inside(body, code(entry))]),
+    ...statements.map(({ at, side, emits }) => besideStatement(at, side, code(emits))),
+    ...(lock?.releases ?? []).map((unlock) =>
+      besideStatement(unlock, 'before', `*tlafit_released = 1; ${code(release)}`),
+    ),
   ];
   // Helpers stand at the end of the file, where they see all of it. Only those in use here need its types this early.
-  const words = new Set(
-    wraps.flatMap(({ before = [], after = [] }) => [...before, ...after]).flatMap(({ text }) => text.split(/\W/)),
-  );
-  const used = functions(helpers).filter(({ name }) => words.has(name));
-  const prototypes = used.map(({ node }) => ({ text: `${headOf(node)}; `, owner: HELPERS }));
-  return [{ ...rangeOf(target.node), before: prototypes }, ...wraps];
+  const words = new Set(wraps.flatMap(({ before, after }) => `${before} ${after}`.split(/\W/)));
+  const used = C.functions(helpers).filter(({ name }) => words.has(name));
+  const prototypes = used.map((helper) => owned(HELPERS, `${oneLine(C, textBefore(helper.node, helper.body))};`));
+  return [around(node, prototypes.join('')), ...wraps];
 }
 
 export const c: ProbeLanguage = {
-  functions,
-  isStatement,
-  isJump,
-  locks,
-  constants,
+  ...C,
   callId: 'TLAFIT_CALL',
-  writes: (node) => writesIn(node, WRITE_RULES),
-  wrap: { expression: ['void f(void) { (', '\n); }\n'], helpers: ['', '\n'] },
 
-  async instrument(file, plans, helpers) {
-    const first = firstOf(file, plans);
-    const { include, files } = await includeTracer(file, plans, await visibleEnums(file, first.startIndex));
-    const helperRoot = parseSource('c', helpers).rootNode;
-    const ending = helpers ? [{ index: file.text.length, text: `\n${helpers}\n`, owner: HELPERS }] : [];
-    return { files, insertions: [include, ...surround(plans.flatMap((plan) => wrapsOf(plan, helperRoot))), ...ending] };
+  instrument(file, functions, helpers) {
+    const enums = visibleEnums(file, firstOf(file, functions).startIndex).map((one) => ` \\\n  each(${one})`);
+    const wraps = functions.flatMap((probed) => wrapsOf(probed, parseSource('c', helpers)));
+    wraps.push(helpersAtEnd(file, helpers));
+    return withHeader(file, functions, `#undef TLAFIT_ENUMS\n#define TLAFIT_ENUMS(each)${enums.join('')}`, wraps);
   },
 };

@@ -1,95 +1,124 @@
-import type { SyntaxNode } from 'tree-sitter';
-import { uniqueBy } from '../../../base/collections.ts';
-import type { Lock, TargetFunction } from '../language.ts';
-import { ancestors, codeIn, fieldOf, isAlwaysReached, isBrokenOutOf, walk, withoutSpace } from '../nodes.ts';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
+import type { LockUse } from '../flow.ts';
+import type { SourceFile, Syntax, TargetFunction } from '../language.ts';
+import { codeIn, fieldOf, fieldText, INNER_SCOPES, isA, nodesIn, withoutSpace } from '../nodes.ts';
+import type { Holding } from '../writes.ts';
 
-const CASES = ['expression_case', 'default_case', 'type_case', 'communication_case'];
-const BREAKABLE = ['for_statement', 'expression_switch_statement', 'type_switch_statement', 'select_statement'];
-const JUMPS = ['return_statement', 'break_statement', 'continue_statement', 'goto_statement', 'fallthrough_statement'];
+const BASIC_TYPE = /^(u?int(8|16|32|64)?|float(32|64)|byte|rune|string|bool|any)$/;
+const PLATFORM_FILE =
+  /_(test|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)\.go$/;
 
-function callable(name: string, node: SyntaxNode): TargetFunction {
-  const parameters = codeIn(fieldOf(node, 'parameters')).map((parameter) => fieldOf(parameter, 'type')?.text ?? '');
-  return { name, parameters, node, body: fieldOf(node, 'body') };
-}
+export const namesOf = (node: SyntaxNode) => node.childrenForFieldName('name').filter((name) => name.isNamed);
+export const packageOf = (root: SyntaxNode) => root.descendantsOfType('package_identifier')[0];
 
 /** Closures are numbered as in Go's own stack traces: `run.func1`. */
-function withClosures(outer: TargetFunction): TargetFunction[] {
-  const closures = [...walk(outer.node, ['func_literal'])].filter((node) => node.type === 'func_literal');
-  return [outer, ...closures.flatMap((node, index) => withClosures(callable(`${outer.name}.func${index + 1}`, node)))];
+function withClosures(name: string, node: SyntaxNode): TargetFunction[] {
+  const parameters = codeIn(fieldOf(node, 'parameters')).map((parameter) => fieldText(parameter, 'type'));
+  const closures = nodesIn(node, INNER_SCOPES).filter((inner) => isA(inner, 'func_literal'));
+  const inner = closures.flatMap((closure, index) => withClosures(`${name}.func${index + 1}`, closure));
+  const body = fieldOf(node, 'body');
+  return body || inner.length > 0 ? [{ name, parameters, node, body }, ...inner] : [];
 }
 
-export function functions(root: SyntaxNode): TargetFunction[] {
-  const declared = root.descendantsOfType(['function_declaration', 'method_declaration']).map((node) => {
-    const receiver = fieldOf(node, 'receiver')?.descendantsOfType('type_identifier')[0];
-    return callable([receiver?.text, fieldOf(node, 'name')?.text].filter(Boolean).join('.'), node);
-  });
-  const variables = codeIn(root)
-    .flatMap((node) => (node.type === 'var_declaration' ? [...walk(node, ['var_spec'])] : []))
-    .filter((node) => node.type === 'var_spec' && node.descendantsOfType('func_literal').length > 0)
-    .map((node) => ({ name: fieldOf(node, 'name')?.text ?? '', parameters: [], node }));
-  return [...declared.filter((target) => target.body), ...variables].flatMap(withClosures);
-}
-
-export function isStatement(node: SyntaxNode): boolean {
-  const { parent } = node;
-  if (!parent || !/_statement$|_declaration$|^block$/.test(node.type) || node.type === 'empty_statement') return false;
-  if (CASES.includes(parent.type)) return fieldOf(parent, 'communication')?.id !== node.id;
-  if (parent.type === 'if_statement') return node.type === 'if_statement';
-  return parent.type === 'block' || parent.type === 'labeled_statement';
-}
-
-const isPanic = (node: SyntaxNode) => node.type === 'expression_statement' && /^panic\s*\(/.test(node.text);
-
-/** The terminating statements of Go's specification, and `break` and `continue`. */
-export function isJump(node: SyntaxNode | undefined): boolean {
-  if (!node) return false;
-  const parts = codeIn(node);
-  if (['block', 'labeled_statement', ...CASES].includes(node.type)) return isJump(parts.at(-1));
-  if (node.type === 'if_statement') return isJump(fieldOf(node, 'consequence')) && isJump(fieldOf(node, 'alternative'));
-  if (node.type === 'for_statement') {
-    const endless = parts.length === 1 || (parts[0]?.type === 'for_clause' && !fieldOf(parts[0], 'condition'));
-    return endless && !isBrokenOutOf(node, BREAKABLE);
+function lockUses(node: SyntaxNode): LockUse[] {
+  const statement = node.parent;
+  if (isA(node, 'func_literal') && isA(statement?.parent, 'defer_statement')) {
+    const inner = nodesIn(node, INNER_SCOPES).flatMap((call) => (isA(call, 'call_expression') ? lockUses(call) : []));
+    return inner.filter(({ releases }) => releases).map((use) => ({ ...use, atEnd: 'deferred' }));
   }
-  if (BREAKABLE.includes(node.type)) {
-    const cases = parts.filter((part) => CASES.includes(part.type));
-    const total = node.type === 'select_statement' || cases.some((part) => part.type === 'default_case');
-    return total && cases.every(isJump) && !isBrokenOutOf(node, BREAKABLE);
-  }
-  return JUMPS.includes(node.type) || isPanic(node);
+  const call = isA(node, 'call_expression') ? withoutSpace(node.text) : '';
+  const [, name, verb] = /^(.+)\.(?:Try)?R?(Lock|Unlock)\(\)$/.exec(call) ?? [];
+  const atEnd = isA(statement, 'defer_statement') && 'deferred';
+  return name && statement ? [{ name, statement, takes: verb === 'Lock', releases: verb === 'Unlock', atEnd }] : [];
 }
 
-export function locks({ body }: TargetFunction): Lock[] {
-  if (!body) return [];
-  const calls = body.descendantsOfType('call_expression').flatMap((call) => {
-    const [, name, verb = ''] = /^(.+)\.(?:Try)?R?(Lock|Unlock)\(\)$/.exec(withoutSpace(call.text)) ?? [];
-    if (!name || !call.parent) return [];
-    const closures = ancestors(call, body).filter((above) => above.type === 'func_literal');
-    const inDeferredClosure = closures.length === 1 && closures[0]?.parent?.parent?.type === 'defer_statement';
-    if (closures.length > 0 && !(inDeferredClosure && verb === 'Unlock')) return [];
-    return {
-      name,
-      verb,
-      statement: call.parent,
-      deferred: inDeferredClosure || call.parent.type === 'defer_statement',
-    };
-  });
-  const taken = calls.filter((call) => call.verb === 'Lock');
-  return uniqueBy(taken, ({ name }) => name).flatMap(({ name, statement }) => {
-    const unlocks = calls.filter(
-      (call) => call.name === name && call.verb === 'Unlock' && call.statement.startIndex > statement.startIndex,
-    );
-    const deferred = unlocks.filter((call) => call.deferred);
-    if (unlocks.length === 0) return [];
-    // After a deferred unlock, others only bracket a wait. Before it, they belong to ways out of their own.
-    const until = deferred[0]?.statement.startIndex ?? Number.POSITIVE_INFINITY;
-    const releases = unlocks.filter((call) => call.deferred || call.statement.startIndex < until);
-    const acquire = statement.type === 'expression_statement' ? statement : undefined;
-    return {
-      name,
-      acquire,
-      releases: releases.map((call) => call.statement),
-      always: isAlwaysReached(acquire, codeIn(body), (node) => node.type === 'return_statement'),
-      heldToEnd: releases.length === deferred.length,
-    };
+function holdingOf(value: SyntaxNode | undefined, name: string): Holding {
+  const text = value?.text ?? '';
+  if (/^&?[\w.[\]*{} ]+\{|^(make|new|(slices|maps|proto)\.(Clone|Collect|Sorted))\(|^nil$/.test(text)) return 'fresh';
+  if (!text.startsWith('append(')) return text.startsWith('*') ? 'copy' : 'shared';
+  const [first] = codeIn(fieldOf(value, 'arguments'));
+  return first?.text === name || first?.text.endsWith('(nil)') ? 'fresh' : holdingOf(first, name);
+}
+
+/** The blocks of constants in a file, and in those that are built with it on every platform. */
+function constantBlocks(file: SourceFile): SyntaxNode[][] {
+  const folder = join(file.folder, dirname(file.path));
+  const others = readdirSync(folder)
+    .filter((name) => /^[^._].*\.go$/.test(name) && !PLATFORM_FILE.test(name) && name !== basename(file.path))
+    .map((name) => readFileSync(join(folder, name), 'utf8'))
+    .filter((text) => /^const\b/m.test(text) && !/^\/\/(go:build| \+build) /m.test(text))
+    .map((text) => parseSource('go', text))
+    .filter((root) => packageOf(root)?.text === packageOf(file.root)?.text);
+  return [file.root, ...others]
+    .flatMap(codeIn)
+    .flatMap((node) => (isA(node, 'const_declaration') ? [codeIn(node)] : []));
+}
+
+/** The package's enum members: constants of a named type that count up with `iota`. */
+export function enumMembers(file: SourceFile): string[] {
+  return constantBlocks(file).flatMap((specs) => {
+    let counting = false;
+    const members = specs.flatMap((spec) => {
+      const [value, type] = [fieldText(spec, 'value'), fieldText(spec, 'type')];
+      if (value) counting = /^iota(\s*[+-]\s*\d+)?$/.test(value) && /^\w+$/.test(type) && !BASIC_TYPE.test(type);
+      return counting ? namesOf(spec).flatMap(({ text }) => (text === '_' ? [] : text)) : [];
+    });
+    // A lone constant, such as `None ID = iota`, names one value of a number.
+    return members.length > 1 ? members : [];
   });
 }
+
+export const GO: Syntax = {
+  name: 'go',
+  aroundExpression: ['package p\nfunc _() { _ = ', '\n}\n'],
+  endsStatement: /([\w)\]}"'`]|\+\+|--)$/,
+  leaves: ['return'],
+  neverReturns: /^panic\s*\(/,
+  lockUses,
+  changesArgument:
+    /^(delete|clear|copy|close|sort\.(Slice|SliceStable|Sort|Stable|Ints|Strings)|slices\.(Sort|SortFunc|SortStableFunc|Reverse)|maps\.(Copy|DeleteFunc)|atomic\.(Store|Add|Swap|CompareAndSwap)\w+)$/,
+  changesReceiver: /^(Store|Swap|CompareAndSwap|LoadOrStore|LoadAndDelete|Delete|Reset|Set[A-Z]?\w*)$/,
+
+  functions(root) {
+    const variables = codeIn(root).flatMap((node) => (isA(node, 'var_declaration') ? nodesIn(node, ['var_spec']) : []));
+    const declared = root.descendantsOfType(['function_declaration', 'method_declaration']);
+    return [...declared, ...variables.filter((node) => isA(node, 'var_spec'))].flatMap((node) => {
+      const receiver = fieldOf(node, 'receiver')?.descendantsOfType('type_identifier')[0];
+      return withClosures(`${receiver ? `${receiver.text}.` : ''}${fieldText(node, 'name')}`, node);
+    });
+  },
+
+  isStatement({ id, type, parent }) {
+    if (!/_statement$|_declaration$|^block$/.test(type) || type === 'empty_statement') return false;
+    if (parent?.type.endsWith('_case')) return fieldOf(parent, 'communication')?.id !== id;
+    return isA(parent, 'if_statement') ? type === 'if_statement' : isA(parent, 'block', 'labeled_statement');
+  },
+
+  ways(node) {
+    const cases = codeIn(node).filter(({ type }) => type.endsWith('_case'));
+    return isA(node, 'select_statement') || cases.some((part) => isA(part, 'default_case')) ? cases : undefined;
+  },
+
+  bound(node) {
+    if (isA(node, 'parameter_declaration')) {
+      const given = isA(fieldOf(node, 'type'), 'pointer_type') ? 'shared' : 'copy';
+      const isResult = fieldOf(node.parent?.parent, 'result')?.id === node.parent?.id;
+      return namesOf(node).map(({ text }) => ({ name: text, holds: isResult ? 'fresh' : given }));
+    }
+    if (!isA(node, 'var_spec', 'short_var_declaration', 'assignment_statement', 'range_clause')) return [];
+    const values = isA(node, 'range_clause') ? [] : codeIn(fieldOf(node, 'value') ?? fieldOf(node, 'right'));
+    const isVar = isA(node, 'var_spec');
+    return (isVar ? namesOf(node) : codeIn(fieldOf(node, 'left'))).map(({ text }, index) => ({
+      name: text,
+      holds: isVar && values.length === 0 ? 'fresh' : holdingOf(values[index], text),
+      assigns: !isVar && !node.children.some((child) => isA(child, ':=')),
+    }));
+  },
+
+  constants(file) {
+    const names = new Set(constantBlocks(file).flatMap((specs) => specs.flatMap(namesOf).map(({ text }) => text)));
+    return (name) => names.has(name) || BASIC_TYPE.test(name) || name === 'len';
+  },
+};

@@ -1,146 +1,99 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { SyntaxNode } from 'tree-sitter';
-import { readText } from '../../../base/files.ts';
-import { parseSource } from '../../../code/parse/parse.ts';
-import { type Emit, type FunctionPlan, HELPERS, type ProbeLanguage, type SourceFile } from '../language.ts';
-import { braced, codeIn, fieldOf, insideOf, inWrapOrder, type Piece, rangeOf, surround, type Wrap } from '../nodes.ts';
-import { writesIn } from '../writes.ts';
-import { functions, isJump, isStatement, locks } from './go-syntax.ts';
-import { constants, enumMembers, WRITE_RULES } from './state.ts';
+import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import type { ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
+import { codeIn, fieldOf, isA } from '../nodes.ts';
+import { splitImports } from '../snippet.ts';
+import {
+  around,
+  at,
+  beside,
+  HELPERS,
+  helpersAtEnd,
+  inside,
+  leaving,
+  logging,
+  mentions,
+  owned,
+  type Side,
+  type Wrap,
+} from '../wraps.ts';
+import { enumMembers, GO, namesOf, packageOf } from './go-syntax.ts';
 
 const TRACER = 'tlafit_tracer';
-const TRACER_SOURCE = fileURLToPath(new URL('tracer.go', import.meta.url));
 
 /** Makes the results of a function visible to deferred code, by naming those that have no name. */
-function nameResults(target: SyntaxNode): { names: string[]; wraps: Wrap[] } {
-  const result = fieldOf(target, 'result');
-  if (!result) return { names: [], wraps: [] };
-  if (result.type !== 'parameter_list') {
-    const wrap = { ...rangeOf(result), before: [{ text: '(tlafitResult0 ' }], after: [{ text: ')' }] };
-    return { names: ['tlafitResult0'], wraps: [wrap] };
-  }
-  const names: string[] = [];
-  const wraps: Wrap[] = [];
-  for (const declaration of codeIn(result)) {
-    const given = declaration.childrenForFieldName('name').filter((name) => name.isNamed);
-    for (const name of given.length > 0 ? given : [undefined]) {
-      const added = `tlafitResult${names.length}`;
-      if (!name) wraps.push({ ...rangeOf(declaration), before: [{ text: `${added} ` }] });
-      else if (name.text === '_') wraps.push({ ...rangeOf(name), before: [{ text: added }] });
-      names.push(name?.text.replace(/^_$/, `${added}_`) ?? added);
-    }
-  }
-  return { names, wraps };
+function nameResults(result: SyntaxNode | undefined): (Wrap & { name: string })[] {
+  if (result && !isA(result, 'parameter_list'))
+    return [{ ...around(result, '(tlafitResult ', ')'), name: 'tlafitResult' }];
+  const slots = codeIn(result).flatMap((declared) => (namesOf(declared).length > 0 ? namesOf(declared) : declared));
+  return slots.map((slot, index) => {
+    const added = `tlafitResult${index}`;
+    if (isA(slot, 'parameter_declaration')) return { ...around(slot, `${added} `), name: added };
+    return slot.text === '_' ? { ...around(slot, added), name: `${added}_` } : { ...around(slot), name: slot.text };
+  });
 }
 
-function wrapsOf({ target, entry, exit, statements, guarded }: FunctionPlan, tracer: string): Wrap[] {
-  const leaving = [...exit, ...(guarded?.release ?? [])].flatMap((emit) => [emit.when ?? '', ...emit.values]);
-  const results = leaving.some((code) => code.includes('$result')) ? nameResults(target.node) : undefined;
-  const names = results?.names ?? [];
-  const withResult = (code: string) =>
-    code.replace(/\$result(\d*)/g, (whole, index: string) => {
-      if (index !== '' || names.length < 2) return names[Number(index)] ?? whole;
-      return `[]interface{}{${names.join(', ')}}`;
-    });
-  const calls = (emits: Emit[]): Piece[] =>
-    emits.map(({ tag, probe, when, values }) => {
-      const body = `${when ? `if !(${when}) { return nil }; ` : ''}return []interface{}{${values.join(', ')}}`;
-      return {
-        text: `${tracer}TlafitTracerLog("${tag}", func() []interface{} { ${withResult(body)} }); `,
-        owner: probe,
-      };
-    });
-  const around = (node: SyntaxNode, side: 'before' | 'after', pieces: Piece[]): Wrap => {
-    const code = side === 'after' ? [{ text: '; ' }, ...pieces] : pieces;
-    // A label must stay on its loop, and `else` takes only a block or an `if`.
-    const statement = node.parent?.type === 'labeled_statement' ? node.parent : node;
-    if (node.parent?.type !== 'if_statement') return { ...rangeOf(statement), [side]: code };
-    return braced(node, side, code);
-  };
+/** A label must stay on its loop, and `else` takes only a block or an `if`. */
+function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
+  const statement = node.parent?.type === 'labeled_statement' ? node.parent : node;
+  return beside(statement, side, side === 'after' ? `; ${code}` : code, isA(node.parent, 'if_statement'));
+}
 
-  const start = calls(entry);
-  const wraps = [...(results?.wraps ?? [])];
-  if (target.body) wraps.push({ ...insideOf(target.body), before: start });
-  for (const { node, side, emit } of inWrapOrder(statements)) wraps.push(around(node, side, calls([emit])));
-  const { lock, acquire = [], release = [] } = guarded ?? {};
-  if (lock?.acquire && acquire.length > 0) wraps.push(around(lock.acquire, 'after', calls(acquire)));
-  if (guarded && release.length > 0) {
-    // The closure stands at the top, where no local variable hides a parameter.
-    start.push({ text: 'tlafitReleased := false; tlafitRelease := func() { tlafitReleased = true; ' });
-    start.push(...calls(release), { text: '}; defer func() { if tlafitReleased { ' }, ...calls(guarded.exit));
-    start.push({ text: '} else { ' }, ...calls(exit), { text: '} }(); ' });
-    for (const node of guarded.lock.releases) {
-      // Deferred calls run last in, first out.
-      const deferred = node.type === 'defer_statement';
-      wraps.push(
-        around(node, deferred ? 'after' : 'before', [{ text: `${deferred ? 'defer ' : ''}tlafitRelease(); ` }]),
-      );
-    }
-  } else if (exit.length > 0) {
-    start.push({ text: 'defer func() { ' }, ...calls(exit), { text: '}(); ' });
-  }
-  return wraps;
+function wrapsOf(probed: ProbedFunction, tracer: string): Wrap[] {
+  const { node, body, entry, exit, statements, release, lock } = probed;
+  const results = mentions(exit, '$result') ? nameResults(fieldOf(node, 'result')) : [];
+  const names = results.map(({ name }) => name);
+  const resultAt = (whole: string, index: string) =>
+    index === '' && names.length > 1 ? `[]interface{}{${names.join(', ')}}` : (names[Number(index)] ?? whole);
+  const code = logging(({ tag, when, values }) => {
+    const read = `${when ? `if !(${when}) { return nil }; ` : ''}return []interface{}{${values.join(', ')}}`;
+    return `${tracer}TlafitTracerLog("${tag}", func() []interface{} { ${read.replace(/\$result(\d*)/g, resultAt)} });`;
+  });
+  // The closure stands at the top, where no local variable hides a parameter.
+  const onRelease = lock ? `tlafitRelease := func() { tlafitReleased = true; ${code(release)}}; ` : '';
+  const onExit = `tlafitReleased := false; ${onRelease}defer func() { ${leaving(probed, 'tlafitReleased', code)}}(); `;
+  return [
+    ...results,
+    ...(body ? [inside(body, code(entry) + (exit.length > 0 ? onExit : ''))] : []),
+    ...statements.map(({ at, side, emits }) => besideStatement(at, side, code(emits))),
+    // Deferred calls run last in, first out.
+    ...(lock?.releases ?? []).map((unlock) =>
+      isA(unlock, 'defer_statement')
+        ? besideStatement(unlock, 'after', 'defer tlafitRelease(); ')
+        : besideStatement(unlock, 'before', 'tlafitRelease(); '),
+    ),
+  ];
 }
 
 /** One package in the file's module serves all its packages. Without a module, the file's own package holds it. */
-async function placeTracer(file: SourceFile, packageName: string) {
-  const source = await readText(TRACER_SOURCE);
-  for (let folder = posix.dirname(file.path); ; folder = posix.dirname(folder)) {
-    const manifest = join(file.folder, folder, 'go.mod');
-    const module = existsSync(manifest) && /^\s*module\s+"?([^\s"]+)/m.exec(await readText(manifest))?.[1];
-    if (module)
-      return { importPath: `${module}/${TRACER}`, files: { [posix.join(folder, TRACER, 'tracer.go')]: source } };
-    if (folder === '.') break;
-  }
-  const local = source.replace(`package ${TRACER}`, `package ${packageName}`);
-  return { files: { [posix.join(posix.dirname(file.path), `${TRACER}.go`)]: local } };
-}
-
-/** Imports must stand at the top of the file, and only once. */
-function splitHelpers(helpers: string, file: SourceFile): { imports: string[]; code: string } {
-  const root = parseSource('go', helpers).rootNode;
-  const importsOf = (node: SyntaxNode) => node.descendantsOfType('import_spec').map((spec) => spec.text);
-  const present = importsOf(file.root);
-  const end = root.descendantsOfType('import_declaration').at(-1)?.endIndex ?? 0;
-  return { imports: importsOf(root).filter((spec) => !present.includes(spec)), code: helpers.slice(end) };
+function placeTracer(file: SourceFile, folder = posix.dirname(file.path)): { path: string; module?: string } {
+  const manifest = join(file.folder, folder, 'go.mod');
+  const module = existsSync(manifest) && /^\s*module\s+"?([^\s"]+)/m.exec(readFileSync(manifest, 'utf8'))?.[1];
+  if (module) return { path: posix.join(folder, TRACER, 'tracer.go'), module };
+  return folder === '.' ? { path: posix.join(file.path, `../${TRACER}.go`) } : placeTracer(file, posix.dirname(folder));
 }
 
 export const go: ProbeLanguage = {
-  functions,
-  isStatement,
-  isJump,
-  locks,
-  constants,
-  writes: (node) => writesIn(node, WRITE_RULES),
-  wrap: { expression: ['package p\nfunc _() { _ = ', '\n}\n'], helpers: ['package p\n', '\n'] },
-  joinLines: (lines) =>
-    lines
-      .map((line, index) => (index < lines.length - 1 && /([\w)\]}"'`]|\+\+|--)$/.test(line) ? `${line};` : line))
-      .join(' '),
+  ...GO,
 
-  async instrument(file, plans, helpers) {
-    const [clause] = file.root.descendantsOfType('package_clause');
-    const index = clause?.endIndex ?? 0;
-    const { imports, code } = splitHelpers(helpers, file);
-    const insertions = imports.map((spec) => ({ index, text: `; import ${spec}`, owner: HELPERS }));
-    const ending = code ? [{ index: file.text.length, text: `\n${code}\n`, owner: HELPERS }] : [];
-    if (plans.length === 0) return { insertions: [...insertions, ...ending], files: {} };
+  instrument(file, functions, helpers) {
+    const { endIndex: top = 0, text: ownPackage = 'main' } = packageOf(file.root) ?? {};
+    const [imports, rest] = splitImports(GO, helpers);
+    const importsIn = (node: SyntaxNode) => node.descendantsOfType('import_spec').map(({ text }) => text);
+    const added = imports.flatMap(importsIn).filter((spec) => !importsIn(file.root).includes(spec));
+    const wraps = [...added.map((spec) => at(top, owned(HELPERS, `; import ${spec}`))), helpersAtEnd(file, rest)];
+    if (functions.length === 0) return { wraps };
 
-    const { importPath, files } = await placeTracer(file, clause?.firstNamedChild?.text ?? 'main');
-    const tracer = importPath ? `${TRACER}.` : '';
-    const members = (await enumMembers(file)).map((name) => `${name}, "${name}"`);
-    const enums = `\nvar _ = ${tracer}TlafitTracerEnums(${members.join(', ')})\n`;
+    const { path, module } = placeTracer(file);
+    const tracer = module ? `${TRACER}.` : '';
+    const members = enumMembers(file).map((name) => `${name}, "${name}"`);
+    if (module) wraps.push(at(top, `; import ${TRACER} "${module}/${TRACER}"`));
+    wraps.push(at(file.text.length, `\nvar _ = ${tracer}TlafitTracerEnums(${members.join(', ')})\n`));
+    const source = readFileSync(new URL('tracer.go', import.meta.url), 'utf8');
     return {
-      files,
-      insertions: [
-        ...(importPath ? [{ index, text: `; import ${TRACER} "${importPath}"` }] : []),
-        ...insertions,
-        ...surround(plans.flatMap((plan) => wrapsOf(plan, tracer))),
-        ...ending,
-        ...(members.length > 0 ? [{ index: file.text.length, text: enums }] : []),
-      ],
+      wraps: [...wraps, ...functions.flatMap((probed) => wrapsOf(probed, tracer))],
+      files: { [path]: module ? source : source.replace(`package ${TRACER}`, `package ${ownPackage}`) },
     };
   },
 };

@@ -1,148 +1,94 @@
+import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import type { SyntaxNode } from 'tree-sitter';
 import { InputError } from '../../../base/errors.ts';
-import { readText } from '../../../base/files.ts';
 import { singleSpaced } from '../../../base/text.ts';
-import { parseSource } from '../../../code/parse/parse.ts';
+import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import type { ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
+import { codeIn, fieldOf, fieldText, INNER_SCOPES, isA, nodesIn } from '../nodes.ts';
+import { oneLine, splitImports } from '../snippet.ts';
 import {
-  type Emit,
-  type FunctionPlan,
+  around,
+  at,
+  beside,
   HELPERS,
-  type Insertion,
-  type ProbeLanguage,
-  type SourceFile,
-} from '../language.ts';
-import {
-  braced,
-  codeIn,
-  fieldOf,
-  insideOf,
-  inWrapOrder,
-  type Piece,
-  rangeOf,
-  surround,
+  inside,
+  leaving,
+  logging,
+  mentions,
+  owned,
+  type Side,
   type Wrap,
-  walk,
-} from '../nodes.ts';
-import { oneLine } from '../snippet.ts';
-import { writesIn } from '../writes.ts';
-import { functions, INNER_SCOPES, isJump, isStatement, locks, STATEMENT_LISTS } from './java-syntax.ts';
-import { constants, WRITE_RULES } from './state.ts';
+} from '../wraps.ts';
+import { JAVA, STATEMENT_LISTS } from './java-syntax.ts';
 
-const TRACER_SOURCE = fileURLToPath(new URL('Tracer.java', import.meta.url));
+const CATCH = '} catch (Throwable tlafitThrown) { $thrown = tlafitThrown; throw tlafitThrown; ';
 
-/** Declares a variable for the result, and has each `return` assign it. */
-function keepResult(method: SyntaxNode, body: SyntaxNode): { declaration: Piece; wraps: Wrap[] } {
-  const type = `${fieldOf(method, 'type')?.text ?? 'void'}${fieldOf(method, 'dimensions')?.text ?? ''}`;
-  if (type === 'void') throw new InputError(`${fieldOf(method, 'name')?.text} returns nothing, so it has no $result`);
+function resultVariable(method: SyntaxNode): string {
+  const type = singleSpaced((fieldText(method, 'type') || 'void') + fieldText(method, 'dimensions'));
+  if (type === 'void') throw new InputError(`${fieldText(method, 'name')} returns nothing, so it has no $result`);
   const zero = type === 'boolean' ? 'false' : /^(byte|short|int|long|char|float|double)$/.test(type) ? '0' : 'null';
-  const returned = [...walk(body, INNER_SCOPES)].flatMap((node) =>
-    node.type === 'return_statement' ? codeIn(node) : [],
-  );
-  return {
-    declaration: { text: `${singleSpaced(type)} $result = ${zero}; ` },
-    wraps: returned.map((value) => ({ ...rangeOf(value), before: [{ text: ' $result = ' }] })),
-  };
+  return `${type} $result = ${zero}; `;
 }
 
-function around(node: SyntaxNode, side: 'before' | 'after', pieces: Piece[]): Wrap {
-  // A label must stay on its loop, and the lone body of an `if` or a loop needs braces to take more.
+/** A label must stay on its loop. */
+function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
   const statement = node.parent?.type === 'labeled_statement' ? node.parent : node;
-  if (STATEMENT_LISTS.includes(statement.parent?.type ?? '')) return { ...rangeOf(statement), [side]: pieces };
-  return braced(statement, side, pieces);
+  return beside(statement, side, code, !isA(statement.parent, ...STATEMENT_LISTS));
 }
 
-function wrapsOf({ target, entry, exit, statements, guarded }: FunctionPlan, tracer: string): Wrap[] {
+function wrapsOf(probed: ProbedFunction, tracer: string): Wrap[] {
+  const { node, body = node, entry, exit, statements, release, lock } = probed;
   // Inline code, since a lambda could not read a variable that is assigned twice.
-  const calls = (emits: Emit[]): Piece[] =>
-    emits.map(({ tag, probe, when, values }) => {
-      const log = `${when ? `if (${when}) ` : ''}${tracer}.log("${tag}", new Object[] {${values.join(', ')}});`;
-      const caught = `try { ${log} } catch (Throwable tlafitFault) { ${tracer}.fault("${tag}", tlafitFault); }`;
-      return { text: `{ if (${tracer}.idle()) synchronized (${tracer}.mark()) { ${caught} } } `, owner: probe };
-    });
-  const body = target.body ?? target.node;
-  const uses = (name: string) => exit.some((emit) => [emit.when, ...emit.values].some((code) => code?.includes(name)));
-  const start = calls(entry);
-  const end: Piece[] = [];
+  const code = logging(({ tag, when, values }) => {
+    const log = `${when ? `if (${when}) ` : ''}${tracer}.log("${tag}", new Object[] {${values.join(', ')}});`;
+    const caught = `try { ${log} } catch (Throwable tlafitFault) { ${tracer}.fault("${tag}", tlafitFault); }`;
+    return `{ if (${tracer}.idle()) synchronized (${tracer}.mark()) { ${caught} } }`;
+  });
+  const [hasResult, hasThrown] = [mentions(exit, '$result'), mentions(exit, '$thrown')];
+  const variables = `${hasResult ? resultVariable(node) : ''}${hasThrown ? 'Throwable $thrown = null; ' : ''}`;
+  const open = `${code(entry)}${variables}boolean tlafitReleased = false; try { `;
+  const close = `${hasThrown ? CATCH : ''}} finally { ${leaving(probed, 'tlafitReleased', code)}} `;
+  const whole = exit.length > 0 ? inside(body, open, close) : inside(body, code(entry));
   const [first] = codeIn(body);
-  // Nothing may come before a constructor's call of `this` or `super`.
-  const startIndex = first?.type === 'explicit_constructor_invocation' ? first.endIndex : body.startIndex + 1;
-  const wraps: Wrap[] = [{ ...insideOf(body), startIndex, before: start, after: end }];
-
-  for (const { node, side, emit } of inWrapOrder(statements)) wraps.push(around(node, side, calls([emit])));
-  const release = guarded?.release.length ? [{ text: 'tlafitReleased = true; ' }, ...calls(guarded.release)] : [];
-  if (guarded) wraps.push(...lockWraps(guarded.lock.acquire, calls(guarded.acquire), guarded.lock.releases, release));
-  if (exit.length === 0) return wraps;
-
-  if (uses('$result')) {
-    const result = keepResult(target.node, body);
-    start.push(result.declaration);
-    wraps.push(...result.wraps);
-  }
-  if (uses('$thrown')) {
-    start.push({ text: 'Throwable $thrown = null; ' });
-    end.push({ text: '} catch (Throwable tlafitThrown) { $thrown = tlafitThrown; throw tlafitThrown; ' });
-  }
-  end.push({ text: '} finally { ' });
-  if (guarded && release.length > 0) {
-    start.push({ text: 'boolean tlafitReleased = false; ' });
-    end.push({ text: 'if (tlafitReleased) { ' }, ...calls(guarded.exit), { text: '} else { ' });
-    end.push(...calls(exit), { text: '} ' });
-  } else end.push(...calls(exit));
-  start.push({ text: 'try { ' });
-  end.push({ text: '} ' });
-  return wraps;
-}
-
-function lockWraps(acquire: SyntaxNode | undefined, taken: Piece[], releases: SyntaxNode[], release: Piece[]): Wrap[] {
-  const wraps: Wrap[] = [];
-  const acquiredBlock = fieldOf(acquire, 'body');
-  if (acquiredBlock) wraps.push({ ...insideOf(acquiredBlock), before: taken });
-  else if (acquire) wraps.push(around(acquire, 'after', taken));
-  for (const node of release.length > 0 ? releases : []) {
-    const block = fieldOf(node, 'body');
-    const after = [{ text: '} finally { ' }, ...release, { text: '} ' }];
-    wraps.push(block ? { ...insideOf(block), before: [{ text: 'try { ' }], after } : around(node, 'before', release));
-  }
-  return wraps;
+  const returns = hasResult ? nodesIn(body, INNER_SCOPES).filter((inner) => isA(inner, 'return_statement')) : [];
+  const onRelease = `tlafitReleased = true; ${code(release)}`;
+  return [
+    // Nothing may come before a constructor's call of `this` or `super`.
+    first?.type === 'explicit_constructor_invocation' ? { ...whole, start: first.endIndex } : whole,
+    ...statements.map(({ at, side, emits }) => besideStatement(at, side, code(emits))),
+    ...(lock?.releases ?? []).map((unlock) => {
+      const block = fieldOf(unlock, 'body');
+      return block
+        ? inside(block, 'try { ', `} finally { ${onRelease}} `)
+        : besideStatement(unlock, 'before', onRelease);
+    }),
+    ...returns.flatMap(codeIn).map((value) => around(value, ' $result = ')),
+  ];
 }
 
 /** Helpers become members of the file's main class, on the line of its closing brace. */
-function helperInsertions(file: SourceFile, helpers: string): Insertion[] {
-  if (!helpers) return [];
-  const imports = parseSource('java', helpers).rootNode.descendantsOfType('import_declaration');
+function helperWraps(file: SourceFile, helpers: string): Wrap[] {
   const types = codeIn(file.root).filter((node) => fieldOf(node, 'body'));
-  const main = types.find((type) => fieldOf(type, 'name')?.text === basename(file.path, '.java')) ?? types[0];
+  const main = types.find((type) => fieldText(type, 'name') === basename(file.path, '.java')) ?? types[0];
   if (!main) throw new InputError('the file has no class to hold helpers');
-  const members = oneLine('java', helpers.slice(imports.at(-1)?.endIndex ?? 0));
-  const index = types[0]?.startIndex ?? 0;
+  const [imports, members] = splitImports(JAVA, helpers);
   return [
-    ...imports.map((declaration) => ({ index, text: `${declaration.text} `, owner: HELPERS })),
+    ...imports.map(({ text }) => at(types[0]?.startIndex ?? 0, owned(HELPERS, text))),
     // The semicolon ends the constants of an enum.
-    { index: main.endIndex - 1, text: `${main.type === 'enum_declaration' ? '; ' : ''}${members} `, owner: HELPERS },
+    at(main.endIndex - 1, `${isA(main, 'enum_declaration') ? '; ' : ''}${owned(HELPERS, oneLine(JAVA, members))}`),
   ];
 }
 
 export const java: ProbeLanguage = {
-  functions,
-  isStatement,
-  isJump,
-  locks,
-  constants,
-  writes: (node) => writesIn(node, WRITE_RULES),
-  // The grammar reads members without a class around them.
-  wrap: { expression: ['class C { void m() { Object o = ', '\n; } }'], helpers: ['', '\n'] },
+  ...JAVA,
 
   // Each probed file ends with a tracer of its own, so any build that compiles the file compiles its tracer.
-  async instrument(file, plans, helpers) {
+  instrument(file, functions, helpers) {
     const tracer = `TlafitTracer${basename(file.path, '.java').replace(/\W/g, '_')}`;
-    const source = (await readText(TRACER_SOURCE)).replaceAll('TlafitTracer', tracer);
-    const insertions = [
-      ...surround(plans.flatMap((plan) => wrapsOf(plan, tracer))),
-      ...helperInsertions(file, helpers),
-    ];
-    if (plans.length > 0) insertions.push({ index: file.text.length, text: `\n${source}` });
-    return { insertions, files: {} };
+    const source = readFileSync(new URL('Tracer.java', import.meta.url), 'utf8').replaceAll('TlafitTracer', tracer);
+    const wraps = functions.flatMap((probed) => wrapsOf(probed, tracer));
+    if (helpers) wraps.push(...helperWraps(file, helpers));
+    if (functions.length > 0) wraps.push(at(file.text.length, `\n${source}`));
+    return { wraps };
   },
 };

@@ -1,92 +1,86 @@
-import type { SyntaxNode } from 'tree-sitter';
-import { uniqueBy } from '../../../base/collections.ts';
 import { plainName } from '../../../code/parse/outline.ts';
-import type { Lock, TargetFunction } from '../language.ts';
-import { ancestors, codeIn, fieldOf, isAlwaysReached, walk, withoutSpace } from '../nodes.ts';
+import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import type { Syntax } from '../language.ts';
+import { ancestors, codeIn, fieldOf, fieldText, isA, type MaybeNode, withoutSpace } from '../nodes.ts';
 
-const INNER_SCOPES = ['function_item', 'closure_expression', 'async_block'];
-const JUMPS = ['return_expression', 'break_expression', 'continue_expression'];
-const LOOPS = ['loop_expression', 'while_expression', 'for_expression'];
-const NEVER_RETURNS = /^(panic|unreachable|unimplemented|todo|bail)!/;
 const LOCK_CALL =
   /^(.+)\.(?:\w*lock|lock_\w+|read|write)\(\)(?:\.await|\?|\.unwrap\(\)|\.(?:expect|unwrap_or_else|map_err)\([^;]*?\))*$/;
+/** What ends in one of these, or begins as a literal or a constructor does, is the function's own. */
+const FRESH =
+  /\.(clone|to_vec|to_owned|to_string|collect(::<.*>)?)\(\)$|^(vec!|\[|\d|(\w+::)*[A-Z]\w*(::<.*>)?(::(new|default|with_capacity)\(|\s*\{))/s;
+const BASIC_NAME = /^([ui](8|16|32|64|128|size)|bool|vec|format|to_string|into|new)$/;
 
-/** `impl Drop for Guard` is `Guard.Drop`, when the trait is needed to tell two functions apart. */
-function scopeNames(scope: SyntaxNode, withTrait: boolean): string[] {
-  const names =
-    scope.type === 'impl_item'
-      ? [fieldOf(scope, 'type'), withTrait ? fieldOf(scope, 'trait') : undefined]
-      : [/^(mod|trait|function)_item$/.test(scope.type) ? fieldOf(scope, 'name') : undefined];
-  return names.flatMap((name) => (name && plainName(name.text).split('.').at(-1)) || []);
-}
-
-export function functions(root: SyntaxNode): TargetFunction[] {
-  const nodes = root.descendantsOfType('function_item');
-  const nameOf = (node: SyntaxNode, withTrait: boolean) =>
-    [...ancestors(node).reverse(), node].flatMap((scope) => scopeNames(scope, withTrait)).join('.');
-  const plain = nodes.map((node) => nameOf(node, false));
-  return nodes.map((node, index) => ({
-    name: nameOf(node, plain.filter((name) => name === plain[index]).length > 1),
-    parameters: codeIn(fieldOf(node, 'parameters')).flatMap((parameter) => fieldOf(parameter, 'type')?.text ?? []),
-    node,
-    body: fieldOf(node, 'body'),
-    suspends: node.children.some(({ type, text }) => type === 'function_modifiers' && text.includes('async')),
-  }));
-}
-
-/** Statements, the expression that ends a block, and the value of a match arm. */
-export function isStatement(node: SyntaxNode): boolean {
-  const { type, parent } = node;
-  if (parent?.type === 'match_arm') return fieldOf(parent, 'value')?.id === node.id && type !== 'block';
-  return (
-    parent?.type === 'block' && node.isNamed && !/_item$|comment$|^(label|empty_statement|use_declaration)$/.test(type)
-  );
-}
-
-/** Whether the statement gives its block or arm a value. */
-export function isValue(statement: SyntaxNode): boolean {
-  return (
-    statement.parent?.type === 'match_arm' ||
-    (!statement.text.endsWith(';') && codeIn(statement.parent).at(-1)?.id === statement.id)
-  );
-}
-
-export function isJump(node: SyntaxNode | undefined): boolean {
-  if (!node) return false;
-  if (['expression_statement', 'block', 'else_clause'].includes(node.type)) return isJump(codeIn(node).at(-1));
-  if (node.type === 'if_expression')
-    return isJump(fieldOf(node, 'consequence')) && isJump(fieldOf(node, 'alternative'));
-  if (node.type === 'match_expression')
-    return codeIn(fieldOf(node, 'body')).every((arm) => isJump(fieldOf(arm, 'value')));
-  if (node.type === 'loop_expression') {
-    const isLabelled = node.firstChild?.type === 'label';
-    return ![...walk(node, isLabelled ? [] : LOOPS)].some(({ type }) => type === 'break_expression');
-  }
-  return JUMPS.includes(node.type) || (node.type === 'macro_invocation' && NEVER_RETURNS.test(node.text));
-}
+export const hasModifier = (item: SyntaxNode, word: string) =>
+  item.children.some(({ type, text }) => type === 'function_modifiers' && text.includes(word));
 
 /** The variable that a `let` binds, if it binds just one. */
-export function variableOf(statement: SyntaxNode | undefined): string | undefined {
-  const pattern = statement?.type === 'let_declaration' ? fieldOf(statement, 'pattern') : undefined;
+export function variableOf(statement: MaybeNode): string | undefined {
+  const pattern = isA(statement, 'let_declaration', 'parameter') ? fieldOf(statement, 'pattern') : undefined;
   return pattern?.type === 'identifier' ? pattern.text : undefined;
 }
 
-/** Guards that a `let` holds. One that is only a temporary is gone before any probe could run. */
-export function locks({ body }: TargetFunction): Lock[] {
-  const leaves = ({ type, text }: SyntaxNode) =>
-    ['return_expression', 'try_expression'].includes(type) ||
-    (type === 'macro_invocation' && /^(bail|ensure)!/.test(text));
-  const found = [...(body ? walk(body, INNER_SCOPES) : [])].flatMap((acquire) => {
-    const name = variableOf(acquire) && LOCK_CALL.exec(withoutSpace(fieldOf(acquire, 'value')?.text ?? ''))?.[1];
-    if (!name || !acquire.parent) return [];
-    // The guard is released where its block ends, at the latest.
-    return {
-      name,
-      acquire,
-      releases: [acquire.parent],
-      always: isAlwaysReached(acquire, codeIn(body), leaves),
-      heldToEnd: false,
-    };
-  });
-  return uniqueBy(found, ({ name }) => name);
+/** `impl Drop for Guard` is `Guard.Drop`, when the trait is needed to tell two functions apart. */
+function nameOf(node: SyntaxNode, withTrait: boolean): string {
+  const scopes = [...ancestors(node).reverse(), node].filter(({ type }) =>
+    /^(mod|trait|function|impl)_item$/.test(type),
+  );
+  const parts = withTrait ? ['name', 'type', 'trait'] : ['name', 'type'];
+  return scopes
+    .flatMap((scope) => parts.flatMap((part) => plainName(fieldText(scope, part)).split('.').at(-1) || []))
+    .join('.');
 }
+
+export const RUST: Syntax = {
+  name: 'rust',
+  aroundExpression: ['fn f() { (', '\n); }\n'],
+  leaves: ['return', '?', 'bail', 'ensure'],
+  neverReturns: /^(panic|unreachable|unimplemented|todo|bail)!/,
+  changesArgument: /\b(mem::(swap|replace|take)|ptr::write\w*)$/,
+  changesReceiver:
+    /^(store|swap|set|fetch_\w+|compare_exchange\w*|insert|remove|push\w*|pop\w*|clear|extend\w*|retain|truncate|drain|sort\w*|send)$/,
+
+  functions(root) {
+    const nodes = root.descendantsOfType('function_item');
+    const plain = nodes.map((node) => nameOf(node, false));
+    return nodes.map((node, index) => ({
+      name: nameOf(node, plain.filter((name) => name === plain[index]).length > 1),
+      parameters: codeIn(fieldOf(node, 'parameters')).flatMap((parameter) => fieldText(parameter, 'type') || []),
+      node,
+      body: fieldOf(node, 'body'),
+      suspends: hasModifier(node, 'async'),
+    }));
+  },
+
+  /** Statements, the expression that ends a block, and the value of a match arm. */
+  isStatement({ id, type, parent, isNamed }) {
+    if (isA(parent, 'match_arm')) return fieldOf(parent, 'value')?.id === id && type !== 'block';
+    return isA(parent, 'block') && isNamed && !/_item$|comment$|^(label|empty_statement|use_declaration)$/.test(type);
+  },
+
+  ways(node) {
+    return isA(node, 'match_expression')
+      ? codeIn(fieldOf(node, 'body')).map((arm) => fieldOf(arm, 'value'))
+      : undefined;
+  },
+
+  /** Guards that a `let` holds. One that is only a temporary is gone before any probe could run. */
+  lockUses(statement) {
+    const guard = variableOf(statement);
+    const name = guard && LOCK_CALL.exec(withoutSpace(fieldText(statement, 'value')))?.[1];
+    return name ? [{ name, statement, takes: true, guard }] : [];
+  },
+
+  bound(node) {
+    const name = variableOf(node);
+    if (!name) return [];
+    if (isA(node, 'parameter'))
+      return [{ name, holds: isA(fieldOf(node, 'type'), 'reference_type') ? 'shared' : 'copy' }];
+    return [{ name, holds: FRESH.test(fieldText(node, 'value') || '0') ? 'fresh' : 'shared' }];
+  },
+
+  /** Types, variants and constants begin with a capital. So do statics, which may vary. */
+  constants({ root }) {
+    const fixed = new Set(root.descendantsOfType('const_item').map((item) => fieldText(item, 'name')));
+    return (name) => fixed.has(name) || /^[A-Z]\w*[a-z]/.test(name) || BASIC_NAME.test(name);
+  },
+};

@@ -25,7 +25,7 @@ mod tlafit_tracer {
     }
 
     /// Logs what `read` returns, unless that is None. A panic in it is logged, and goes no further.
-    pub fn log(tag: &str, read: impl FnOnce() -> Option<Vec<String>>) {
+    pub fn log<const N: usize>(tag: &str, read: impl FnOnce() -> Option<[String; N]>) {
         if IN_PROBE.with(|inside| inside.replace(true)) {
             return;
         }
@@ -77,10 +77,6 @@ mod tlafit_tracer {
                 self::std::eprintln!("tlafit: {}", error);
             }
         }
-    }
-
-    pub fn values<const N: usize>(values: [String; N]) -> Option<Vec<String>> {
-        Some(Vec::from(values))
     }
 
     /// The Debug text of a value, and the names in its type without their paths.
