@@ -72,7 +72,7 @@ export const gradeTool = defineTool({
   input: {},
   async run(_, bench) {
     const spec = await specIn(bench.store.paths.spec);
-    const report = await gradeForGate(spec, bench.options);
+    const { report } = await gradeForGate(spec, bench.options);
     await noteGrade(bench, spec, report);
     const { syntax, runtime, invariants } = report.scores;
     return measured(bench, { scores: { syntax, runtime, invariants } }, renderGrade(report));

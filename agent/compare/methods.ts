@@ -73,7 +73,7 @@ async function bestOf(caller: Caller, assignment: Assignment): Promise<string | 
     const spec = await draft(caller, assignment, 0, `sample-${sample}`);
     if (!spec) break;
     const rank = await gradeForGate(spec, assignment.contest.options).then(
-      ({ tier }) => TIERS.indexOf(tier),
+      ({ report: { tier } }) => TIERS.indexOf(tier),
       ifBadInput(() => 0),
     );
     if (!best || rank > best.rank) best = { spec, rank };

@@ -1,16 +1,21 @@
 import type { ActionResult, Grading } from '../../report/comparison-schema.ts';
 import { sumOf, unique } from '../../tools/base/collections.ts';
 import { ifBadInput } from '../../tools/base/errors.ts';
-import { conform } from '../../tools/conform/conform.ts';
+import { loadSetting } from '../../tools/conform/binding/setting.ts';
+import { conformTo } from '../../tools/conform/conform.ts';
 import type { ConformReport, MismatchKind } from '../../tools/conform/conform-schema.ts';
 import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
+import { withConformance } from '../../tools/grade/conformance.ts';
 import type { GradeReport } from '../../tools/grade/grade-schema.ts';
-import { type Action, actionsOf, actionsUnder } from '../../tools/spec/actions.ts';
+import { type Action, actionsUnder } from '../../tools/spec/actions.ts';
+import { emptyConfig } from '../../tools/spec/config.ts';
+import { modelOf } from '../../tools/spec/model.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
 import type { Contest } from './contest.ts';
 import { MAPPED, type Mapping } from './mapping.ts';
 
 const LACKS_STEP: MismatchKind[] = ['disabled', 'wrong-effect', 'wrong-prestate', 'unbound'];
+const CUSTOMARY = { ...emptyConfig(), init: 'Init', next: 'Next' };
 const MISSING: ActionResult = { events: 0, matched: 0, allowsTooMuch: 0, lacksStep: 0, missing: true };
 
 export function unscored(note: string, syntax: number | null = null): Grading {
@@ -110,22 +115,24 @@ export async function score(spec: string, { binding, properties }: Mapping, cont
   const { task, scoring: traces, options } = contest;
   const notes: string[] = [];
   const noting = notingInto(notes);
-  const gradeOf = (module: string, replay?: ConformReport) => noting(() => gradeForGate(module, options, replay));
+  const gradeOf = (module: string) => noting(() => gradeForGate(module, options));
 
   const parsed = await noting(() => parseSpec(spec, options));
-  const canReplay = parsed?.ok && binding && traces.length > 0;
-  const replay = canReplay ? await noting(() => conform({ binding, traces, strictness: true }, options)) : undefined;
-  const graded = await gradeOf(spec, replay);
-  if (!graded || !parsed?.ok) return unscored(graded?.reason ?? notes.join(' '), graded?.scores.syntax ?? 0);
+  const { report, model } = (await gradeOf(spec)) ?? {};
+  if (!report || !parsed?.ok) return unscored(report?.reason ?? notes.join(' '), report?.scores.syntax ?? 0);
+  const setting =
+    binding && traces.length > 0 ? await noting(() => loadSetting(binding, undefined, options)) : undefined;
+  const replay = setting && (await noting(() => conformTo(setting, { traces, strictness: true }, options)));
+  const graded = withConformance(report, replay);
 
-  const checked = properties && properties !== spec ? await gradeOf(properties) : graded;
+  const checked = properties && properties !== spec ? (await gradeOf(properties))?.report : graded;
   const names = task.properties.map(({ name }) => (properties === spec ? name : MAPPED + name));
   const invariants = names.length > 0 ? heldShare(names, properties ? checked : undefined) : graded.scores.invariants;
 
-  const [replayed, searched] = [replay?.model.next, graded.configurations[0]?.model?.next];
-  if (replayed && searched && replayed !== searched) {
-    notes.push(`the binding uses ${replayed}, and the configuration ${searched}`);
+  if (replay && model && replay.model.next !== model.next) {
+    notes.push(`the binding uses ${replay.model.next}, and the configuration ${model.next}`);
   }
-  const actions = (await noting(() => actionsOf(parsed.spec, replayed ?? searched ?? 'Next'))) ?? [];
+  const actions =
+    (setting ?? model ?? (await noting(() => modelOf({ spec: parsed.spec, config: CUSTOMARY }))))?.actions ?? [];
   return gradingOf({ graded, checked, names, replay, actions }, invariants, contest, notes);
 }

@@ -62,7 +62,7 @@ export class Grader {
     options.progress?.(`Grading ${draft.origin}`);
     return withTempFolder(async (folder) => {
       const spec = await writeSpec(draft, join(folder, 'spec'));
-      const report = await gradeForGate(spec, { ...options, progress: undefined });
+      const { report } = await gradeForGate(spec, { ...options, progress: undefined });
       const feedback = redact(renderGrade(report).replaceAll(dirname(spec) + sep, ''));
       const result = { tier: report.tier, feedback, guessedConfig: report.guessedConfig, settled: isSettled(report) };
       this.graded++;

@@ -1,10 +1,8 @@
 import type { Node } from 'web-tree-sitter';
 import type { StatedProperty } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
-import { withSyntaxTree } from '../../tools/spec/grammar.ts';
+import { definitionsIn, isComment, unitsIn, withSyntaxTree } from '../../tools/spec/grammar.ts';
 
-const DEFINITIONS = ['operator_definition', 'function_definition', 'module_definition'];
-const COMMENTS = ['comment', 'block_comment'];
 const CLAIMS = ['theorem', 'assumption'];
 
 interface Unit {
@@ -14,12 +12,6 @@ interface Unit {
   comment?: string;
 }
 
-function unitsOf(root: Node): Node[] {
-  return root.namedChildren.flatMap((node) =>
-    node.type === 'module' || node.type === 'local_definition' ? unitsOf(node) : [node],
-  );
-}
-
 function firstError(node: Node): Node {
   const child = node.children.find(({ hasError }) => hasError);
   return child ? firstError(child) : node;
@@ -27,7 +19,7 @@ function firstError(node: Node): Node {
 
 function toUnit(node: Node): Unit {
   const above = node.previousNamedSibling;
-  const isCaption = above && COMMENTS.includes(above.type) && above.endPosition.row === node.startPosition.row - 1;
+  const isCaption = above && isComment(above) && above.endPosition.row === node.startPosition.row - 1;
   return {
     name: node.childForFieldName('name')?.text ?? '',
     tla: (' '.repeat(node.startPosition.column) + node.text).trimEnd(),
@@ -36,16 +28,15 @@ function toUnit(node: Node): Unit {
   };
 }
 
-const definitionsIn = (root: Node) =>
-  unitsOf(root).flatMap((node) => (DEFINITIONS.includes(node.type) ? toUnit(node) : []));
+const definedIn = (root: Node) => definitionsIn(root).map(toUnit);
 
 /** Whether the whole text is TLA+ that defines something. */
 export function isTla(text: string): Promise<boolean> {
-  return withSyntaxTree(text, (root) => !root.hasError && definitionsIn(root).length > 0);
+  return withSyntaxTree(text, (root) => !root.hasError && definedIn(root).length > 0);
 }
 
 export function lastDefinedIn(text: string): Promise<string | undefined> {
-  return withSyntaxTree(text, (root) => definitionsIn(root).at(-1)?.name);
+  return withSyntaxTree(text, (root) => definedIn(root).at(-1)?.name);
 }
 
 /** Each definition that no other uses is a property, and carries the definitions that it uses. */
@@ -56,9 +47,9 @@ export async function fromTla(text: string, file: string): Promise<StatedPropert
       throw new InputError(`${file}: ${problem}, at or after: ${line}`);
     };
     if (root.hasError) refuse(firstError(root), 'this is not valid TLA+');
-    const claim = unitsOf(root).find(({ type }) => CLAIMS.includes(type));
+    const claim = unitsIn(root).find(({ type }) => CLAIMS.includes(type));
     if (claim) refuse(claim, 'write each property as `Name == ...`, not as a THEOREM or an ASSUME');
-    return definitionsIn(root);
+    return definedIn(root);
   });
   const carried = new Set<Unit>();
   const properties: StatedProperty[] = [];

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
-import { fingerprintOf } from '../../tools/grade/fingerprint.ts';
 import { repairReward } from '../../tools/grade/tier.ts';
 import { isTypeOnly } from '../../tools/grade/type-only.ts';
+import { fingerprintOf } from '../../tools/spec/fingerprint.ts';
 import { parseSources } from '../../tools/spec/sany.ts';
 import { definitionOf } from '../../tools/spec/tree.ts';
 
@@ -45,7 +45,8 @@ test.each([...TYPES, ...CLAIMS].map((formula, index) => [formula, index]))('type
 });
 
 test('a fingerprint ignores style, and sees a change in a helper or an override', () => {
-  const of = (name, overrides = {}) => fingerprintOf({ spec, constants: {}, overrides }, definitionOf(spec, name));
+  const of = (name, overrides = {}) =>
+    fingerprintOf({ spec, config: { constants: {}, overrides } }, definitionOf(spec, name));
   expect(of('Restyled')).toBe(of('Plain'));
   expect(of('Weakened')).not.toBe(of('Plain'));
   expect(of('Plain', { Low: 'Lower' })).toBe(of('Weakened'));

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parseConfig } from '../../tools/spec/config.ts';
-import { actionsOfModel, modelOf, propertyKindOf } from '../../tools/spec/model.ts';
+import { modelOf } from '../../tools/spec/model.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
 import { conjunctsOf, definitionOf, LEVEL, operatorsUsedBy, textOf } from '../../tools/spec/tree.ts';
 import { parsed, specIn, tla } from '../support/specs.ts';
@@ -79,32 +79,31 @@ describe('the typed tree', () => {
 });
 
 describe('the model', () => {
+  const under = (spec, config) => modelOf({ spec, config: parseConfig(config) });
+
   it('is found through the definitions that a specification names', async () => {
     const spec = await parsed(FILES);
-    expect(modelOf(spec, parseConfig('SPECIFICATION Spec'))).toMatchObject({
+    expect(under(spec, 'SPECIFICATION Spec')).toMatchObject({
       init: 'Init',
       next: 'Next',
-      fairness: ['WF_x(Step)'],
     });
-    expect(modelOf(spec, parseConfig('SPECIFICATION Spec CONSTANT Next <- Step')).next).toBe('Step');
-    expect(modelOf(spec, parseConfig('INIT Init NEXT Step'))).toMatchObject({ init: 'Init', next: 'Step' });
-    expect(() => modelOf(spec, parseConfig('SPECIFICATION Ends'))).toThrow('must have the form');
-    expect(() => modelOf(spec, parseConfig('SPECIFICATION Spek'))).toThrow('Did you mean Spec?');
+    expect(under(spec, 'SPECIFICATION Spec CONSTANT Next <- Step').next).toBe('Step');
+    expect(under(spec, 'INIT Init NEXT Step')).toMatchObject({ init: 'Init', next: 'Step' });
+    expect(() => under(spec, 'SPECIFICATION Ends')).toThrow('must have the form');
+    expect(() => under(spec, 'SPECIFICATION Spek')).toThrow('Did you mean Spec?');
   });
 
   it('has actions even where its relation has no name', async () => {
     const spec = await parsed(FILES);
-    const config = parseConfig('SPECIFICATION Inline');
-    const model = modelOf(spec, config);
+    const model = under(spec, 'SPECIFICATION Inline');
     expect(model.init).toBe('(x = 0) /\\ (y = 1)');
-    expect(actionsOfModel(spec, config, model).map(({ name }) => name)).toEqual(['Step', 'I!Add']);
+    expect(model.actions.map(({ name }) => name)).toEqual(['Step', 'I!Add']);
   });
 
   it('tells the kinds of property apart', async () => {
     const spec = await parsed(FILES);
-    const kinds = ['Init', 'Always', 'Grows', 'Safe', 'Ends', 'Spec'].map((name) =>
-      propertyKindOf(definitionOf(spec, name)),
-    );
+    const { properties } = under(spec, 'SPECIFICATION Spec PROPERTIES Init Always Grows Safe Ends Spec');
+    const kinds = properties.map(({ kind }) => kind);
     expect(kinds).toEqual(['invariant', 'invariant', 'action', 'action', 'liveness', 'liveness']);
   });
 });

@@ -113,6 +113,8 @@ export const conformReportSchema = z.object({
   model: z.object({
     init: z.string(),
     next: z.string(),
+    /** The configuration's relation, where the binding names another. */
+    configuredNext: z.string().optional(),
     constants: z.record(z.string(), z.string()),
     overrides: z.record(z.string(), z.string()),
   }),

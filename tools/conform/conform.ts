@@ -1,14 +1,14 @@
 import { sumOf, unique, uniqueBy } from '../base/collections.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { plural } from '../base/text.ts';
-import { configuredDefinition } from '../spec/model.ts';
+import { effective } from '../spec/calls.ts';
+import { definitionNamed } from '../spec/model.ts';
 import { textOf } from '../spec/tree.ts';
 import { tlcVersion } from '../tlc/toolchain.ts';
 import { rankTrace } from '../trace/rank.ts';
 import { readTraces } from '../trace/read.ts';
-import { loadBinding } from './binding/binding.ts';
 import { type Compiled, compile } from './binding/compile.ts';
-import { settingOf } from './binding/setting.ts';
+import { loadSetting, type Setting } from './binding/setting.ts';
 import type { ConformReport } from './conform-schema.ts';
 import { coverageOf, hollowRefusalsOf, unexercisedGuardsOf } from './explain/coverage.ts';
 import { Narrator, oneLine } from './explain/narrator.ts';
@@ -37,11 +37,19 @@ export interface ConformInput {
 
 /** Checks that a spec explains every line of the traces, and reports every line that it does not. */
 export async function conform(input: ConformInput, options: ToolOptions = {}): Promise<ConformReport> {
+  return conformTo(await loadSetting(input.binding, input.config, options), input, options);
+}
+
+/** As `conform`, for a binding and a spec that are loaded. */
+export async function conformTo(
+  setting: Setting,
+  input: Omit<ConformInput, 'binding' | 'config'>,
+  options: ToolOptions,
+): Promise<ConformReport> {
   const started = performance.now();
-  const binding = await loadBinding(input.binding);
   const recorded = await readTraces(input.traces);
-  const traces = recorded.map((trace) => rankTrace(trace, binding.rank));
-  const compiled = await compile(await settingOf(binding, input.config, options), options);
+  const traces = recorded.map((trace) => rankTrace(trace, setting.binding.rank));
+  const compiled = await compile(setting, options);
   const maker = new LineMaker(compiled);
   const lines = traces.map((trace) => maker.linesOf(trace));
   if (input.harnessFolder) await keepHarness(compiled, maker, traces, input.harnessFolder);
@@ -60,6 +68,11 @@ export async function conform(input: ConformInput, options: ToolOptions = {}): P
     });
     const report = reportOf(compiled, outcomes, await tlcVersion(options));
     report.warnings.push(...brokenAssumptions(answer.general, narrator));
+    if (setting.configuredNext) {
+      report.warnings.push(
+        `The binding replays ${setting.next}, and the configuration checks ${setting.configuredNext}, so what TLC finds there says nothing of these traces.`,
+      );
+    }
     if (input.invariants) {
       report.violations = outcomes.flatMap((outcome) => outcome.violations());
       report.unevaluated = uniqueBy(
@@ -83,8 +96,9 @@ export async function conform(input: ConformInput, options: ToolOptions = {}): P
 
 function propertiesOf(compiled: Compiled): Request['properties'] {
   const { config } = compiled.setting;
+  const harness = { spec: compiled.tree, config };
   return unique([...config.invariants, ...config.properties]).map((name) => {
-    const { name: operator, body } = configuredDefinition(compiled.tree, config, name);
+    const { name: operator, body } = effective(harness, definitionNamed(harness, name));
     const { read, primed } = compiled.accessOf([body]);
     return { name, operator, isInvariant: config.invariants.includes(name), reads: [...read, ...primed] };
   });
@@ -100,7 +114,7 @@ function brokenAssumptions(replies: Reply[], narrator: Narrator): string[] {
 }
 
 function reportOf(compiled: Compiled, outcomes: Outcome[], tlc: string): Omit<ConformReport, 'ms'> {
-  const { binding, config, init, next } = compiled.setting;
+  const { binding, config, init, next, configuredNext } = compiled.setting;
   const traces = outcomes.map((outcome) => outcome.summary());
   const mismatches = outcomes.flatMap((outcome) => [...outcome.mismatches.values()]);
   const actions = new Map<string, { events: number; matched: number }>();
@@ -121,7 +135,8 @@ function reportOf(compiled: Compiled, outcomes: Outcome[], tlc: string): Omit<Co
     coverage: coverageOf(compiled, outcomes),
     model: {
       init,
-      next: config.overrides[next] ?? next,
+      next,
+      configuredNext,
       constants: { ...config.constants, ...binding.constants },
       overrides: config.overrides,
     },

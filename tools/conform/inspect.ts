@@ -2,9 +2,9 @@ import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { rankTrace } from '../trace/rank.ts';
 import { readTrace } from '../trace/read.ts';
-import { eventName, loadBinding } from './binding/binding.ts';
+import { eventName } from './binding/binding.ts';
 import { type Compiled, compile } from './binding/compile.ts';
-import { settingOf } from './binding/setting.ts';
+import { loadSetting } from './binding/setting.ts';
 import { decodeStrings, encodeStrings } from './binding/strings.ts';
 import type { InspectReport } from './conform-schema.ts';
 import { Narrator } from './explain/narrator.ts';
@@ -27,7 +27,8 @@ export interface InspectInput {
 export async function inspect(input: InspectInput, options: ToolOptions = {}): Promise<InspectReport> {
   const { line, expression } = input;
   if (!expression.trim()) throw new InputError('the expression is empty');
-  const binding = await loadBinding(input.binding);
+  const setting = await loadSetting(input.binding, input.config, options);
+  const { binding } = setting;
   const trace = rankTrace(await readTrace(input.trace), binding.rank);
   const index = trace.events.findIndex((event) => event.line === line);
   const event = trace.events[index];
@@ -35,7 +36,7 @@ export async function inspect(input: InspectInput, options: ToolOptions = {}): P
     const range = `${trace.events[0]?.line} to ${trace.events.at(-1)?.line}`;
     throw new InputError(`${trace.path} has no event at line ${line}; its events are on lines ${range}`);
   }
-  const compiled = await compile(await settingOf(binding, input.config, options), options, encodeStrings(expression));
+  const compiled = await compile(setting, options, encodeStrings(expression));
   const question = compiled.operator(compiled.harness.question ?? '');
   const maker = new LineMaker(compiled);
   const lines = maker.linesOf(trace);

@@ -38,7 +38,7 @@ export async function keepHarness(
   const files = filesOf([
     harness.source,
     { module: replay, text: replayModule(replay, compiled, names) },
-    ...setting.sources,
+    ...setting.spec.sources,
   ]);
   const data = harness.fresh('Recorded');
   for (const [index, trace] of traces.entries()) {
@@ -130,7 +130,7 @@ ${all([`TLCSet(${position}, TRUE)`, windows ? 'FALSE' : `${position}' = ${positi
 ${explanations.map(({ one, name }) => `${name}(${e}) ==\n${explanationOf(one, compiled, n)}`).join('\n\n')}
 
 ${n('Init')} ==
-${all([usesInit ? setting.init : variables.map((name) => `${name} = 0`).join(' /\\ '), `${position} \\in 0..${windows ? `Len(${Lines})` : 1}`, `${phase} = <<"start">>`, `${quiet} = 0`], 4)}
+${all([usesInit ? (setting.formulas.init ?? setting.init) : variables.map((name) => `${name} = 0`).join(' /\\ '), `${position} \\in 0..${windows ? `Len(${Lines})` : 1}`, `${phase} = <<"start">>`, `${quiet} = 0`], 4)}
 
 ${n('Start')} ==
 ${all([`${phase}[1] = "start"`, ...started, `${phase}' = <<"ready">>`, `UNCHANGED <<${[...kept, position, quiet].join(', ')}>>`], 4)}
@@ -186,7 +186,8 @@ function choicesOf(one: HarnessCase, compiled: Compiled, line: string[]) {
 
 /** Next as a mere test where the action assigns every variable. As an action it would warn of each UNCHANGED. */
 function inNext(step: string, compiled: Compiled): string {
-  const { actions, next } = compiled.setting;
+  const { actions } = compiled.setting;
+  const { next } = compiled.harness.plan;
   const isWhole = (call: string) =>
     actions.some(({ name, dispatchers }) => name === call || dispatchers.includes(call)) &&
     actionsReachedBy(actions, call).every(({ routes }) => routes.every(({ frame }) => frame.length === 0));

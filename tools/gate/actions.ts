@@ -1,5 +1,4 @@
 import { readRange } from '../code/repo/read.ts';
-import { actionsOf } from '../spec/actions.ts';
 import { alignedTextOf } from '../spec/tree.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import { sitesOfAction } from './findings.ts';
@@ -38,10 +37,10 @@ async function codeOf(evidence: Evidence, name: string, comment: string): Promis
 
 /** Each action with its text, its code and its figures. */
 export async function actionRows(evidence: Evidence): Promise<ActionRow[]> {
-  const { spec, binding, grade, conformance } = evidence;
-  if (!spec || !conformance) return [];
+  const { setting, grade, conformance } = evidence;
+  if (!setting || !conformance) return [];
   const rows: ActionRow[] = [];
-  for (const { name, definition, dispatchers } of actionsOf(spec, binding.next)) {
+  for (const { name, definition, dispatchers } of setting.actions) {
     const { taken = 0, refusals = 0 } = conformance.coverage[name] ?? {};
     const missed = conformance.mismatches.filter(({ leaf, action }) => (leaf ?? action) === name).length;
     const { line, source } = definition.range;

@@ -1,35 +1,26 @@
 import { basename } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { ConfigError, parseConfig } from '../spec/config.ts';
 import { type Diagnostic, diagnosticAt } from '../spec/diagnostics.ts';
-import { configDiagnostics } from '../spec/hints/config.ts';
-import { readSource } from '../spec/sources.ts';
+import { readForTlc } from '../spec/hints/config.ts';
+import { formulaOf, modelOf } from '../spec/model.ts';
+import type { ConfigFile } from '../spec/sources.ts';
 import type { Spec } from '../spec/tree.ts';
+import { Findings, type Subject } from './findings.ts';
 import type { Configuration, Limits } from './grade-schema.ts';
-import { explore, type Findings } from './search.ts';
-import { type Sources, subjectOf } from './subject.ts';
-import { configurationOf } from './summary.ts';
-
-export interface ConfigFile {
-  path: string;
-  text: string;
-}
-
-export function readConfigs(paths: string[]): Promise<ConfigFile[]> {
-  return Promise.all(paths.map(async (path) => ({ path, text: await readSource(path) })));
-}
 
 /** A configuration that TLC cannot use is part of what is graded, and no mistake of the user who asks for a grade. */
-async function subjectOrProblems(sources: Sources, spec: Spec, file: ConfigFile, options: ToolOptions) {
-  const source = { module: '', ...file };
+async function subjectOrProblems(spec: Spec, file: ConfigFile, options: ToolOptions): Promise<Subject | Diagnostic[]> {
+  const { config, problems, misfits } = await readForTlc(spec, file, options);
+  if (!config) return problems;
   try {
-    const config = parseConfig(file.text, file.path);
-    const problems = configDiagnostics(spec, { ...config, invariants: [], properties: [] }, source);
-    return problems.length > 0 ? problems : await subjectOf(sources, source, config, options);
+    const model = modelOf({ spec, config });
+    // A simulation and the mutants need both.
+    formulaOf(model, 'init');
+    formulaOf(model, 'next');
+    return { file: basename(file.path), model, misfits };
   } catch (error) {
-    if (error instanceof ConfigError) return [diagnosticAt(source, error.position, error.reason)];
-    if (error instanceof InputError) return [diagnosticAt(source, undefined, error.message)];
+    if (error instanceof InputError) return [diagnosticAt(file, undefined, error.message)];
     throw error;
   }
 }
@@ -39,26 +30,40 @@ function unusable(path: string, errors: Diagnostic[]): Configuration {
   return { file: basename(path), verdict: 'error', errors, ...nothing };
 }
 
+function configurationOf(findings: Findings): Configuration {
+  const { file, model, misfits, finished, distinctStates, simulated, fatal, deadlock, failures } = findings;
+  const { config, actions } = model;
+  const { constants, overrides } = config;
+  const propertyErrors = [...failures.values()].flatMap(({ error }) => error ?? []);
+  const errors = [...(fatal ? [fatal] : []), ...findings.actionErrors.values(), ...propertyErrors];
+  const verdicts = { error: errors.length > 0, violation: failures.size > 0, deadlock, bounded: !finished, ok: true };
+  return {
+    ...{ file, finished, distinctStates, simulated, errors },
+    deadlock: deadlock?.counterexample,
+    verdict: (['error', 'violation', 'deadlock', 'bounded'] as const).find((verdict) => verdicts[verdict]) ?? 'ok',
+    taken: actions.map(({ name }) => name).filter((name) => findings.taken.has(name)),
+    properties: [...config.invariants, ...config.properties, ...misfits],
+    model: {
+      ...{ init: model.init, next: model.next, constants, overrides },
+      constraints: [...config.constraints, ...config.actionConstraints],
+    },
+  };
+}
+
 /** Runs TLC on each configuration. The first is meant to finish, and the others to be too large for that. */
-export async function exploreAll(
-  sources: Sources,
-  spec: Spec,
-  files: ConfigFile[],
-  limits: Limits,
-  options: ToolOptions,
-) {
+export async function exploreAll(spec: Spec, files: ConfigFile[], limits: Limits, options: ToolOptions) {
   const configurations: Configuration[] = [];
   const all: Findings[] = [];
   const labelled = { ...limits, configurationMs: Math.min(limits.configurationMs, limits.sideMs) };
   for (const file of files) {
-    const subject = await subjectOrProblems(sources, spec, file, options);
+    const subject = await subjectOrProblems(spec, file, options);
     if (Array.isArray(subject)) {
       configurations.push(unusable(file.path, subject));
       continue;
     }
     const findings = await (file === files[0]
-      ? explore(subject, limits.states, limits, options)
-      : explore(subject, limits.labelledStates, labelled, options));
+      ? new Findings(subject, limits, options).explore(limits.states)
+      : new Findings(subject, labelled, options).explore(limits.labelledStates));
     all.push(findings);
     configurations.push(configurationOf(findings));
   }

@@ -7,6 +7,9 @@ export function scoreConformance(report: ConformReport): {
   conformance: NonNullable<GradeReport['conformance']>;
 } {
   const { events, matched, actions, coverage, mismatches } = report;
+  const otherRelation = report.model.configuredNext
+    ? { binding: report.model.next, config: report.model.configuredNext }
+    : undefined;
   // A stutter or an ignored event is no action, so it cannot raise the score. One that fails still lowers it.
   const scored = Object.entries(actions).flatMap(([name, lines]) => {
     const conforms = lines.matched === lines.events;
@@ -18,6 +21,12 @@ export function scoreConformance(report: ConformReport): {
     .map(([name]) => name);
   return {
     score: scored.length > 0 ? scored.filter(Boolean).length / scored.length : null,
-    conformance: { events, matched, pooled: matched / Math.max(1, events), actions, withoutEvents },
+    conformance: { events, matched, pooled: matched / Math.max(1, events), actions, withoutEvents, otherRelation },
   };
+}
+
+export function withConformance(report: GradeReport, replay: ConformReport | undefined): GradeReport {
+  if (!replay) return report;
+  const { score, conformance } = scoreConformance(replay);
+  return { ...report, scores: { ...report.scores, conformance: score }, conformance };
 }

@@ -133,6 +133,8 @@ export const gradeReportSchema = z.object({
       pooled: z.number(),
       actions: z.record(z.string(), z.object({ events: z.number(), matched: z.number() })),
       withoutEvents: z.array(z.string()),
+      /** Present when the binding names another next-state relation than the configuration. */
+      otherRelation: z.object({ binding: z.string(), config: z.string() }).optional(),
     })
     .optional(),
   /** Absent when no invariant or action property holds, since nothing could catch a mutant. */

@@ -1,17 +1,19 @@
 import { basename, dirname, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { loadBinding } from '../conform/binding/binding.ts';
+import { type Binding, loadBinding } from '../conform/binding/binding.ts';
+import { settingOf } from '../conform/binding/setting.ts';
 import { MODULE_HEADER } from '../spec/lexical.ts';
-import { parseSources } from '../spec/sany.ts';
-import { configsOf, sourcesOf } from '../spec/sources.ts';
+import type { Model } from '../spec/model.ts';
+import { type ParseResult, parseSources, parseSpec } from '../spec/sany.ts';
+import { type ConfigFile, configFile, configsOf, readConfigFile, sourcesOf } from '../spec/sources.ts';
+import type { Sources, Spec } from '../spec/tree.ts';
 import { tlcVersion } from '../tlc/toolchain.ts';
-import { type ConfigFile, exploreAll, readConfigs } from './configurations.ts';
-import { scoreConformance } from './conformance.ts';
+import { exploreAll } from './configurations.ts';
+import { withConformance } from './conformance.ts';
 import { type GradeReport, type Limits, limitsSchema } from './grade-schema.ts';
 import { guessConfig } from './guess-config.ts';
 import { mutateActions, mutateInvariants } from './mutate.ts';
-import type { Sources } from './subject.ts';
 import {
   creditMutants,
   gradeActions,
@@ -34,49 +36,47 @@ export interface GradeInput {
   limits?: Partial<Limits>;
 }
 
+export interface Graded {
+  report: GradeReport;
+  /** That of the first configuration that TLC could use. */
+  model?: Model;
+}
+
 /** Scores a spec and puts it in a tier. No model is involved, and the same files give the same report. */
 export async function grade(input: GradeInput, options: ToolOptions = {}): Promise<GradeReport> {
   const limits = limitsSchema.parse(input.limits ?? {});
-  const sources = await sourcesOf(input.spec, options);
-  const configs = await readConfigs(input.config ? [input.config] : await configsOf(input.spec));
-  await checkBinding(input);
+  const parsed = await parseSpec(input.spec, options);
+  const configs = input.config ? [await readConfigFile(input.config)] : await configFilesOf(input.spec);
+  const binding = await bindingOf(input);
   const before = input.before === undefined ? undefined : await earlierVersion(input.before, input, configs, options);
   // The replay goes first, so that a bad binding or trace is refused before the long part.
-  const replay = (await parseSources(sources, options)).ok ? await replayOf(input, options) : undefined;
-  const report = await gradeSources(sources, configs, limits, options);
-  if (replay) {
-    const { score, conformance } = scoreConformance(replay);
-    report.scores.conformance = score;
-    report.conformance = conformance;
-    if (replay.verdict === 'bounded') report.timeouts.push('replay of the traces');
-  }
+  const replay = parsed.ok && binding ? await replayOf(binding, parsed.spec, input, options) : undefined;
+  const report = withConformance((await gradeParsed(parsed, configs, limits, options)).report, replay);
+  if (replay?.verdict === 'bounded') report.timeouts.push('replay of the traces');
   if (before) {
     options.progress?.(`Grading ${input.before}`);
-    const { tier, timeouts } = await gradeSources(
-      before.sources,
-      before.configs,
-      { ...limits, tlaProver: false },
-      options,
-    );
+    const earlier = await gradeParsed(before.parsed, before.configs, { ...limits, tlaProver: false }, options);
+    const { tier, timeouts } = earlier.report;
     report.repair = { before: tier, reward: repairReward(tier, report.tier) };
     report.timeouts.push(...timeouts.map((step) => `${step}, before the repair`));
   }
   return report;
 }
 
-async function checkBinding({ spec, binding, traces = [] }: GradeInput): Promise<void> {
-  if ((binding === undefined) !== (traces.length === 0)) {
+export const configFilesOf = async (specPath: string) => Promise.all((await configsOf(specPath)).map(readConfigFile));
+
+async function bindingOf({ spec, binding: path, traces = [] }: GradeInput): Promise<Binding | undefined> {
+  if ((path === undefined) !== (traces.length === 0)) {
     throw new InputError('Conformance needs both a binding and traces: give --binding and --traces together');
   }
-  const bound = binding && (await loadBinding(binding)).spec;
-  if (bound && resolve(bound) !== resolve(spec))
-    throw new InputError(`${binding} is a binding for ${bound}, not for ${spec}`);
+  const binding = path === undefined ? undefined : await loadBinding(path);
+  if (!binding || resolve(binding.spec) === resolve(spec)) return binding;
+  throw new InputError(`${path} is a binding for ${binding.spec}, not for ${spec}`);
 }
 
-async function replayOf({ binding, traces = [], config }: GradeInput, options: ToolOptions) {
-  if (!binding) return undefined;
-  const { conform } = await import('../conform/conform.ts');
-  return conform({ binding, traces, config }, options);
+async function replayOf(binding: Binding, spec: Spec, { traces = [], config }: GradeInput, options: ToolOptions) {
+  const { conformTo } = await import('../conform/conform.ts');
+  return conformTo(await settingOf(binding, spec, config), { traces }, options);
 }
 
 /** An earlier version is often kept under another name, and without the modules and the .cfg that it shares. */
@@ -84,31 +84,32 @@ async function earlierVersion(path: string, { spec, config }: GradeInput, shared
   const [root, ...rest] = await sourcesOf(path, { ...options, lib: [dirname(spec), ...(options.lib ?? [])] });
   const module = basename(spec, '.tla');
   const sources: Sources = [MODULE_HEADER.exec(root.text)?.[1] === module ? { ...root, module } : root, ...rest];
-  const own = config ? [] : await readConfigs(await configsOf(path));
-  return { sources, configs: own.length > 0 ? own : shared };
+  const own = config ? [] : await configFilesOf(path);
+  return { parsed: await parseSources(sources, options), configs: own.length > 0 ? own : shared };
 }
 
-async function gradeSources(
-  sources: Sources,
+/** As `grade`, for a spec that SANY has read, and without traces. */
+export async function gradeParsed(
+  parsed: ParseResult,
   files: ConfigFile[],
   limits: Limits,
   options: ToolOptions,
-): Promise<GradeReport> {
-  const parsed = await parseSources(sources, options);
+): Promise<Graded> {
   const tlc = await tlcVersion(options);
   if (!parsed.ok) {
-    const { score, definitions } = await partialSyntax(sources[0].text);
-    return {
+    const { score, definitions } = await partialSyntax(parsed.sources[0].text);
+    const report: GradeReport = {
       tier: 'bronze',
       reason: 'SANY rejects the spec',
       scores: { syntax: score, runtime: null, conformance: null, invariants: null },
       ...{ diagnostics: parsed.diagnostics, definitions, configurations: [], actions: {}, invariants: {} },
       ...{ unprotectedGuards: [], vacuousImplications: [], timeouts: [], tlc },
     };
+    return { report };
   }
   const guessedConfig = files.length === 0 ? guessConfig(parsed.spec) : undefined;
-  const configs = guessedConfig ? [{ path: 'the guessed configuration', text: guessedConfig }] : files;
-  const { configurations, all } = await exploreAll(sources, parsed.spec, configs, limits, options);
+  const configs = guessedConfig ? [configFile('the guessed configuration', guessedConfig)] : files;
+  const { configurations, all } = await exploreAll(parsed.spec, configs, limits, options);
 
   const verdicts = gradeProperties(all);
   const bench = { limits, options, timeouts: all.flatMap(({ timeouts }) => timeouts) };
@@ -119,7 +120,7 @@ async function gradeSources(
   const invariants = creditMutants(verdicts, mutants);
   const { tier, reason } = tierOf({ configurations, invariants, mutation });
   const properties = Object.values(invariants);
-  return {
+  const report: GradeReport = {
     tier,
     reason,
     scores: {
@@ -136,4 +137,5 @@ async function gradeSources(
     timeouts: bench.timeouts,
     tlc,
   };
+  return { report, model: all[0]?.model };
 }

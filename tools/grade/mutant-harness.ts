@@ -1,8 +1,9 @@
-import { bullets, type Harness } from './harness.ts';
+import { bullets, withNotes } from '../search/notes.ts';
+import { isolate } from '../spec/edit/edits.ts';
+import { formulaOf, type Model, type Property } from '../spec/model.ts';
 import type { Mutation } from './mutations.ts';
-import type { Property } from './properties.ts';
-import type { Subject } from './subject.ts';
-import { Variants } from './variants.ts';
+import { unboxingOf } from './properties.ts';
+import { watching } from './watches.ts';
 
 /** The variable that says which mutant a state belongs to, by its index. */
 export const MUTANT = 'tlafitMutant';
@@ -31,63 +32,47 @@ function select(arms: [number, string][], otherwise: string): string {
  * Many mutants in one TLC run. Each has states of its own, told apart by one more variable, and a violation is noted
  * without ending the search, so every property gets its chance at every mutant.
  */
-export function mutantHarness(subject: Subject, trial: Trial): Harness {
-  const { actions, config, next } = subject;
+export function mutantHarness(model: Model, trial: Trial) {
+  const { actions, config, relation } = model;
   const { mutates, mutations, properties, states } = trial;
-  const variants = new Variants(subject);
-  const width = slotsPerMutant(trial);
-  const slot = (index: number) => `Tlafit!Slot(${MUTANT}, ${width}, ${index})`;
+  const edited = withNotes(model);
+  const slot = (index: number) => `TlafitSlot(${MUTANT}, ${slotsPerMutant(trial)}, ${index})`;
   const arms = (target: string, variantOf: (mutation: Mutation) => string) =>
     mutations.flatMap((mutation, index): [number, string][] =>
       mutation.target === target ? [[index, variantOf(mutation)]] : [],
     );
 
-  const below = `Tlafit!Below(${slot(SLOT.explored)}, ${states})`;
-  const steps = actions.map(({ name, isolation }) => {
+  const below = `TlafitBelow(${slot(SLOT.explored)}, ${states})`;
+  const steps = actions.map(({ name, routes }) => {
+    const isolation = isolate(routes);
     const mutated =
-      mutates === 'actions' ? arms(name, ({ edits }) => variants.add(next, [...isolation, ...edits])) : [];
-    const step = select(mutated, variants.add(next, isolation));
+      mutates === 'actions' ? arms(name, ({ edits }) => edited.variant(relation, [...isolation, ...edits])) : [];
+    const step = select(mutated, edited.variant(relation, isolation));
     return [...(states ? [below] : []), step, `UNCHANGED ${MUTANT}`].join(' /\\ ');
   });
   const mutatedInvariants = () =>
-    properties.flatMap(({ name, definition }) => arms(name, ({ edits }) => variants.add(definition, edits)));
+    properties.flatMap(({ name, definition }) => arms(name, ({ edits }) => edited.variant(definition, edits)));
   const judges =
     mutates === 'actions'
-      ? properties.map(({ section, definition, unboxing }) => ({
-          section,
-          formula: variants.add(definition, unboxing),
-        }))
-      : [{ section: 'INVARIANT', formula: select(mutatedInvariants(), 'TRUE') }];
-  const watches = (section: Property['section']) =>
-    judges.flatMap((judge, index) =>
-      judge.section === section ? [`Tlafit!Watch(${slot(SLOT.firstProperty + index)}, ${judge.formula})`] : [],
-    );
-  const onSteps = watches('PROPERTY');
-  const open = judges.map((_, index) => `~Tlafit!Marked(${slot(SLOT.firstProperty + index)})`);
+      ? properties.map((each) => ({ ...each, formula: edited.variant(each.definition, unboxingOf(model, each)) }))
+      : [{ section: 'invariants' as const, formula: select(mutatedInvariants(), 'TRUE') }];
+  const watches = judges.map((judge, index) => ({ ...judge, counter: slot(SLOT.firstProperty + index) }));
+  const open = watches.map(({ counter }) => `TlafitBelow(${counter}, 1)`);
   // TLC tries this once in each state that it explores, before the actions.
-  const counting = `Tlafit!Count(${slot(SLOT.explored)}) /\\ Tlafit!Watch(${slot(SLOT.limited)}, ${below}) /\\ FALSE`;
+  const counting = `TlafitCount(${slot(SLOT.explored)}) /\\ TlafitWatch(${slot(SLOT.limited)}, ${below}) /\\ FALSE`;
 
-  return {
-    slots: mutations.length * width,
-    variants,
-    units: [
-      `VARIABLE ${MUTANT}`,
-      `TlafitInit == ${subject.init} /\\ ${MUTANT} \\in {${[...mutations.keys()].join(', ')}}`,
-      `TlafitSteps ==${bullets('\\/', states ? [counting, ...steps] : steps)}`,
-      `TlafitOnStates ==${bullets('/\\', watches('INVARIANT'))}`,
-      `TlafitOnSteps == [][${bullets('/\\', onSteps)}]_${MUTANT}`,
-      `TlafitOpen ==${bullets('\\/', open)}`,
-      `TlafitView == <<${config.view ?? 0}, ${MUTANT}>>`,
-    ],
-    config: {
-      specification: undefined,
-      init: 'TlafitInit',
-      next: 'TlafitSteps',
-      invariants: ['TlafitOnStates'],
-      properties: onSteps.length > 0 ? ['TlafitOnSteps'] : [],
-      constraints: [...config.constraints, 'TlafitOpen'],
-      view: config.view && 'TlafitView',
-      checkDeadlock: false,
-    },
+  edited.append(
+    `VARIABLE ${MUTANT}`,
+    `TlafitInit == ${formulaOf(model, 'init')} /\\ ${MUTANT} \\in {${[...mutations.keys()].join(', ')}}`,
+    `TlafitNext ==${bullets('\\/', states ? [counting, ...steps] : steps)}`,
+    `TlafitOpen ==${bullets('\\/', open)}`,
+    `TlafitView == <<${config.view ?? 0}, ${MUTANT}>>`,
+  );
+  const own = {
+    ...{ ...config, specification: undefined, postcondition: undefined, init: 'TlafitInit', next: 'TlafitNext' },
+    ...{ invariants: [], properties: [], checkDeadlock: false },
+    constraints: [...config.constraints, 'TlafitOpen'],
+    view: config.view && 'TlafitView',
   };
+  return { edited, config: watching(own, edited, watches) };
 }

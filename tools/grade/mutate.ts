@@ -1,12 +1,12 @@
 import type { ToolOptions } from '../base/options.ts';
 import { plural } from '../base/text.ts';
+import { type SearchResult, search } from '../search/search.ts';
+import type { Property } from '../spec/model.ts';
+import type { Findings } from './findings.ts';
 import type { GradeReport, Limits, MutantResult } from './grade-schema.ts';
-import { type HarnessRun, runHarness } from './harness.ts';
 import { MUTANT, mutantHarness, SLOT, slotsPerMutant, type Trial } from './mutant-harness.ts';
 import { describe, interleave, type Mutation, mutationsOfAction, mutationsOfInvariant } from './mutations.ts';
-import type { Property } from './properties.ts';
-import type { Findings } from './search.ts';
-import type { Subject } from './subject.ts';
+import { hasCounted } from './watches.ts';
 
 /** An error ends a run, and the rest of its mutants start again. Small batches keep that loss small. */
 const BATCH_SIZE = 25;
@@ -25,7 +25,7 @@ interface Mutant {
 }
 
 /** One way of trying mutants in one configuration: a search up to `states`, or else a simulation. */
-type Round = Omit<Trial, 'mutations'> & { subject: Subject };
+type Round = Omit<Trial, 'mutations'> & { findings: Findings };
 
 export interface Bench {
   limits: Limits;
@@ -51,7 +51,7 @@ function tally(mutants: Mutant[]) {
 }
 
 /** The index of the mutant in whose states TLC met its error. */
-function culpritOf({ messages }: HarnessRun): number | undefined {
+function culpritOf({ messages }: SearchResult): number | undefined {
   const found = messages.flatMap(({ text }) => new RegExp(`${MUTANT} = (\\d+)`).exec(text)?.[1] ?? []);
   return found.map(Number).at(-1);
 }
@@ -60,19 +60,21 @@ async function tryBatch(batch: Mutant[], round: Round, bench: Bench): Promise<vo
   if (batch.length === 0) return;
   const { limits, options, timeouts } = bench;
   const trial = { ...round, mutations: batch.map(({ mutation }) => mutation) };
-  const simulation = round.states ? undefined : { ...limits, behaviours: limits.mutantBehaviours * batch.length };
+  const simulate = round.states ? undefined : { ...limits, traces: limits.mutantBehaviours * batch.length };
   const timeoutMs = Math.min(limits.configurationMs, limits.sideMs, STARTUP_MS + limits.mutantMs * batch.length);
-  const run = await runHarness(round.subject, mutantHarness(round.subject, trial), { simulation, timeoutMs }, options);
+  const { edited, config } = mutantHarness(round.findings.model, trial);
+  const run = await search(edited, config, { simulate, timeoutMs, repeatable: true }, options);
 
   const width = slotsPerMutant(trial);
   for (const [index, mutant] of batch.entries()) {
-    const isMarked = (slot: number) => run.marked.includes(index * width + slot);
+    const isMarked = (slot: number) => hasCounted(run, index * width + slot);
     const judges = round.mutates === 'actions' ? round.properties.map(({ name }) => name) : [mutant.mutation.target];
     for (const [offset, name] of judges.entries()) if (isMarked(SLOT.firstProperty + offset)) mutant.caughtBy.add(name);
-    mutant.exhausted ||= !simulation && !run.failure && run.status === 'exited' && !isMarked(SLOT.limited);
+    mutant.exhausted ||= run.verdict === 'ok' && !isMarked(SLOT.limited);
   }
   if (!run.failure) {
-    if (run.status !== 'exited') timeouts.push(`${plural(batch.length, 'mutant')} in ${round.subject.file}`);
+    if (run.limit && run.limit !== 'traces')
+      timeouts.push(`${plural(batch.length, 'mutant')} in ${round.findings.file}`);
     return;
   }
   const culprit = batch[batch.length === 1 ? 0 : (culpritOf(run) ?? -1)];
@@ -97,11 +99,11 @@ function roundsOf({ finished, distinctStates }: Findings, isMain: boolean, limit
 /** The configurations in which a mutant's failure can only be the mutant's own. */
 function usable(all: Findings[]): Findings[] {
   const sound = all.filter(({ fatal, actionErrors }) => !fatal && actionErrors.size === 0);
-  return sound.filter(({ subject }) => subject.next === sound[0]?.subject.next);
+  return sound.filter(({ model }) => model.relation.body === sound[0]?.model.relation.body);
 }
 
-function judgesIn({ properties }: Subject, grades: GradeReport['invariants']): Property[] {
-  return properties.filter(({ name, kind }) => kind !== 'liveness' && grades[name]?.holds);
+function judgesIn({ model }: Findings, grades: GradeReport['invariants']): Property[] {
+  return model.properties.filter(({ name, kind }) => kind !== 'liveness' && grades[name]?.holds);
 }
 
 /**
@@ -109,24 +111,21 @@ function judgesIn({ properties }: Subject, grades: GradeReport['invariants']): P
  * next. `all` is what the unmutated spec gave, and only the properties that held there can catch a mutant.
  */
 export async function mutateActions(all: Findings[], grades: GradeReport['invariants'], bench: Bench) {
-  const configurations = usable(all).filter(({ subject }) => judgesIn(subject, grades).length > 0);
-  const main = configurations[0]?.subject;
+  const configurations = usable(all).filter((findings) => judgesIn(findings, grades).length > 0);
+  const [main] = configurations;
   if (!main || bench.limits.mutants === 0) return undefined;
-  const possible = interleave(
-    main.actions.map((action) => mutationsOfAction(main, main.next, action, action.isolation)),
-  );
+  const possible = interleave(main.model.actions.map((action) => mutationsOfAction(main.model, action)));
   const mutants = possible.slice(0, bench.limits.mutants).map(mutantOf);
   const hadTheirTurn = new Set<string>();
   const isSettled = ({ caughtBy }: Mutant) => [...caughtBy].some((name) => !grades[name]?.typeOnly);
   for (const findings of configurations) {
-    const { subject } = findings;
-    const properties = judgesIn(subject, grades);
-    for (const states of roundsOf(findings, subject === main, bench.limits)) {
+    const properties = judgesIn(findings, grades);
+    for (const states of roundsOf(findings, findings === main, bench.limits)) {
       if (bench.limits.firstCatch && mutants.some(isSettled)) break;
       const hasNewJudge = properties.some(({ name }) => !hadTheirTurn.has(name));
       const open = mutants.filter((mutant) => !mutant.failed && (hasNewJudge || !isSettled(mutant)));
-      if (open.length > 0) bench.options.progress?.(`Trying ${plural(open.length, 'mutant')} in ${subject.file}`);
-      await tryInBatches(open, { subject, mutates: 'actions', properties, states }, bench);
+      if (open.length > 0) bench.options.progress?.(`Trying ${plural(open.length, 'mutant')} in ${findings.file}`);
+      await tryInBatches(open, { findings, mutates: 'actions', properties, states }, bench);
       for (const { name } of properties) hadTheirTurn.add(name);
     }
   }
@@ -135,14 +134,14 @@ export async function mutateActions(all: Findings[], grades: GradeReport['invari
 
 /** TLA-Prover's test: it is passed when TLC rejects some mutated invariant in a model of more than one state. */
 export async function mutateInvariants(main: Findings, grades: GradeReport['invariants'], bench: Bench) {
-  const { subject, distinctStates } = main;
-  const properties = judgesIn(subject, grades).filter(({ section }) => section === 'INVARIANT');
+  const { model, distinctStates } = main;
+  const properties = judgesIn(main, grades).filter(({ section }) => section === 'invariants');
   if (usable([main]).length === 0 || properties.length === 0) return undefined;
-  const possible = interleave(properties.map(({ definition }) => mutationsOfInvariant(subject, definition)));
+  const possible = interleave(properties.map(({ definition }) => mutationsOfInvariant(model, definition)));
   const mutants = possible.slice(0, INVARIANT_MUTANTS).map(mutantOf);
   const [states] = roundsOf(main, true, bench.limits);
   bench.options.progress?.(`Trying ${plural(mutants.length, 'mutated invariant')}`);
-  await tryInBatches(mutants, { subject, mutates: 'invariants', properties, states }, bench);
+  await tryInBatches(mutants, { findings: main, mutates: 'invariants', properties, states }, bench);
   const result = tally(mutants);
   return { ...result, diamond: result.caught > 0 && distinctStates > 1 };
 }

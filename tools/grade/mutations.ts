@@ -1,18 +1,21 @@
-import { type Action, partsOf } from '../spec/actions.ts';
+import type { Action } from '../spec/actions.ts';
+import { type ConfiguredSpec, reachedFrom } from '../spec/calls.ts';
+import { applyEdits, type Edit, isolate, isReplaced, replace, wrap } from '../spec/edit/edits.ts';
 import { onOneLine, withoutComments } from '../spec/lexical.ts';
+import type { Model } from '../spec/model.ts';
+import { partsOf } from '../spec/routes.ts';
 import {
   type Application,
   builtinOf,
   childrenOf,
   conjunctsOf,
+  contains,
   type Definition,
   type Expression,
   LEVEL,
   type Node,
   textOf,
 } from '../spec/tree.ts';
-import { type ConfiguredSpec, reachedFrom } from './calls.ts';
-import { applyEdits, contains, type Edit, replace, wrap } from './edits.ts';
 import type { MutantResult } from './grade-schema.ts';
 
 /** One small change to one action or one invariant. */
@@ -70,7 +73,7 @@ function shiftBoundary(node: Application): Change[] {
   const [left, right] = node.args;
   const side = ['<', '\\geq'].includes(node.operator.name) ? left : right;
   if (!side || !OTHER_BOUNDARY.has(node.operator.name)) return [];
-  const edits = /^[\w.[\]]+$/.test(textOf(side)) ? wrap(side, '', ' + 1') : wrap(side, '(', ') + 1');
+  const edits = [/^[\w.[\]]+$/.test(textOf(side)) ? wrap(side, '', ' + 1') : wrap(side, '(', ') + 1')];
   return [...swapOperator(node, OTHER_BOUNDARY, 'shift-by-one'), { kind: 'shift-by-one', node, edits }];
 }
 
@@ -127,14 +130,15 @@ export function interleave<T>(lists: T[][]): T[] {
 }
 
 /**
- * The mutations of an action, of the guards above it and of the operators that it calls. `isolation` cuts the other
- * actions out of `next`. Every other one drops a guard, since a lost guard is the commonest fault.
+ * The mutations of an action, of the guards above it and of the operators that it calls. Every other one drops a
+ * guard, since a lost guard is the commonest fault.
  */
-export function mutationsOfAction(configured: ConfiguredSpec, next: Definition, action: Action, isolation: Edit[]) {
-  const isLive = ({ range }: Expression) => !isolation.some((edit) => contains(edit, range));
+export function mutationsOfAction(model: Model, action: Action) {
+  const isolation = isolate(action.routes);
+  const isLive = (node: Expression) => !isReplaced(node, isolation);
   const isOwn = ({ range }: Expression) => Number(action.bodies.some((body) => contains(body.range, range)));
   const reach = (parts: (node: Expression) => Expression[]) =>
-    reachedFrom(configured, next, (node) => parts(node).filter(isLive)).sort((a, b) => isOwn(b) - isOwn(a));
+    reachedFrom(model, model.relation, (node) => parts(node).filter(isLive)).sort((a, b) => isOwn(b) - isOwn(a));
   const nodes = reach(childrenOf).filter(isApplication);
   const tests = nodes.filter(({ level }) => level <= LEVEL.state);
   const guards = reach(partsOf).flatMap(dropGuards);
@@ -147,7 +151,7 @@ export function mutationsOfAction(configured: ConfiguredSpec, next: Definition, 
         .filter(({ operator }) => QUANTITIES.includes(operator.name))
         .flatMap((node) => shiftNumerals(node, 'shift-by-one')),
     ],
-    swapLabels(nodes, reachedFrom(configured, next, childrenOf).filter(isApplication)),
+    swapLabels(nodes, reachedFrom(model, model.relation, childrenOf).filter(isApplication)),
   ]);
   return interleave([guards, others]).map((change): Mutation => ({ target: action.name, ...change }));
 }
@@ -175,7 +179,7 @@ export function mutationsOfInvariant(configured: ConfiguredSpec, invariant: Defi
     reached
       .slice(0, 1)
       .flatMap(conjunctsOf)
-      .map((node) => ({ kind: 'negate-conjunct', node, edits: wrap(node, '~(', ')') })),
+      .map((node) => ({ kind: 'negate-conjunct', node, edits: [wrap(node, '~(', ')')] })),
     nodes.flatMap((node) => swapOperator(node, OPPOSITE, 'flip-comparison')),
     nodes.flatMap((node) => swapConstants(node, strings, constants)),
   ]).map((change) => ({ target: invariant.name, ...change }));

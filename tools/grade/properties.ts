@@ -1,17 +1,7 @@
-import { type PropertyKind, propertyKindOf } from '../spec/model.ts';
-import { builtinOf, childrenOf, type Definition, type Expression, LEVEL, textOf } from '../spec/tree.ts';
-import { type ConfiguredSpec, effective, reachedFrom } from './calls.ts';
-import { contains, type Edit, replace, wrap } from './edits.ts';
-
-/** Something that a configuration lists under INVARIANT or PROPERTY. */
-export interface Property {
-  name: string;
-  definition: Definition;
-  section: 'INVARIANT' | 'PROPERTY';
-  kind: PropertyKind;
-  /** The edits that turn a safety PROPERTY into a formula about one step, which a harness can evaluate. */
-  unboxing: Edit[];
-}
+import { type ConfiguredSpec, reachedFrom } from '../spec/calls.ts';
+import { type Edit, isReplaced, replace, wrap } from '../spec/edit/edits.ts';
+import type { Property } from '../spec/model.ts';
+import { builtinOf, childrenOf, type Expression, LEVEL, textOf } from '../spec/tree.ts';
 
 /** An implication that must hold wherever it is evaluated. With `edits`, its property fails when the left side holds. */
 export interface Implication {
@@ -47,11 +37,15 @@ const isTemporal = ({ level }: Expression) => level === LEVEL.temporal;
 function unbox(box: Expression, inside: Expression): Edit[] {
   const { source, start } = box.range;
   const removal = { source, start, end: start + (textOf(box).startsWith('[]') ? 2 : 1), text: '' };
-  return inside.level === LEVEL.action ? [removal] : [removal, ...wrap(inside, '(', ")'")];
+  return inside.level === LEVEL.action ? [removal] : [removal, wrap(inside, '(', ")'")];
 }
 
-/** A safety PROPERTY is made of initial conditions, which no step can break, of `[]P` and of `[][A]_v`. */
-function unboxingOf(configured: ConfiguredSpec, definition: Definition): Edit[] {
+/**
+ * The edits that turn a safety PROPERTY into a formula about one step, which a search can watch. It is made of initial
+ * conditions, which no step can break, of `[]P` and of `[][A]_v`.
+ */
+export function unboxingOf(configured: ConfiguredSpec, { definition, section }: Property): Edit[] {
+  if (section === 'invariants') return [];
   const reached = reachedFrom(configured, definition, (node) => gathered(node).filter(isTemporal));
   const initial = [...reached.slice(0, 1), ...reached.flatMap(gathered)].filter((node) => !isTemporal(node));
   const boxes = reached.filter((node) => builtinOf(node) === '[]');
@@ -61,18 +55,11 @@ function unboxingOf(configured: ConfiguredSpec, definition: Definition): Edit[] 
   ];
 }
 
-export function propertyOf(configured: ConfiguredSpec, definition: Definition, section: Property['section']): Property {
-  const kind = section === 'INVARIANT' ? 'invariant' : propertyKindOf(effective(configured, definition));
-  const unboxing = section === 'PROPERTY' && kind !== 'liveness' ? unboxingOf(configured, definition) : [];
-  return { name: definition.name, definition, section, kind, unboxing };
-}
-
 export function implicationsOf(configured: ConfiguredSpec, property: Property): Implication[] {
-  if (property.kind === 'liveness') return [];
+  const unboxing = unboxingOf(configured, property);
   return reachedFrom(configured, property.definition, required).flatMap((node) => {
     const [left, right] = builtinOf(node) === '=>' ? childrenOf(node) : [];
-    const isInitial = property.unboxing.some((edit) => contains(edit, node.range));
-    if (!left || !right || isInitial) return [];
-    return [{ property, node, left, edits: [...property.unboxing, replace(right, 'FALSE')] }];
+    if (!left || !right || isReplaced(node, unboxing)) return [];
+    return [{ property, node, left, edits: [...unboxing, replace(right, 'FALSE')] }];
   });
 }

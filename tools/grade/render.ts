@@ -84,13 +84,16 @@ function tables(report: GradeReport): string[] {
 
 function conformanceNote({ conformance }: GradeReport): string[] {
   if (!conformance) return [];
-  const { matched, events, pooled, withoutEvents, actions } = conformance;
+  const { matched, events, pooled, withoutEvents, actions, otherRelation } = conformance;
   const failing = Object.keys(actions).filter((name) => actions[name]?.matched !== actions[name]?.events);
   return [
     [
       `${matched.toLocaleString('en-US')} of ${plural(events, 'event')} match (${percent(pooled)}).`,
       ...(failing.length > 0 ? [`Mismatches in ${failing.join(', ')}: \`conform\` explains them.`] : []),
       ...(withoutEvents.length > 0 ? [`No events, and so not in the score: ${withoutEvents.join(', ')}.`] : []),
+      ...(otherRelation
+        ? [`Warning: the replay used ${otherRelation.binding}, and TLC checked ${otherRelation.config}.`]
+        : []),
     ].join('\n'),
   ];
 }

@@ -1,36 +1,15 @@
 import { uniqueBy } from '../base/collections.ts';
-import { textOf } from '../spec/tree.ts';
-import { effective, originalOf } from './calls.ts';
-import { contains } from './edits.ts';
-import { fingerprintOf } from './fingerprint.ts';
-import type { ActionGrade, Configuration, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
+import { effective, originalOf } from '../spec/calls.ts';
+import { fingerprintOf } from '../spec/fingerprint.ts';
+import type { Model, Property } from '../spec/model.ts';
+import { contains, textOf } from '../spec/tree.ts';
+import type { Findings } from './findings.ts';
+import type { ActionGrade, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
 import { placeOf } from './mutations.ts';
-import type { Property } from './properties.ts';
-import type { Findings } from './search.ts';
 import { isTypeOnly } from './type-only.ts';
 
-export function configurationOf(findings: Findings): Configuration {
-  const { subject, finished, distinctStates, simulated, fatal, deadlock, failures } = findings;
-  const { file, config, model, actions } = subject;
-  const { constants, overrides } = config;
-  const propertyErrors = [...failures.values()].flatMap(({ error }) => error ?? []);
-  const errors = [...(fatal ? [fatal] : []), ...findings.actionErrors.values(), ...propertyErrors];
-  const verdicts = { error: errors.length > 0, violation: failures.size > 0, deadlock, bounded: !finished, ok: true };
-  return {
-    ...{ file, finished, distinctStates, simulated, errors },
-    deadlock: deadlock?.counterexample,
-    verdict: (['error', 'violation', 'deadlock', 'bounded'] as const).find((verdict) => verdicts[verdict]) ?? 'ok',
-    taken: actions.map(({ name }) => name).filter((name) => findings.taken.has(name)),
-    properties: [...config.invariants, ...config.properties],
-    model: {
-      ...{ init: model.init, next: model.next, constants, overrides },
-      constraints: [...config.constraints, ...config.actionConstraints],
-    },
-  };
-}
-
 export function gradeActions(all: Findings[], mutants: MutantResult[]): Record<string, ActionGrade> {
-  const names = new Set(all.flatMap(({ subject }) => subject.actions.map(({ name }) => name)));
+  const names = new Set(all.flatMap(({ model }) => model.actions.map(({ name }) => name)));
   const gradeOf = (name: string): ActionGrade => {
     const own = mutants.filter(({ target }) => target === name);
     return {
@@ -49,26 +28,26 @@ function verdictOn(name: string, all: Findings[]) {
   return {
     holds: failing ? false : checked.length > 0 || null,
     exhaustive: !failing && checked.some(({ finished }) => finished),
-    ...(failing && { config: failing.subject.file, counterexample, loop, error: error?.message }),
+    ...(failing && { config: failing.file, counterexample, loop, error: error?.message }),
   };
 }
 
-function describeProperty({ subject }: Findings, { kind, definition }: Property) {
-  const evaluated = effective(subject, definition);
+function describeProperty(model: Model, { kind, definition }: Property) {
+  const evaluated = effective(model, definition);
   return {
     kind,
     typeOnly: isTypeOnly(evaluated.body),
-    definition: textOf(originalOf(subject.spec, evaluated)),
-    fingerprint: fingerprintOf(subject, definition),
+    definition: textOf(originalOf(model.spec, evaluated)),
+    fingerprint: fingerprintOf(model, definition),
   };
 }
 
 /** Every property that any configuration lists. `mutantsCaught` is 0 until `creditMutants` fills it in. */
 export function gradeProperties(all: Findings[]): Record<string, PropertyGrade> {
   const misfit = { kind: 'invariant', typeOnly: false, definition: '', fingerprint: '' } as const;
-  const listed = all.flatMap((findings) => [
-    ...findings.subject.properties.map((each) => ({ name: each.name, ...describeProperty(findings, each) })),
-    ...[...findings.subject.misfits.keys()].map((name) => ({ name, ...misfit })),
+  const listed = all.flatMap(({ model, misfits }) => [
+    ...model.properties.map((each) => ({ name: each.name, ...describeProperty(model, each) })),
+    ...misfits.map((name) => ({ name, ...misfit })),
   ]);
   return Object.fromEntries(
     uniqueBy(listed, ({ name }) => name).map(({ name, ...description }) => [

@@ -1,25 +1,26 @@
 import { existsSync } from 'node:fs';
-import { unique } from '../base/collections.ts';
-import { EnvironmentError, InputError } from '../base/errors.ts';
+import { unique, uniqueBy } from '../base/collections.ts';
+import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { clip, plural, singleSpaced } from '../base/text.ts';
-import { type Config, ConfigError, emptyConfig, formatConfig, parseConfig } from '../spec/config.ts';
-import { diagnosticAt } from '../spec/diagnostics.ts';
-import { configDiagnostics } from '../spec/hints/config.ts';
-import { actionsOfModel, modelOf } from '../spec/model.ts';
+import type { ConfiguredSpec } from '../spec/calls.ts';
+import { type Config, emptyConfig, formatConfig } from '../spec/config.ts';
+import { readForTlc } from '../spec/hints/config.ts';
+import { type Model, modelOf } from '../spec/model.ts';
 import { parseSources } from '../spec/sany.ts';
-import { configBeside, filesOf, readSource, sourcesOf } from '../spec/sources.ts';
-import { definitionOf, type Source, type Spec } from '../spec/tree.ts';
+import { type ConfigFile, configBeside, configFile, readConfigFile, sourcesOf } from '../spec/sources.ts';
+import { definitionOf, type Sources, type Spec } from '../spec/tree.ts';
 import { lacksItsJava } from '../tlc/community.ts';
-import { CODE, isFailure } from '../tlc/messages.ts';
+import { CODE } from '../tlc/messages.ts';
 import type { TlcResult } from '../tlc/tlc.ts';
 import { tlcVersion } from '../tlc/toolchain.ts';
 import type { CheckReport } from './check-schema.ts';
-import { behaviourIn, withActions } from './counterexample.ts';
-import { counting, coverageOf, type Subject } from './coverage.ts';
+import { behaviourIn, namedBehaviourIn } from './counterexample.ts';
+import { counting, coverageOf } from './coverage.ts';
 import { runtimeDiagnostics } from './hints/runtime.ts';
+import { withNotes } from './notes.ts';
 import { type SearchLimits, search } from './search.ts';
-import { livenessProperties, verdictOf } from './verdict.ts';
+import { suspectsOf } from './verdict.ts';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_PRINTED_LINES = 50;
@@ -58,23 +59,23 @@ export async function check(request: CheckRequest, options: ToolOptions = {}): P
   };
 }
 
-async function configSourceOf({ spec, config }: CheckRequest): Promise<Source | undefined> {
-  if (typeof config === 'object') return { module: '', path: 'the configuration', text: formatConfig(config) };
+async function configSourceOf({ spec, config }: CheckRequest): Promise<ConfigFile | undefined> {
+  if (typeof config === 'object') return configFile('the configuration', formatConfig(config));
   const path = config ?? configBeside(spec);
-  return config || existsSync(path) ? { module: '', path, text: await readSource(path) } : undefined;
+  return config || existsSync(path) ? readConfigFile(path) : undefined;
 }
 
 /** Without a configuration, the customary names still let TLC look for errors and deadlock. */
-function customaryConfig(spec: Spec, specPath: string): Source {
+function customaryConfig(spec: Spec, specPath: string): ConfigFile {
   const defines = (name: string) => definitionOf(spec, name) !== undefined;
   const relation = defines('Init') && defines('Next') ? { init: 'Init', next: 'Next' } : {};
   const config = { ...emptyConfig(), ...(defines('Spec') ? { specification: 'Spec' } : relation) };
-  return { module: '', path: configBeside(specPath), text: formatConfig(config) };
+  return configFile(configBeside(specPath), formatConfig(config));
 }
 
 async function findingsOf(
-  sources: [Source, ...Source[]],
-  givenConfig: Source | undefined,
+  sources: Sources,
+  givenConfig: ConfigFile | undefined,
   request: CheckRequest,
   options: ToolOptions,
 ): Promise<Findings> {
@@ -91,85 +92,56 @@ async function findingsOf(
           `${module} does its work in Java, which is not loaded. Pass the Community Modules' jar with --lib, and a TLC that fits it with --tla2tools.`,
       ),
   ];
-  try {
-    // An ALIAS would replace the states of a counterexample with a display of them.
-    const config = { ...parseConfig(configSource.text), alias: undefined };
-    const diagnostics = configDiagnostics(spec, config, configSource);
-    if (diagnostics.length > 0) return { verdict: 'error', diagnostics, warnings };
-    const findings = await explore(sources, spec, config, request, options);
-    return { ...findings, warnings: [...warnings, ...(findings.warnings ?? [])] };
-  } catch (error) {
-    if (!(error instanceof ConfigError)) throw error;
-    return { verdict: 'error', diagnostics: [diagnosticAt(configSource, error.position, error.reason)], warnings };
-  }
+  const { config, problems, misfits } = await readForTlc(spec, configSource, options);
+  const diagnostics = uniqueBy([...problems, ...misfits.values()], ({ message }) => message);
+  if (!config || diagnostics.length > 0) return { verdict: 'error', diagnostics, warnings };
+  const findings = await explore({ spec, config }, request, options);
+  return { ...findings, warnings: [...warnings, ...(findings.warnings ?? [])] };
 }
 
 /** Nothing when there is no behaviour, or none of the usual form. TLC then says what it makes of it. */
-function subjectOf(sources: [Source, ...Source[]], spec: Spec, config: Config): Subject | undefined {
+function usualModelOf(configured: ConfiguredSpec): Model | undefined {
   try {
-    const model = modelOf(spec, config);
-    return { sources, spec, config, model, actions: actionsOfModel(spec, config, model) };
+    return modelOf(configured);
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;
   }
 }
 
-async function explore(
-  sources: [Source, ...Source[]],
-  spec: Spec,
-  config: Config,
-  request: CheckRequest,
-  options: ToolOptions,
-): Promise<Findings> {
-  const subject = subjectOf(sources, spec, config);
-  const limits = { ...request, timeoutMs: request.timeoutMs ?? DEFAULT_TIMEOUT_MS };
-  const deadline = performance.now() + limits.timeoutMs;
-  const runPlain = (plain: Config, timeoutMs = deadline - performance.now()) =>
-    search({ files: filesOf(sources), spec, config: plain }, { ...limits, timeoutMs }, options);
-
-  const counted = subject && request.coverage !== false ? await searchCounting(subject, limits, options) : undefined;
-  let result = counted ?? (await runPlain(config, limits.timeoutMs));
-  if (result.messages.length === 0 && result.status === 'exited') {
-    throw new EnvironmentError(`TLC did not start:\n${clip(result.parserOutput, 2000)}`);
-  }
-  const counts = countsOf(result);
-  const verdict = verdictOf(result, spec, config, Boolean(request.simulate));
-
-  // TLC does not say which of several liveness properties failed, so each is tried alone.
-  for (const name of verdict.violatedKind === 'liveness' && !verdict.violated ? livenessProperties(spec, config) : []) {
-    const alone = await runPlain({ ...config, invariants: [], properties: [name] });
-    if (!alone.messages.some(({ code }) => code === CODE.livenessViolated)) continue;
-    [result, verdict.violated] = [alone, name];
-    break;
+async function explore(configured: ConfiguredSpec, request: CheckRequest, options: ToolOptions): Promise<Findings> {
+  const { config } = configured;
+  const model = usualModelOf(configured);
+  const counted = request.coverage === false ? undefined : model;
+  const { timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+  const deadline = performance.now() + timeoutMs;
+  const edited = withNotes(configured);
+  const first = await search(edited, counted ? counting(counted, edited) : config, { ...request, timeoutMs }, options);
+  // SANY has accepted the spec, so the fault is in the copies that count.
+  if (counted && first.failure?.code === CODE.parsingFailed) {
+    return explore(configured, { ...request, coverage: false }, options);
   }
 
-  const { counterexample, loop } = behaviourIn(result.messages);
-  const explained = verdict.verdict === 'error' || verdict.violatedKind === 'assertion';
+  // Where TLC does not say which property is violated, as for liveness, each is tried alone.
+  let result = first;
+  for (const name of first.violatedKind && first.inProperty ? suspectsOf(configured, first.violatedKind) : []) {
+    if (result.property) break;
+    const only = (names: string[]) => names.filter((each) => each === name);
+    const alone = { ...config, invariants: only(config.invariants), properties: only(config.properties) };
+    const limits = { ...request, timeoutMs: deadline - performance.now() };
+    const run = await search(withNotes(configured), alone, limits, options);
+    if (run.violatedKind && run.property) result = run;
+  }
+
+  const { verdict, limit, violatedKind, property, messages } = result;
+  const isAssert = violatedKind === 'assertion';
   return {
-    ...verdict,
-    ...counts,
-    counterexample:
-      counterexample && counted && subject ? await withActions(counterexample, subject, options) : counterexample,
-    loop,
-    actions: counted && subject ? coverageOf(subject.actions, counted.counts) : {},
+    ...{ verdict, limit, violatedKind, violated: isAssert ? 'Assert' : violatedKind && property },
+    ...countsOf(first),
+    ...(counted ? await namedBehaviourIn(messages, counted, options) : behaviourIn(messages)),
+    actions: counted ? coverageOf(counted, first.counts) : {},
     checked: [...config.invariants, ...config.properties],
-    diagnostics: explained ? runtimeDiagnostics(result, { spec, config, ...subject }) : [],
-  };
-}
-
-/** Nothing when the marks make the spec illegal, as they can where a proof points into an action by position. */
-async function searchCounting(
-  subject: Subject,
-  limits: SearchLimits,
-  options: ToolOptions,
-): Promise<TlcResult | undefined> {
-  const { marked, config } = counting(subject);
-  const result = await search({ files: marked.files(), spec: subject.spec, config }, limits, options);
-  if (result.messages.find(isFailure)?.code === CODE.parsingFailed) return undefined;
-  return {
-    ...result,
-    messages: result.messages.map((message) => ({ ...message, text: marked.relocate(message.text) })),
+    diagnostics: verdict === 'error' || isAssert ? runtimeDiagnostics(result, model ?? configured) : [],
   };
 }
 

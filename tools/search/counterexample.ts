@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolOptions } from '../base/options.ts';
-import { emptyConfig, formatConfig } from '../spec/config.ts';
-import { alignedTextOf, definitionOf } from '../spec/tree.ts';
+import { emptyConfig } from '../spec/config.ts';
+import type { Model } from '../spec/model.ts';
 import { formatValue, parsePrinted, parseState, type Value } from '../spec/values.ts';
 import { CODE, type Message } from '../tlc/messages.ts';
 import { runTlc } from '../tlc/tlc.ts';
 import type { Step } from './check-schema.ts';
-import type { Subject } from './coverage.ts';
-import { LAST_MARK, MarkedSpec } from './marks.ts';
+import { LAST_MARK, marksOf } from './marks.ts';
+import { tupleOf, withNotes } from './notes.ts';
 
 const NAMING_TIMEOUT_MS = 30_000;
 const STATE_CODES: number[] = [CODE.state, CODE.initialState];
@@ -43,23 +43,27 @@ export function behaviourIn(messages: Message[]): Behaviour {
   return steps.length > 0 ? { counterexample: steps, loop } : {};
 }
 
-/** Names each step by the action that takes it, with its arguments: a short run of TLC tries `Next` on every step. */
-export async function withActions(steps: Step[], subject: Subject, options: ToolOptions): Promise<Step[]> {
-  if (steps.length < 2) return steps;
-  const { printed } = await runTlc({ ...namingJob(steps, subject), warm: true, timeoutMs: NAMING_TIMEOUT_MS }, options);
+/** As `behaviourIn`, with the action of each step and its arguments: a short run of TLC tries `Next` on every step. */
+export async function namedBehaviourIn(messages: Message[], model: Model, options: ToolOptions): Promise<Behaviour> {
+  const { counterexample: steps, loop } = behaviourIn(messages);
+  if (!steps || steps.length < 2) return { counterexample: steps, loop };
+  const job = { module: model.spec.name, files: namingFiles(steps, model), warm: true, timeoutMs: NAMING_TIMEOUT_MS };
+  const { printed } = await runTlc(job, options);
   const marks = parsePrinted(printed).filter(
     (value): value is Value[] => Array.isArray(value) && value[0] === 'tlafit',
   );
-  return steps.map((step, index) => {
+  const counterexample = steps.map((step, index) => {
     if (index === 0) return step;
     const [number, ...args] = (marks.find((mark) => mark[1] === index)?.[2] as Value[] | undefined) ?? [];
-    const action = subject.actions[Number(number) - 1]?.name;
+    const action = model.actions[Number(number) - 1]?.name;
     if (!action) return /^(Tlafit|Action$|UnnamedAction$)/.test(step.action) ? { ...step, action: 'Next' } : step;
     return { action, arguments: args.length > 0 ? args : undefined, state: step.state, changed: step.changed };
   });
+  return { counterexample, loop };
 }
 
-function namingJob(steps: Step[], { sources, spec, config, model, actions }: Subject) {
+function namingFiles(steps: Step[], model: Model): Record<string, string> {
+  const { spec, config, relation } = model;
   const variables = spec.variables.map(({ name }) => name);
   // A model value has no name in TLA+, so the configuration gives each one to a definition.
   const modelValues: Record<string, string> = {};
@@ -86,29 +90,17 @@ function namingJob(steps: Step[], { sources, spec, config, model, actions }: Sub
     '====',
   ].join('\n');
 
-  const marked = new MarkedSpec(spec, sources, actions, { withArguments: true });
-  const next = definitionOf(spec, model.next) ? model.next : `(\n${alignedTextOf(model.nextExpression)})`;
+  const edited = withNotes(model);
   const start = variables.map((name, index) => `${name} = TlafitStates[tlafitStep][${index + 1}]`);
-  marked.append(
-    [
-      `TlafitInit == TlafitPick /\\ ${start.join(' /\\ ')}`,
-      `TlafitNext == ${next} /\\ TlafitSame(<<${variables.join(', ')}>>', TlafitAfter) /\\ TlafitPrint(${LAST_MARK}) /\\ FALSE`,
-    ].join('\n'),
-    { name: 'TlafitStates', text },
+  const next = edited.variant(relation, marksOf(model, { withArguments: true }));
+  edited.extend({ module: 'TlafitStates', text });
+  edited.append(
+    `TlafitInit == TlafitPick /\\ ${start.join(' /\\ ')}`,
+    `TlafitNext == ${next} /\\ TlafitSame(${tupleOf(model)}', TlafitAfter) /\\ TlafitPrint(${LAST_MARK}) /\\ FALSE`,
   );
-  const constants = { ...config.constants, ...modelValues };
-  return {
-    module: spec.name,
-    files: {
-      ...marked.files(),
-      [`${spec.name}.cfg`]: formatConfig({
-        ...emptyConfig(),
-        init: 'TlafitInit',
-        next: 'TlafitNext',
-        constants,
-        overrides: config.overrides,
-        checkDeadlock: false,
-      }),
-    },
-  };
+  return edited.files({
+    ...{ ...emptyConfig(), init: 'TlafitInit', next: 'TlafitNext', checkDeadlock: false },
+    constants: { ...config.constants, ...modelValues },
+    overrides: config.overrides,
+  });
 }

@@ -1,13 +1,15 @@
 import { availableParallelism } from 'node:os';
+import { EnvironmentError } from '../base/errors.ts';
 import { MEBIBYTE } from '../base/machine.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { plural } from '../base/text.ts';
-import { type Config, formatConfig } from '../spec/config.ts';
-import { type Operator, operatorsUsedBy, type Spec } from '../spec/tree.ts';
+import { clip, plural } from '../base/text.ts';
+import type { ConfiguredSpec } from '../spec/calls.ts';
+import type { Config } from '../spec/config.ts';
+import type { EditedSpec } from '../spec/edit/edited.ts';
+import { type Operator, operatorsUsedBy } from '../spec/tree.ts';
 import { isFailure } from '../tlc/messages.ts';
-import type { Counts } from '../tlc/tlc.ts';
-import { runTlc, type TlcResult } from '../tlc/tlc.ts';
-import { livenessProperties } from './verdict.ts';
+import { type Counts, runTlc, type TlcRequest, type TlcResult } from '../tlc/tlc.ts';
+import { suspectsOf, type Verdict, verdictOf } from './verdict.ts';
 
 /** Most searches end within this time, and gain from a warm JVM. The others start again in one made for long searches. */
 const WARM_ATTEMPT_MS = 4000;
@@ -24,27 +26,42 @@ export interface SearchLimits {
   maxDiskMebibytes?: number;
 }
 
+export interface SearchResult extends TlcResult, Verdict {}
+
+/**
+ * Model-checks or simulates a spec, and gives TLC's messages in the user's own terms. A `repeatable` search keeps to
+ * one worker in the warm JVM, so that a second run does just the same.
+ */
 export async function search(
-  { files, spec, config }: { files: Record<string, string>; spec: Spec; config: Config },
-  { timeoutMs, simulate, workers, maxMemoryMebibytes, maxDiskMebibytes }: SearchLimits,
+  edited: EditedSpec,
+  config: Config,
+  limits: SearchLimits & { repeatable?: boolean },
   options: ToolOptions,
-): Promise<TlcResult> {
-  const args = simulate
-    ? [
-        ...['-simulate', `num=${simulate.traces}`, '-depth', `${simulate.depth}`, '-seed', `${simulate.seed}`],
-        // A simulation ignores the configuration's CHECK_DEADLOCK before 1.8.0.
-        ...(config.checkDeadlock === false ? ['-deadlock'] : []),
-      ]
-    : [];
+): Promise<SearchResult> {
+  const { timeoutMs, simulate, maxMemoryMebibytes, maxDiskMebibytes } = limits;
+  const configured = { spec: edited.configured.spec, config };
   const job = {
-    files: { ...files, [`${spec.name}.cfg`]: formatConfig(config) },
-    module: spec.name,
-    args,
-    maxMemoryMebibytes,
-    maxDiskMebibytes,
-    maxOutputBytes: MAX_OUTPUT_BYTES,
+    ...{ timeoutMs, maxMemoryMebibytes, maxDiskMebibytes, maxOutputBytes: MAX_OUTPUT_BYTES },
+    files: edited.files(config),
+    module: configured.spec.name,
+    args: [
+      ...['-seed', `${simulate?.seed ?? 0}`],
+      ...(simulate ? ['-simulate', `num=${simulate.traces}`, '-depth', `${simulate.depth}`] : []),
+      // A simulation ignores the configuration's CHECK_DEADLOCK before 1.8.0.
+      ...(config.checkDeadlock === false ? ['-deadlock'] : []),
+    ],
   };
-  const deadline = performance.now() + timeoutMs;
+  const workers = () => (simulate || needsOneWorker(configured) ? 1 : (limits.workers ?? availableParallelism()));
+  const run = await (limits.repeatable ? runTlc({ ...job, warm: true }, options) : runGrowing(job, workers, options));
+  if (run.messages.length === 0 && run.status === 'exited') {
+    throw new EnvironmentError(`TLC did not start:\n${clip(run.parserOutput, 2000)}`);
+  }
+  const result = { ...run, messages: edited.restore(run.messages) };
+  return { ...result, ...verdictOf(result, configured, Boolean(simulate)) };
+}
+
+async function runGrowing(job: TlcRequest, workers: () => number, options: ToolOptions): Promise<TlcResult> {
+  const deadline = performance.now() + job.timeoutMs;
   let searchingSince: number | undefined;
   let failed = false;
   let outgrown = false;
@@ -52,7 +69,6 @@ export async function search(
     {
       ...job,
       warm: true,
-      timeoutMs,
       onMessage: (message) => {
         failed ||= isFailure(message);
       },
@@ -67,21 +83,14 @@ export async function search(
     options,
   );
   if (!outgrown) return quick;
-  return runTlc(
-    {
-      ...job,
-      workers: simulate || needsOneWorker(spec, config) ? 1 : (workers ?? availableParallelism()),
-      timeoutMs: deadline - performance.now(),
-      onCounts: progressReporter(options),
-    },
-    options,
-  );
+  const timeoutMs = deadline - performance.now();
+  return runTlc({ ...job, workers: workers(), timeoutMs, onCounts: progressReporter(options) }, options);
 }
 
 /** Liveness checking with more than one worker is unsound up to TLC 1.7.3, and workers do not share registers. */
-function needsOneWorker(spec: Spec, config: Config): boolean {
-  const used = spec.definitions.reduce((found, { body }) => operatorsUsedBy(body, found), new Set<Operator>());
-  return livenessProperties(spec, config).length > 0 || [...used].some(({ name }) => name === 'TLCSet');
+function needsOneWorker(configured: ConfiguredSpec): boolean {
+  const used = configured.spec.definitions.reduce((all, { body }) => operatorsUsedBy(body, all), new Set<Operator>());
+  return suspectsOf(configured, 'liveness').length > 0 || [...used].some(({ name }) => name === 'TLCSet');
 }
 
 function progressReporter({ progress }: ToolOptions): (counts: Counts) => void {

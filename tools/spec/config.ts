@@ -65,13 +65,17 @@ export function emptyConfig(): Config {
   return { constants: {}, overrides: {}, invariants: [], properties: [], constraints: [], actionConstraints: [] };
 }
 
-export function parseConfig(text: string, file = 'the configuration'): Config {
+/** `known` holds the keywords of the TLC that is to run it. An ALIAS passes all the same, since TLC never gets it. */
+export function parseConfig(text: string, file = 'the configuration', known = KEYWORDS): Config {
   const tokens = new Tokens(text, file);
   const config = emptyConfig();
   while (tokens.next !== undefined) {
     if (!KEYWORDS.includes(tokens.next)) {
       const guess = didYouMean(tokens.next.toUpperCase(), KEYWORDS);
       tokens.fail(`Expected a keyword such as SPECIFICATION or INVARIANT, and found ${tokens.next}.${guess}`);
+    }
+    if (!known.includes(tokens.next) && tokens.next !== 'ALIAS') {
+      tokens.fail(`This TLC does not know ${tokens.next}. Take it out, or pass a newer jar with --tla2tools.`);
     }
     const written = tokens.take();
     const keyword = SYNONYMS[written] ?? written;

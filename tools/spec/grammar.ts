@@ -34,3 +34,30 @@ export async function withSyntaxTree<T>(text: string, use: (root: Node) => T): P
     tree.delete();
   }
 }
+
+const DEFINITIONS = ['operator_definition', 'function_definition', 'module_definition'];
+
+export const isComment = ({ type }: Node) => type === 'comment' || type === 'block_comment';
+
+/** What stands at the top of a module, or of bare definitions. */
+export function unitsIn(root: Node): Node[] {
+  return root.namedChildren.flatMap((node) =>
+    node.type === 'module' || node.type === 'local_definition' ? unitsIn(node) : [node],
+  );
+}
+
+export const definitionsIn = (root: Node) => unitsIn(root).filter(({ type }) => DEFINITIONS.includes(type));
+
+/** Each definition in a text, with a shape that is the same for the same words in the same structure. */
+export function shapesIn(text: string): Promise<{ name: string; shape: string }[]> {
+  const shapeOf = (node: Node): unknown =>
+    node.childCount === 0 || node.type === 'string'
+      ? node.text
+      : node.children.filter((child) => !isComment(child)).map(shapeOf);
+  return withSyntaxTree(`${text}\n`, (root) =>
+    definitionsIn(root).map((node) => ({
+      name: node.childForFieldName('name')?.text ?? '',
+      shape: JSON.stringify(shapeOf(node)),
+    })),
+  );
+}

@@ -1,122 +1,170 @@
 import { InputError } from '../base/errors.ts';
 import { didYouMean } from '../base/text.ts';
-import { type Action, actionsOf } from './actions.ts';
-import type { Config } from './config.ts';
+import { type Alternatives, alternativesOf } from './actions.ts';
+import { type ConfiguredSpec, effective, originalOf } from './calls.ts';
+import { boxedActionOf, type Conjunct, type PropertyKind, propertyKindOf, temporalConjunctsOf } from './temporal.ts';
 import {
-  builtinOf,
+  alignedTextOf,
   calleeOf,
-  conjunctsOf,
+  contains,
   type Definition,
   definitionOf,
   type Expression,
+  isWritten,
   LEVEL,
+  type Operator,
   type Spec,
   textOf,
+  walk,
 } from './tree.ts';
 
-/** The behaviours that a configuration asks TLC to check. */
-export interface Model {
-  /** The name of the initial predicate, or its text where it has no name. */
-  init: string;
-  /** The name of the next-state relation, or its text where it has no name. */
-  next: string;
-  /** The text of each fairness condition. */
-  fairness: string[];
-  initParts: Expression[];
-  /** The definition's body under INIT and NEXT; the `A` of `[][A]_v` under SPECIFICATION. */
-  nextExpression: Expression;
-  /** The `v` of `[][A]_v`. */
-  subscript?: Expression;
+/** Something that a configuration lists under INVARIANT or PROPERTY. */
+export interface Property {
+  name: string;
+  definition: Definition;
+  section: 'invariants' | 'properties';
+  kind: PropertyKind;
 }
 
-export type PropertyKind = 'invariant' | 'action' | 'liveness';
+/** A spec under a configuration: the behaviours that it allows, and what is claimed of them. */
+export interface Model extends ConfiguredSpec, Alternatives {
+  /** The initial predicate and the next-state relation for a report: the name that TLC ends at, or else the text. */
+  init: string;
+  next: string;
+  /** The same two as the root module can write them. Absent for one that uses names of a LET or of an instance. */
+  formulas: { init?: string; next?: string };
+  initParts: Expression[];
+  /** The next-state relation, before any `<-`. */
+  relation: Definition;
+  /** The SPECIFICATION, and the `A` of its `[][A]_v`. */
+  specification?: { definition: Definition; step: Expression };
+  properties: Property[];
+}
 
-/** The definition that TLC uses for a name in a configuration, after `Name <- Other`. */
-export function configuredDefinition(spec: Spec, config: Config, name: string): Definition {
-  const used = config.overrides[name] ?? name;
-  const definition = definitionOf(spec, used) ?? definitionOf(spec, name);
-  if (definition) return definition;
-  const names = spec.definitions.map((other) => other.name);
-  throw new InputError(
-    `The configuration names ${name}, which ${spec.name} does not define.${didYouMean(name, names)}`,
+type Behaviour = Pick<Model, 'init' | 'next' | 'formulas' | 'initParts' | 'relation' | 'specification'>;
+
+/**
+ * `next` names a relation to take in place of the configuration's. Throws an InputError when the configuration names
+ * no behaviour, or one that TLC cannot check.
+ */
+export function modelOf({ spec, config }: ConfiguredSpec, next?: string): Model {
+  const configured = { spec, config };
+  const behaviour = config.specification ? specified(configured, config.specification) : listed(configured);
+  if (next) {
+    behaviour.relation = definitionNamed(configured, next);
+    behaviour.next = effective(configured, behaviour.relation).name;
+    behaviour.formulas.next = next;
+    behaviour.specification = undefined;
+  }
+  return {
+    ...configured,
+    ...behaviour,
+    ...alternativesOf(configured, behaviour.relation),
+    properties: propertiesOf(configured),
+  };
+}
+
+/** The formula of the initial predicate or of the next-state relation, for a tool that cannot do without it. */
+export function formulaOf({ formulas }: Model, which: 'init' | 'next'): string {
+  const formula = formulas[which];
+  if (formula) return formula;
+  const what = which === 'init' ? 'initial predicate' : 'next-state relation';
+  throw new InputError(`Give the ${what} a name, and write the SPECIFICATION as Init /\\ [][Next]_vars.`);
+}
+
+/** Those that the spec defines. */
+export function propertiesOf(configured: ConfiguredSpec): Property[] {
+  const { spec, config } = configured;
+  return (['invariants', 'properties'] as const).flatMap((section) =>
+    config[section].flatMap((name) => {
+      const definition = definitionOf(spec, name) ?? definitionOf(spec, config.overrides[name] ?? '');
+      if (!definition) return [];
+      const kind = section === 'invariants' ? 'invariant' : propertyKindOf(configured, definition);
+      return { name, definition, section, kind };
+    }),
   );
 }
 
-/** Throws an InputError when the configuration names no behaviour, or one that TLC cannot check. */
-export function modelOf(spec: Spec, config: Config): Model {
-  if (config.specification)
-    return modelOfFormula(configuredDefinition(spec, config, config.specification), spec, config);
-  if (!config.init || !config.next) throw new InputError('The configuration needs SPECIFICATION, or INIT and NEXT.');
-  const init = configuredDefinition(spec, config, config.init);
-  const next = configuredDefinition(spec, config, config.next);
-  return { init: init.name, next: next.name, fairness: [], initParts: [init.body], nextExpression: next.body };
+/** The definition for a name in a configuration, before any `<-`. */
+export function definitionNamed({ spec, config }: ConfiguredSpec, name: string): Definition {
+  const definition = definitionOf(spec, name) ?? definitionOf(spec, config.overrides[name] ?? '');
+  if (definition) return definition;
+  const names = spec.definitions.filter(isWritten).map((other) => other.name);
+  throw new InputError(`${spec.name} does not define ${name}.${didYouMean(name, names)}`);
 }
 
-function modelOfFormula(formula: Definition, spec: Spec, config: Config): Model {
-  const parts = temporalPartsOf(formula.body, (callee) => definitionOf(spec, config.overrides[callee.name] ?? ''));
-  const initParts = parts.filter((part) => part.level <= LEVEL.state);
-  const [step, ...otherSteps] = parts.flatMap((part) => boxedActionOf(part) ?? []);
-  if (!step || otherSteps.length > 0 || initParts.length === 0) {
-    throw new InputError(`${formula.name} must have the form Init /\\ [][Next]_vars, with any fairness after that.`);
-  }
-  const nameOf = (part: Expression) => {
-    const text = textOf(part);
-    return config.overrides[text] ?? text;
-  };
+/** A replay can do without an initial predicate, so one that the spec lacks only has no parts. */
+function listed(configured: ConfiguredSpec): Behaviour {
+  const { init, next, overrides } = configured.config;
+  if (!init || !next) throw new InputError('The configuration needs SPECIFICATION, or INIT and NEXT.');
+  const relation = definitionNamed(configured, next);
+  const start = definitionOf(configured.spec, overrides[init] ?? init);
   return {
-    init: initParts
-      .map((part) => (initParts.length > 1 && !calleeOf(part) ? `(${nameOf(part)})` : nameOf(part)))
-      .join(' /\\ '),
-    next: nameOf(step.action),
-    fairness: parts.filter((part) => part.level > LEVEL.state && !boxedActionOf(part)).map(textOf),
-    initParts,
-    nextExpression: step.action,
-    subscript: step.subscript,
+    init: start?.name ?? init,
+    next: effective(configured, relation).name,
+    formulas: { init, next },
+    initParts: start ? [start.body] : [],
+    relation,
   };
 }
 
-/** The actions of a model, also where its next-state relation has no name, as in `[][A \/ B]_vars`. */
-export function actionsOfModel(spec: Spec, config: Config, model: Model): Action[] {
-  const { next, nextExpression: body } = model;
-  const named = definitionOf(spec, next);
-  if (named && (named.body === body || calleeOf(body) === named || config.overrides[textOf(body)] === next)) {
-    return actionsOf(spec, next, config.overrides);
-  }
-  const { range, level } = body;
-  const unnamed: Definition = { kind: 'definition', name: 'Next', params: [], body, recursive: false, range, level };
-  return actionsOf({ ...spec, definitions: [unnamed, ...spec.definitions] }, unnamed.name, config.overrides);
-}
-
-/** The conjuncts of a formula, through the temporal definitions that it names. */
-function temporalPartsOf(
-  formula: Expression,
-  overrideOf?: (callee: Definition) => Definition | undefined,
-): Expression[] {
-  return conjunctsOf(formula).flatMap((part) => {
-    if (part.level < LEVEL.temporal) return [part];
-    if (part.kind === 'substitution' || part.kind === 'let') return temporalPartsOf(part.body, overrideOf);
-    const callee = calleeOf(part);
-    return callee && !callee.recursive ? temporalPartsOf((overrideOf?.(callee) ?? callee).body, overrideOf) : [part];
+function specified(configured: ConfiguredSpec, name: string): Behaviour {
+  const { spec } = configured;
+  const definition = definitionNamed(configured, name);
+  const conjuncts = temporalConjunctsOf(configured, definition);
+  const starts = conjuncts.filter(({ node }) => node.level <= LEVEL.state);
+  const [step, ...otherSteps] = conjuncts.flatMap((conjunct) => {
+    const node = boxedActionOf(conjunct.node);
+    return node ? { ...conjunct, node } : [];
   });
+  if (!step || otherSteps.length > 0 || starts.length === 0) {
+    throw new InputError(`${name} must have the form Init /\\ [][Next]_vars, with any fairness after that.`);
+  }
+  const reported = (conjunct: Conjunct) => {
+    const named = rootDefinitionOf(spec, conjunct);
+    return named ? effective(configured, named).name : textOf(conjunct.node);
+  };
+  const startFormulas = starts.map((start) => rootFormulaOf(spec, start));
+  const { range, level } = step.node;
+  const unnamed = { name: step.prefix + (definitionOf(spec, `${step.prefix}Next`) ? name : 'Next'), range, level };
+  return {
+    init: starts
+      .map((start) => (starts.length > 1 && !calleeOf(start.node) ? `(${reported(start)})` : reported(start)))
+      .join(' /\\ '),
+    next: reported(step),
+    formulas: {
+      init: startFormulas.every(Boolean) ? startFormulas.join(' /\\ ') : undefined,
+      next: rootFormulaOf(spec, step),
+    },
+    initParts: starts.map(({ node }) => node),
+    relation: rootDefinitionOf(spec, step) ?? {
+      ...{ kind: 'definition', params: [], recursive: false, unnamed: true },
+      ...{ ...unnamed, body: step.node },
+    },
+    specification: { definition, step: step.node },
+  };
 }
 
-function alwaysOf(formula: Expression): Expression | undefined {
-  return formula.kind === 'apply' && builtinOf(formula) === '[]' ? formula.args[0] : undefined;
+/** What the root module calls an operator, which under an instance is `I!Name`. */
+function seenFromRoot(spec: Spec, operator: Definition, prefix: string): Definition | undefined {
+  const named = definitionOf(spec, prefix + operator.name);
+  return named && originalOf(spec, named) === originalOf(spec, operator) ? named : undefined;
 }
 
-function boxedActionOf(formula: Expression): { action: Expression; subscript: Expression } | undefined {
-  const boxed = alwaysOf(formula);
-  const [action, subscript] = boxed?.kind === 'apply' && builtinOf(boxed) === '$SquareAct' ? boxed.args : [];
-  return action && subscript && { action, subscript };
+/** The root module's definition for a conjunct that is a bare name. */
+function rootDefinitionOf(spec: Spec, { node, prefix }: Conjunct): Definition | undefined {
+  const callee = calleeOf(node);
+  const named = callee && seenFromRoot(spec, callee, prefix);
+  return named?.params.length === 0 ? named : undefined;
 }
 
-/**
- * How TLC checks a formula: `invariant` for a state predicate or `[]P`, `action` for `[][A]_v`, and `liveness` when
- * any part needs whole behaviours.
- */
-export function propertyKindOf(property: Definition): PropertyKind {
-  const parts = temporalPartsOf(property.body);
-  const others = parts.filter((part) => (alwaysOf(part) ?? part).level > LEVEL.state);
-  if (others.length === 0) return 'invariant';
-  return others.every(boxedActionOf) ? 'action' : 'liveness';
+function rootFormulaOf(spec: Spec, conjunct: Conjunct): string | undefined {
+  const { node, prefix } = conjunct;
+  const isVisible = (operator: Operator) => {
+    if (operator.kind === 'builtin' || !isWritten(operator) || contains(node.range, operator.range)) return true;
+    if (operator.kind === 'definition') return seenFromRoot(spec, operator, '') !== undefined;
+    return [...spec.variables, ...spec.constants].some(({ name }) => name === operator.name);
+  };
+  const canPaste = prefix === '' && [...walk(node)].every((part) => !('operator' in part) || isVisible(part.operator));
+  return rootDefinitionOf(spec, conjunct)?.name ?? (canPaste ? `(\n${alignedTextOf(node)})` : undefined);
 }

@@ -7,13 +7,13 @@ import { toolchainOf } from '../tlc/toolchain.ts';
 import type { Diagnostic } from './diagnostics.ts';
 import { sanyDiagnostics } from './hints/sany.ts';
 import { filesOf, sourcesOf } from './sources.ts';
-import type { Source, Spec } from './tree.ts';
+import type { Sources, Spec } from './tree.ts';
 import { specFromXml } from './xml.ts';
 
 const SANY_TIMEOUT_MS = 120_000;
 const CACHED_SPECS = 16;
 
-export type ParseResult = { ok: true; spec: Spec } | { ok: false; diagnostics: Diagnostic[] };
+export type ParseResult = { ok: true; spec: Spec } | { ok: false; diagnostics: Diagnostic[]; sources: Sources };
 
 const cache = new Map<string, ParseResult>();
 
@@ -22,8 +22,8 @@ export async function parseSpec(specPath: string, options: ToolOptions = {}): Pr
   return parseSources(await sourcesOf(specPath, options), options);
 }
 
-/** As `parseSpec`, for modules that are in memory. The root module comes first. */
-export async function parseSources(sources: [Source, ...Source[]], options: ToolOptions = {}): Promise<ParseResult> {
+/** As `parseSpec`, for modules that are in memory. */
+export async function parseSources(sources: Sources, options: ToolOptions = {}): Promise<ParseResult> {
   const key = sha256(JSON.stringify([(await toolchainOf(options)).jar, sources]));
   const result = cache.get(key) ?? (await runSany(sources, options));
   cache.delete(key);
@@ -32,7 +32,7 @@ export async function parseSources(sources: [Source, ...Source[]], options: Tool
   return result;
 }
 
-async function runSany(sources: [Source, ...Source[]], options: ToolOptions): Promise<ParseResult> {
+async function runSany(sources: Sources, options: ToolOptions): Promise<ParseResult> {
   const lines: string[] = [];
   const request = {
     job: 'SanyJob',
@@ -45,7 +45,7 @@ async function runSany(sources: [Source, ...Source[]], options: ToolOptions): Pr
   const { status, exitCode, product } = await withJvm({ warm: true }, options, (jvm) => jvm.ask(request, options));
   const output = lines.join('\n');
   const diagnostics = sanyDiagnostics(output, sources);
-  if (diagnostics.length > 0) return { ok: false, diagnostics };
+  if (diagnostics.length > 0) return { ok: false, diagnostics, sources };
   if (exitCode === 0 && product) return { ok: true, spec: specFromXml(product, sources) };
   throw new EnvironmentError(`SANY gave no answer for ${sources[0].module} (${status}):\n${clip(output, 2000)}`);
 }

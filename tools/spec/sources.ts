@@ -9,7 +9,7 @@ import { asOverridden, communityFolder, isCommunityModule } from '../tlc/communi
 import { toolchainOf } from '../tlc/toolchain.ts';
 import { type Config, emptyConfig, formatConfig, parseConfig } from './config.ts';
 import { importsOf, withUnixLineEnds } from './lexical.ts';
-import type { Source } from './tree.ts';
+import type { Source, Sources } from './tree.ts';
 
 /** A module or a configuration, as SANY and TLC must get it: they choke on a byte order mark. */
 export async function readSource(path: string): Promise<string> {
@@ -20,11 +20,9 @@ export async function readSource(path: string): Promise<string> {
  * A spec and the modules that it needs, looked for beside it, in `lib`, in the tools' jar and in the Community Modules,
  * in that order. A module that is nowhere is left for SANY to report.
  */
-export async function sourcesOf(specPath: string, options: ToolOptions): Promise<[Source, ...Source[]]> {
+export async function sourcesOf(specPath: string, options: ToolOptions): Promise<Sources> {
   if (extname(specPath) !== '.tla') throw new InputError(`${specPath} is not a .tla file`);
-  const sources: [Source, ...Source[]] = [
-    { module: basename(specPath, '.tla'), path: specPath, text: await readSource(specPath) },
-  ];
+  const sources: Sources = [{ module: basename(specPath, '.tla'), path: specPath, text: await readSource(specPath) }];
   const missing = options.lib?.find((path) => !existsSync(path));
   if (missing) throw new InputError(`The library ${missing} does not exist`);
 
@@ -71,6 +69,12 @@ export function filesOf(sources: Source[], config?: Config): Record<string, stri
 
 /** The path of a module's own configuration, which need not exist. */
 export const configBeside = (specPath: string) => specPath.replace(/\.tla$/, '.cfg');
+
+/** A configuration's text, as a source that diagnostics can point into. */
+export type ConfigFile = Required<Source>;
+
+export const configFile = (path: string, text: string): ConfigFile => ({ module: '', path, text });
+export const readConfigFile = async (path: string) => configFile(path, await readSource(path));
 
 /** A configuration that does not exist is empty. */
 export async function readConfig(path: string): Promise<Config> {

@@ -11,16 +11,22 @@ export interface Source {
   text: string;
 }
 
-/** Lines and columns count from 1 and include their end, as in SANY's and TLC's messages. */
-export interface Range {
+/** The root module first. */
+export type Sources = [Source, ...Source[]];
+
+/** The text `source.text.slice(start, end)`. */
+export interface Span {
   source: Source;
+  start: number;
+  end: number;
+}
+
+/** Lines and columns count from 1 and include their end, as in SANY's and TLC's messages. */
+export interface Range extends Span {
   line: number;
   column: number;
   endLine: number;
   endColumn: number;
-  /** The node's text is `source.text.slice(start, end)`. */
-  start: number;
-  end: number;
 }
 
 export interface Node {
@@ -53,6 +59,8 @@ export interface Definition extends Node {
   params: Parameter[];
   body: Expression;
   recursive: boolean;
+  /** It stands for an expression that the spec gives no name, as the `A \/ B` of `[][A \/ B]_v`. */
+  unnamed?: true;
 }
 
 /**
@@ -141,6 +149,12 @@ export interface Module {
 /** The root module, and every module that it reaches, itself included. */
 export interface Spec extends Module {
   modules: Module[];
+  /** What SANY was given, which is all but the modules of its own jar. */
+  sources: Sources;
+}
+
+export function contains(outer: Span, inner: Span): boolean {
+  return outer.source.module === inner.source.module && outer.start <= inner.start && inner.end <= outer.end;
 }
 
 /** The node as written. Lines after the first keep their indentation, so paste it with `alignedTextOf`. */

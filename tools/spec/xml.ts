@@ -12,6 +12,7 @@ import type {
   Parameter,
   Range,
   Source,
+  Sources,
   Spec,
 } from './tree.ts';
 
@@ -26,15 +27,15 @@ const contentOf = (parent?: XmlElement) => elementsOf(parent).filter(({ name }) 
 const isReference = ({ name }: XmlElement) => name.endsWith('Ref');
 
 /** Builds the typed tree from the output of SANY's XMLExporter. The root module's source comes first. */
-export function specFromXml(xml: string, sources: Source[]): Spec {
+export function specFromXml(xml: string, sources: Sources): Spec {
   const root = parseXml(xml).root ?? undefined;
   const reader = new TreeReader(childOf(root, 'context'), sources);
   const modules = elementsOf(root)
     .filter(({ name }) => name === 'ModuleNodeRef')
     .map((reference) => reader.module(reference));
-  const main = modules.find(({ name }) => name === sources[0]?.module);
-  if (!main) throw new Error(`SANY's tree has no module ${sources[0]?.module}`);
-  return { ...main, modules };
+  const main = modules.find(({ name }) => name === sources[0].module);
+  if (!main) throw new Error(`SANY's tree has no module ${sources[0].module}`);
+  return { ...main, modules, sources };
 }
 
 class TreeReader {

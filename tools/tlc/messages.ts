@@ -19,7 +19,7 @@ export const CODE = {
   noInitialState: 2118,
   backToState: 2122,
   assertFailed: 2132,
-  constantInvariantViolated: 2146,
+  invariantOfWrongLevel: 2146,
   valueError: 2147,
   finished: 2186,
   success: 2193,
@@ -30,7 +30,6 @@ export const CODE = {
   parsed: 2219,
   garbageCollector: 2401,
   parsingFailed: 3002,
-  configKeywordExpected: 5006,
 } as const;
 
 export const MEMORY_CODES: number[] = [CODE.outOfMemory, CODE.outOfMemoryInInit, CODE.outOfMemoryInLiveness];

@@ -12,9 +12,9 @@ export interface Counts {
   distinctStates?: number;
   queue?: number;
   traces?: number;
-  /** What the spec counted through TlafitNotes, by the counter's number, and the action that it tried last. */
+  /** What the spec counted through TlafitNotes, by counter, and the action that it tried last, by depth. */
   counters?: Record<number, number>;
-  tried?: number;
+  tried?: Record<number, number>;
 }
 
 export interface TlcRequest extends JvmChoice {

@@ -93,7 +93,7 @@ export const bindingSchema = z.strictObject({
   config: z.string().min(1).optional().describe('Its configuration, if that is not the .cfg of the same name'),
   name: field.default('e.event').describe('Where a line holds its name'),
   node: field.optional().describe('Where a line says which node or thread wrote it; used only in feedback'),
-  next: identifier.default('Next').describe('The next-state relation'),
+  next: identifier.optional().describe("The next-state relation, if not the configuration's"),
   constants: z.record(identifier, expression).default({}).describe('Values for replay; others come from the .cfg'),
   define: z.string().transform(encodeStrings).default('').describe('Helper operators'),
   start: z.record(identifier, startValue).default({}).describe('Variables that do not start as Init says'),

@@ -2,8 +2,9 @@ import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean, singleSpaced } from '../../base/text.ts';
-import { type Action, actionsReachedBy, branchesOf } from '../../spec/actions.ts';
+import { type Action, actionsReachedBy } from '../../spec/actions.ts';
 import type { Diagnostic } from '../../spec/diagnostics.ts';
+import { branchesOf } from '../../spec/routes.ts';
 import { parseSources } from '../../spec/sany.ts';
 import {
   calleeOf,
@@ -147,13 +148,13 @@ export class Compiled {
 export async function compile(setting: Setting, options: ToolOptions, question?: string): Promise<Compiled> {
   checkNames(setting);
   const harness = harnessOf(setting, question);
-  const parsed = await parseSources([harness.source, ...setting.sources], options);
+  const parsed = await parseSources([harness.source, ...setting.spec.sources], options);
   if (parsed.ok) return new Compiled(setting, harness, parsed.spec);
   const problems = parsed.diagnostics.map((diagnostic) => problemOf(diagnostic, setting, harness));
   throw new InputError([...new Set(problems)].slice(0, MAX_PROBLEMS).join('\n'));
 }
 
-function checkNames({ binding, spec, init }: Setting): void {
+function checkNames({ binding, spec, init, initParts }: Setting): void {
   const variables = spec.variables.map(({ name }) => name);
   const unknown = Object.keys(binding.start).find((name) => !variables.includes(name));
   if (unknown) {
@@ -163,8 +164,8 @@ function checkNames({ binding, spec, init }: Setting): void {
       `${spec.name} has no such variable.${didYouMean(unknown, variables)}`,
     );
   }
-  if (init === 'Init' && !definitionOf(spec, init) && variables.some((name) => !Object.hasOwn(binding.start, name))) {
-    throw new InputError(`${spec.name} defines no Init. Name the initial predicate in ${spec.name}.cfg.`);
+  if (initParts.length === 0 && variables.some((name) => !Object.hasOwn(binding.start, name))) {
+    throw new InputError(`${spec.name} defines no ${init}. Name the initial predicate in ${spec.name}.cfg.`);
   }
 }
 

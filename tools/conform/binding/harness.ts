@@ -1,4 +1,5 @@
 import { type Config, emptyConfig } from '../../spec/config.ts';
+import { formulaOf } from '../../spec/model.ts';
 import { definitionOf, isWritten, type Source } from '../../spec/tree.ts';
 import type { Plan, PlanCase } from '../replay/protocol.ts';
 import type { Case, SilentStep } from './binding.ts';
@@ -64,7 +65,8 @@ class HarnessWriter {
     private readonly setting: Setting,
     private readonly question?: string,
   ) {
-    const { binding, sources, spec, modelValues } = setting;
+    const { binding, spec, modelValues } = setting;
+    const { sources } = spec;
     const words = [...sources.map(({ text }) => text), JSON.stringify(binding).replace(/\\./g, ' '), question ?? ''];
     this.taken = new Set([...words.join(' ').split(/\W+/), ...modelValues, ...sources.map(({ module }) => module)]);
     const meant = new Set([...namesOf(spec), ...modelValues, ...definedBy(binding)]);
@@ -82,7 +84,7 @@ class HarnessWriter {
   };
 
   write(): Harness {
-    const { binding, spec, next, actions } = this.setting;
+    const { binding, spec, relation, actions } = this.setting;
     const module = this.fresh(`${spec.name}Binding`);
     const config = this.writeHead(module);
     const start = Object.entries(binding.start).map(([variable, { relation, expression }]) => ({
@@ -104,7 +106,7 @@ class HarnessWriter {
     return {
       source: { module, text: `${this.lines.join('\n')}\n` },
       config,
-      plan: { module, ...own, nextName: next, actions: names, events, silent, maxSilent, start, windows },
+      plan: { module, ...own, nextName: relation.name, actions: names, events, silent, maxSilent, start, windows },
       pieces: this.pieces,
       cases: this.cases,
       question,
@@ -212,14 +214,14 @@ class HarnessWriter {
 
   /** What the engine itself needs, and the configuration under which TLC's evaluator loads the module. */
   private writeTail(config: Config): Pick<Plan, 'next' | 'both' | 'nothing' | 'usesInit'> {
-    const { binding, spec, init, next, config: given } = this.setting;
+    const { binding, spec, init, config: given } = this.setting;
     const own = { next: this.fresh('Step'), both: this.fresh('Both'), nothing: this.fresh('Nothing') };
     const [never, first, second] = ['Never', 'first', 'second'].map(this.fresh);
     const variables = spec.variables.map(({ name }) => name);
     this.lines.push(
       '',
       "\\* For tlafit's replay engine",
-      `${own.next} == ${next}`,
+      `${own.next} == ${formulaOf(this.setting, 'next')}`,
       `${own.both}(${first}, ${second}) == ${first} /\\ ${second}`,
       `${own.nothing} == Null`,
       `${never} == FALSE /\\ ${variables[0]} = ${variables[0]}`,
@@ -229,7 +231,7 @@ class HarnessWriter {
     const mayReadState = starts.some((name) => variables.includes(name) || (definitionOf(spec, name)?.level ?? 0) > 0);
     const usesInit = mayReadState || variables.some((name) => !Object.hasOwn(binding.start, name));
     // Given the spec's own Next, TLC would begin by listing its actions for all the replay's constants.
-    const isPlainInit = definitionOf(spec, init) !== undefined;
+    const isPlainInit = definitionOf(spec, init) !== undefined && !init.includes('!');
     if (usesInit && given.specification && !isPlainInit) config.specification = given.specification;
     else Object.assign(config, { init: usesInit ? init : never, next: never });
     return { ...own, usesInit };

@@ -1,26 +1,21 @@
 import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean } from '../../base/text.ts';
-import { type Action, actionsOf } from '../../spec/actions.ts';
 import { type Config, parseConfig } from '../../spec/config.ts';
 import type { Diagnostic } from '../../spec/diagnostics.ts';
-import { modelOf } from '../../spec/model.ts';
-import { parseSources } from '../../spec/sany.ts';
-import { configBeside, configsOf, readConfig, readSource, sourcesOf } from '../../spec/sources.ts';
-import { builtinOf, definitionOf, type Source, type Spec } from '../../spec/tree.ts';
-import type { Binding } from './binding.ts';
+import { withoutComments } from '../../spec/lexical.ts';
+import { type Model, modelOf } from '../../spec/model.ts';
+import { parseSpec } from '../../spec/sany.ts';
+import { configBeside, configsOf, readConfig, readSource } from '../../spec/sources.ts';
+import { builtinOf, definitionOf, type Spec } from '../../spec/tree.ts';
+import { type Binding, loadBinding } from './binding.ts';
 import { bindingError, namesIn } from './expressions.ts';
 
-/** The spec as a binding replays it. */
-export interface Setting {
+/** The model that a binding replays. Its configuration is the user's, without the constants that the binding gives. */
+export interface Setting extends Model {
   binding: Binding;
-  sources: Source[];
-  spec: Spec;
-  /** The user's configuration, without the constants that the binding gives. */
-  config: Config;
-  init: string;
-  next: string;
-  actions: Action[];
+  /** The configuration's next-state relation, where the binding names another. */
+  configuredNext?: string;
   /** The model values that the constants name and the spec does not. */
   modelValues: string[];
 }
@@ -28,15 +23,14 @@ export interface Setting {
 const SET_OF_NAMES = /^[\w\s,{}]+$/;
 const BUILT_IN_VALUES = new Set(['TRUE', 'FALSE', 'BOOLEAN', 'STRING', 'SUBSET', 'UNION', 'Nat', 'Int']);
 
-export async function settingOf(
-  binding: Binding,
-  configPath: string | undefined,
-  options: ToolOptions,
-): Promise<Setting> {
-  const sources = await sourcesOf(binding.spec, options);
-  const parsed = await parseSources(sources, options);
+export async function loadSetting(path: string, config: string | undefined, options: ToolOptions): Promise<Setting> {
+  const binding = await loadBinding(path);
+  const parsed = await parseSpec(binding.spec, options);
   if (!parsed.ok) throw new InputError(`The spec does not parse.\n${parsed.diagnostics.map(describe).join('\n')}`);
-  const { spec } = parsed;
+  return settingOf(binding, parsed.spec, config);
+}
+
+export async function settingOf(binding: Binding, spec: Spec, configPath?: string): Promise<Setting> {
   if (spec.variables.length === 0) throw new InputError(`${binding.spec} declares no variables`);
 
   const given = await configOf(binding, configPath);
@@ -47,18 +41,17 @@ export async function settingOf(
     constants: without(given.constants, binding),
     overrides: without(given.overrides, binding),
   };
-  const model = config.specification || config.init || config.next ? modelOf(spec, config) : undefined;
-  const next = binding.next === 'Next' && model && !definitionOf(spec, 'Next') ? model.next : binding.next;
-  return {
-    binding,
-    sources,
+  const hasBehaviour = config.specification || config.init || config.next;
+  const configured = {
     spec,
-    config,
-    init: model?.init ?? 'Init',
-    next,
-    actions: actionsOf(spec, next, config.overrides),
-    modelValues: modelValuesOf(binding, spec, config),
+    config: hasBehaviour ? config : { ...config, init: 'Init', next: binding.next ?? 'Next' },
   };
+  const own = modelOf(configured);
+  // In a spec that has no Next, `next: Next` stands for the configuration's relation.
+  const isDefault = !binding.next || (binding.next === 'Next' && !definitionOf(spec, 'Next'));
+  const model = isDefault ? own : modelOf(configured, binding.next);
+  const configuredNext = model.next === own.next ? undefined : own.next;
+  return { ...model, binding, configuredNext, modelValues: modelValuesOf(binding, spec, config) };
 }
 
 export function namesOf(spec: Spec): Set<string> {
@@ -69,7 +62,11 @@ export function namesOf(spec: Spec): Set<string> {
 
 /** The names that a binding's `define` gives a meaning, with some from LETs among them. */
 export function definedBy(binding: Binding): Set<string> {
-  return new Set([...binding.define.matchAll(/(\w+)\s*(?:\([^=]*?\)|\[[^=]*?\])?\s*==/g)].map(([, name = '']) => name));
+  return new Set(
+    [...withoutComments(binding.define).matchAll(/(\w+)\s*(?:\([^=]*?\)|\[[^=]*?\])?\s*==/g)].map(
+      ([, name = '']) => name,
+    ),
+  );
 }
 
 function describe({ file, line, message }: Diagnostic): string {

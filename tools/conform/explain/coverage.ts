@@ -1,6 +1,7 @@
 import { groupBy, unique } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
-import { type Action, branchesOf, partsOf } from '../../spec/actions.ts';
+import type { Action } from '../../spec/actions.ts';
+import { branchesOf, partsOf } from '../../spec/routes.ts';
 import { builtinOf, calleeOf, type Definition, type Expression, LEVEL, textOf } from '../../spec/tree.ts';
 import type { Compiled } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';

@@ -68,9 +68,9 @@ export class Taint {
   }
 
   private accessOf(action: Action): Access {
-    const { spec, next } = this.compiled.setting;
+    const { spec, relation } = this.compiled.setting;
     const bodies =
-      action.name === next ? action.bodies : [definitionOf(spec, action.name)?.body ?? action.bodies].flat();
+      action.definition === relation ? action.bodies : [definitionOf(spec, action.name)?.body ?? action.bodies].flat();
     const access = this.accesses.get(action) ?? this.compiled.accessOf(bodies, true);
     this.accesses.set(action, access);
     return access;

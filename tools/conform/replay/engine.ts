@@ -37,7 +37,7 @@ export function withEngine<T>(input: EngineInput, options: ToolOptions, use: (as
   const { compiled, traces, timeoutMs = DEFAULT_TIMEOUT_MS } = input;
   const { source, config, plan } = compiled.harness;
   const events = sumOf(traces, (lines) => lines.length);
-  const inputs = filesOf([source, ...compiled.setting.sources], config);
+  const inputs = filesOf([source, ...compiled.setting.spec.sources], config);
   for (const [index, lines] of traces.entries()) {
     inputs[traceFile(index)] = lines.map((line) => JSON.stringify(line)).join('\n');
   }

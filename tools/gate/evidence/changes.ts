@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { hashOf } from '../../base/folder.ts';
-import { fingerprintOf } from '../../grade/fingerprint.ts';
 import type { Step } from '../../search/check-schema.ts';
+import { fingerprintOf } from '../../spec/fingerprint.ts';
 import { configBeside, readConfig } from '../../spec/sources.ts';
 import { type Definition, definitionOf, type Spec, textOf } from '../../spec/tree.ts';
 import type { PropertyFailure } from '../request.ts';
@@ -12,8 +12,8 @@ const configHash = (specPath: string, config: string) => hashOf(dirname(specPath
 
 /** Changes when the property, anything that it calls, or an override of one of those changes. */
 async function meaningOf(spec: Spec, specPath: string, definition: Definition): Promise<string> {
-  const { overrides } = await readConfig(configBeside(specPath));
-  return fingerprintOf({ spec, constants: {}, overrides }, definition);
+  const config = await readConfig(configBeside(specPath));
+  return fingerprintOf({ spec, config: { ...config, constants: {} } }, definition);
 }
 
 export async function failureOf(

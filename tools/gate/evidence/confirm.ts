@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { ToolOptions } from '../../base/options.ts';
-import { type Binding, loadBinding } from '../../conform/binding/binding.ts';
-import { conform } from '../../conform/conform.ts';
+import type { Binding } from '../../conform/binding/binding.ts';
+import { loadSetting } from '../../conform/binding/setting.ts';
+import { conformTo } from '../../conform/conform.ts';
 import type { ConformReport } from '../../conform/conform-schema.ts';
 import { trace } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
@@ -61,14 +62,13 @@ export function judge(
 
 /** Steers the real code towards a property's counterexample, and checks what it did. */
 export async function confirm(places: Places, property: string, options: ToolOptions = {}): Promise<ConfirmReport> {
-  const binding = await loadBinding(join(places.specFolder, BINDING_FILE));
+  const setting = await loadSetting(join(places.specFolder, BINDING_FILE), undefined, options);
   const tracing = await steer(places, property, options);
   const traces = pathsOf(tracing);
-  const conformance =
-    traces.length > 0 ? await conform({ binding: binding.path, traces, invariants: true }, options) : undefined;
+  const conformance = traces.length > 0 ? await conformTo(setting, { traces, invariants: true }, options) : undefined;
   return {
     property,
-    confirmation: judge(property, binding, [tracing], conformance),
+    confirmation: judge(property, setting.binding, [tracing], conformance),
     tracing,
     conformance,
   };

@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { type Binding, loadBinding } from '../../conform/binding/binding.ts';
-import { conform } from '../../conform/conform.ts';
+import { type Setting, settingOf } from '../../conform/binding/setting.ts';
+import { conformTo } from '../../conform/conform.ts';
 import type { ConformReport } from '../../conform/conform-schema.ts';
+import { withConformance } from '../../grade/conformance.ts';
 import type { GradeReport } from '../../grade/grade-schema.ts';
 import { loadProbes, PROBES_FILE } from '../../probe/probes-schema.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
@@ -12,6 +14,7 @@ import type { Spec } from '../../spec/tree.ts';
 import { BINDING_FILE, type GateRequest } from '../request.ts';
 import { steer } from './confirm.ts';
 import { gradeForGate } from './grading.ts';
+import { alteredDefinitions } from './required.ts';
 import { freshTraces, hashOfTrace, pathsOf } from './traces.ts';
 
 /** All that the gate measures. The rows only read it. */
@@ -21,12 +24,16 @@ export interface Evidence {
   grade: GradeReport;
   /** Absent when SANY rejects the spec. */
   spec?: Spec;
+  /** The definition in which the spec departs from a property that the user gave in TLA+, by that property. */
+  altered?: Map<string, string>;
   /** Absent when the user's logs stand in for probes. */
   tracing?: TraceReport;
   /** Runs of the drivers that steer towards a counterexample. */
   steered: TraceReport[];
   /** How many of the new traces differ from each other and from all that the author has seen. */
   unseen: number;
+  /** The model that the traces were checked against, and the result. */
+  setting?: Setting;
   conformance?: ConformReport;
   /** Why the traces could not be checked. */
   badBinding?: string;
@@ -35,15 +42,16 @@ export interface Evidence {
 export async function gather(request: GateRequest, options: ToolOptions): Promise<Evidence> {
   const binding = await loadBinding(join(request.specFolder, BINDING_FILE));
   const parsed = await parseSpec(binding.spec, options);
-  const fit: Fit = parsed.ok ? await gatherFit(request, binding, options) : { steered: [], unseen: 0 };
-  const grade = await gradeForGate(binding.spec, options, fit.conformance);
   const spec = parsed.ok ? parsed.spec : undefined;
-  return { request, binding, spec, grade, ...fit };
+  const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { steered: [], unseen: 0 };
+  const { report } = await gradeForGate(binding.spec, options, parsed);
+  const altered = spec && (await alteredDefinitions(request.properties ?? [], spec, report));
+  return { request, binding, spec, altered, grade: withConformance(report, fit.conformance), ...fit };
 }
 
-type Fit = Pick<Evidence, 'tracing' | 'steered' | 'unseen' | 'conformance' | 'badBinding'>;
+type Fit = Pick<Evidence, 'tracing' | 'steered' | 'unseen' | 'setting' | 'conformance' | 'badBinding'>;
 
-async function gatherFit(request: GateRequest, binding: Binding, options: ToolOptions): Promise<Fit> {
+async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, options: ToolOptions): Promise<Fit> {
   const { logs, past, harnessFolder } = request;
   const tracing = logs ? undefined : await freshTraces(request, options);
   const fresh = tracing ? pathsOf(tracing) : (logs ?? []);
@@ -57,8 +65,9 @@ async function gatherFit(request: GateRequest, binding: Binding, options: ToolOp
   const fit = { tracing, steered, unseen: [...hashes].filter((hash) => !past?.seen.includes(hash)).length };
   const traces = [...new Set([...fresh, ...steered.flatMap(pathsOf), ...(past?.failing ?? [])])];
   try {
-    const job = { binding: binding.path, traces, strictness: true, invariants: true, harnessFolder };
-    return { ...fit, conformance: await conform(job, options) };
+    const setting = await settingOf(binding, spec);
+    const job = { traces, strictness: true, invariants: true, harnessFolder };
+    return { ...fit, setting, conformance: await conformTo(setting, job, options) };
   } catch (error) {
     if (error instanceof InputError) return { ...fit, badBinding: error.message };
     throw error;

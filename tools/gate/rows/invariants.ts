@@ -1,45 +1,15 @@
 import { uniqueBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
-import { withoutComments } from '../../spec/lexical.ts';
-import { alignedTextOf, builtinOf, definitionOf, type Spec } from '../../spec/tree.ts';
 import type { PastFailures } from '../evidence/changes.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Finding, type Row, row } from '../gate-schema.ts';
 
-/** A junction that starts a line or follows another operator, and so has no left operand. */
-const BULLET = /(?<=(?:^|==|=>|:|\(|\/\\|\\\/|THEN|ELSE|IN)\s*)(?:\/\\|\\\/)/g;
-
-/** A definition without comments and spaces, but with how its bullets line up, since that is part of its meaning. */
-function withoutLayout(text: string): string {
-  const code = withoutComments(text, { keepStrings: true });
-  const bullets = code.split('\n').flatMap((line) => [...line.matchAll(BULLET)].map(({ index }) => index));
-  const columns = [...new Set(bullets)].sort((a, b) => a - b);
-  return `${code.replace(/\s/g, '')} ${bullets.map((column) => columns.indexOf(column))}`;
-}
-
-function isReplaced({ grade }: Evidence, name: string): boolean {
-  return grade.configurations.some(({ model }) => Object.hasOwn({ ...model?.constants, ...model?.overrides }, name));
-}
-
-/** The first of the user's definitions that the spec does not have word for word, or that a configuration replaces. */
-function alteredDefinition(evidence: Evidence, spec: Spec, tla: string): string | undefined {
-  for (const text of tla.split(/^(?=\w+(?:\([^)\n]*\))?\s*==)/m)) {
-    const name = /^(\w+)(?:\([^)\n]*\))?\s*==/.exec(text)?.[1];
-    if (!name) continue;
-    const definition = definitionOf(spec, name);
-    if (!definition || withoutLayout(alignedTextOf(definition)) !== withoutLayout(text)) return name;
-    // TLC cannot evaluate an unbounded CHOOSE, so a configuration has to replace one.
-    if (isReplaced(evidence, name) && builtinOf(definition.body) !== '$UnboundedChoose') return name;
-  }
-  return undefined;
-}
-
 /** What is wrong with the properties themselves, whether or not they hold. */
 export function propertyProblems(evidence: Evidence, { changed }: PastFailures): string[] {
-  const { request, grade, spec } = evidence;
+  const { request, grade } = evidence;
   const problems: string[] = [];
-  for (const { name, tla } of request.properties ?? []) {
-    const altered = spec && tla && alteredDefinition(evidence, spec, tla);
+  for (const { name } of request.properties ?? []) {
+    const altered = evidence.altered?.get(name);
     if (!grade.invariants[name]) problems.push(`The user requires ${name}. Define it, and list it in a configuration.`);
     else if (altered)
       problems.push(

@@ -4,7 +4,7 @@ import { didYouMean, percent, plural } from '../../base/text.ts';
 import type { ConformReport } from '../../conform/conform-schema.ts';
 import { renderProblem } from '../../probe/render.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
-import { actionsOf, actionsUnder } from '../../spec/actions.ts';
+import { actionsUnder } from '../../spec/actions.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Row, row } from '../gate-schema.ts';
 
@@ -55,7 +55,10 @@ export function conformanceRow({ request, tracing, steered, unseen, conformance,
   );
 }
 
-export function coverageRow({ request, binding, spec }: Evidence, { coverage, mismatches }: ConformReport): Row {
+export function coverageRow(
+  { request, binding, setting }: Evidence,
+  { coverage, mismatches, model }: ConformReport,
+): Row {
   const names = Object.keys(coverage);
   // An action that only mismatched has events. That is the conformance row's to report.
   const isExercised = (name: string) =>
@@ -67,12 +70,11 @@ export function coverageRow({ request, binding, spec }: Evidence, { coverage, mi
         ? `No trace exercises ${name}. Make the driver reach it.`
         : `No event is bound to ${name}. Probe and bind it, or waive it as unobservable if no trace can show it.`,
     );
-  const actions = spec ? actionsOf(spec, binding.next) : [];
   for (const required of request.actions ?? []) {
-    const under = actionsUnder(actions, required);
+    const under = actionsUnder(setting?.actions ?? [], required);
     if (under.length === 0) {
       problems.push(
-        `The task requires an action named ${required}, which ${binding.next} lacks.${didYouMean(required, names)}`,
+        `The task requires an action named ${required}, which ${model.next} lacks.${didYouMean(required, names)}`,
       );
     } else if (!under.some(({ name }) => isExercised(name))) {
       problems.push(`The task requires that traces exercise ${required}. No waiver covers that.`);

@@ -1,4 +1,4 @@
-import { branchesOf } from '../../spec/actions.ts';
+import { branchesOf } from '../../spec/routes.ts';
 import {
   builtinOf,
   calleeOf,

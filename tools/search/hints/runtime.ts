@@ -1,25 +1,16 @@
 import { clip, singleSpaced } from '../../base/text.ts';
-import type { Action } from '../../spec/actions.ts';
-import type { Config } from '../../spec/config.ts';
+import type { ConfiguredSpec } from '../../spec/calls.ts';
 import { diagnosticAt } from '../../spec/diagnostics.ts';
 import type { Model } from '../../spec/model.ts';
-import {
-  calleeOf,
-  type Definition,
-  definitionOf,
-  isWritten,
-  type Range,
-  type Source,
-  type Spec,
-} from '../../spec/tree.ts';
-import { CODE, isFailure, type Location, locationsIn, type Message } from '../../tlc/messages.ts';
-import type { TlcResult } from '../../tlc/tlc.ts';
+import { calleeOf, definitionOf, isWritten, type Range, type Source } from '../../spec/tree.ts';
+import { CODE, type Location, locationsIn, type Message } from '../../tlc/messages.ts';
 import type { CheckReport } from '../check-schema.ts';
-import { propertyNamedBy } from '../verdict.ts';
+import type { SearchResult } from '../search.ts';
+import { liesIn } from '../verdict.ts';
 import { branchWithout } from './assignments.ts';
 
 type Diagnostics = CheckReport['diagnostics'];
-type Context = { spec: Spec; config: Config; model?: Model; actions?: Action[] };
+type Context = ConfiguredSpec & Partial<Model>;
 
 const MAX_MESSAGE_LENGTH = 800;
 /** TLC gives the place of an error in one of these, after the behaviour that leads to it. */
@@ -71,10 +62,10 @@ const HINTS: [RegExp, string | ((definition: string) => string)][] = [
 ];
 
 /** Turns the first failure of a TLC run into positions in the user's files, with the fix where it is known. */
-export function runtimeDiagnostics(result: TlcResult, context: Context): Diagnostics {
-  const { spec, model } = context;
-  const failure = result.messages.find(isFailure);
-  const init = model?.initParts.map((part) => calleeOf(part) ?? part)[0]?.range;
+export function runtimeDiagnostics(result: SearchResult, context: Context): [Diagnostics[number], ...Diagnostics] {
+  const { spec, initParts } = context;
+  const { failure } = result;
+  const init = initParts?.map((part) => calleeOf(part) ?? part)[0]?.range;
   const at = (range: Range | undefined, message: string, hint?: string) =>
     diagnosticAt(range?.source ?? spec.source, range, message, hint);
   if (failure?.code === CODE.noInitialState || (!failure && result.counts.states === 0)) {
@@ -85,11 +76,6 @@ export function runtimeDiagnostics(result: TlcResult, context: Context): Diagnos
   if (!failure)
     return [at(undefined, `TLC ended without a verdict. ${clip(result.printed.join('\n'), MAX_MESSAGE_LENGTH)}`)];
 
-  if (failure.code === CODE.configKeywordExpected && context.config.postcondition) {
-    return [
-      at(undefined, 'This TLC does not know POSTCONDITION.', 'Take it out, or pass a 1.8.0 jar with --tla2tools.'),
-    ];
-  }
   const unset = [...failure.text.matchAll(/^(?:\/\\ )?(\w+) = null$/gm)].map(([, name]) => name);
   if (unset.length > 0 && /not a legal state|not completely specified by the initial/.test(failure.text)) {
     return [
@@ -100,8 +86,8 @@ export function runtimeDiagnostics(result: TlcResult, context: Context): Diagnos
       ),
     ];
   }
-  const unassigned = unassignedVariables(failure, result.messages, context);
-  return unassigned.length > 0 ? unassigned : [evaluationError(failure, result.messages, context)];
+  const [first, ...rest] = unassignedVariables(failure, result.messages, context);
+  return first ? [first, ...rest] : [evaluationError(failure, result, context)];
 }
 
 function unassignedVariables(failure: Message, messages: Message[], { spec, actions = [] }: Context): Diagnostics {
@@ -111,14 +97,14 @@ function unassignedVariables(failure: Message, messages: Message[], { spec, acti
   const isMissing = (name: string) =>
     name === read ||
     (failure.code === CODE.incompleteNextState && new RegExp(`\\b${name} = null$`, 'm').test(lastState));
-  const missing = spec.variables.filter(({ name }) => isMissing(name));
+  if (!spec.variables.some(({ name }) => isMissing(name))) return [];
   return actions.flatMap(({ name: action, bodies, routes }) => {
-    const gaps = missing.flatMap((variable) => {
+    const gaps = spec.variables.flatMap((variable) => {
       const framed = routes.every(({ frame }) => frame.some((part) => !branchWithout(variable, part)));
       const branch = framed ? undefined : bodies.map((body) => branchWithout(variable, body)).find(Boolean);
       return branch ? [{ name: variable.name, range: branch.range }] : [];
     });
-    const [first] = gaps;
+    const first = gaps.find(({ name }) => isMissing(name));
     if (!first) return [];
     const names = gaps.map(({ name }) => name).join(', ');
     const hint = `Add /\\ UNCHANGED ${gaps.length > 1 ? `<<${names}>>` : names}, or ${first.name}' = ..., in every branch.`;
@@ -131,23 +117,13 @@ function unassignedVariables(failure: Message, messages: Message[], { spec, acti
   });
 }
 
-function evaluationError(
-  failure: Message,
-  messages: Message[],
-  { spec, config, actions = [] }: Context,
-): Diagnostics[number] {
+function evaluationError(failure: Message, { messages, property }: SearchResult, { spec, actions = [] }: Context) {
   const stack = messages.filter(({ code }) => STACK_CODES.includes(code)).flatMap(({ text }) => locationsIn(text));
   const sourceOf = ({ module }: Location) => spec.modules.find(({ name }) => name === module)?.source;
   const frames = [...stack, ...locationsIn(failure.text)].filter((frame) => sourceOf(frame)?.text);
-  const within = ({ range }: Definition, frame: Location) =>
-    range.source.module === frame.module && range.line <= frame.line && frame.line <= range.endLine;
-
-  const property = /nvariant|roperty/.test(failure.text)
-    ? propertyNamedBy(failure.text, [...config.invariants, ...config.properties], spec)
-    : undefined;
   const innermost = frames.at(-1);
   const enclosing = innermost
-    ? spec.definitions.find((d) => isWritten(d) && within(d, innermost))
+    ? spec.definitions.find((d) => isWritten(d) && liesIn(innermost, d.range))
     : definitionOf(spec, property ?? '');
   const source = (innermost ? sourceOf(innermost) : enclosing?.range.source) ?? spec.source;
   const message = messageOf(failure);
@@ -156,7 +132,7 @@ function evaluationError(
       ? 'Change the constants in the .cfg file, or the assumption.'
       : hintFor(`${message}\n${innermost ? linesAt(source, innermost) : ''}`, enclosing?.name ?? 'Name');
   const action = frames
-    .flatMap((frame) => actions.find(({ definition }) => within(definition, frame)) ?? [])
+    .flatMap((frame) => actions.find(({ definition }) => liesIn(frame, definition.range)) ?? [])
     .at(-1)?.name;
   return { ...diagnosticAt(source, innermost ?? enclosing?.range, message, hint), action };
 }

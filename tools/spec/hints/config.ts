@@ -1,14 +1,45 @@
+import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean } from '../../base/text.ts';
-import type { Config } from '../config.ts';
+import { toolchainOf } from '../../tlc/toolchain.ts';
+import { type Config, ConfigError, parseConfig } from '../config.ts';
 import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
 import { positionAt, withoutComments } from '../lexical.ts';
 import { type Declaration, definitionOf, isWritten, LEVEL, type Source, type Spec } from '../tree.ts';
 import { plusCalHint } from './pluscal.ts';
 
-/** What TLC would refuse in a configuration. It stops at the first such fault, and names no line. */
-export function configDiagnostics(spec: Spec, config: Config, source: Source): Diagnostic[] {
+export interface ConfigReading {
+  /** Absent when there are problems. It lacks the misfits. */
+  config?: Config;
+  problems: Diagnostic[];
+  /** What is listed as a property and cannot be one, such as an undefined name. */
+  misfits: Map<string, Diagnostic>;
+}
+
+/** Finds all that TLC would refuse in a configuration. TLC itself stops at the first such fault, and names no line. */
+export async function readForTlc(spec: Spec, source: Source, options: ToolOptions): Promise<ConfigReading> {
+  const misfits = new Map<string, Diagnostic>();
+  try {
+    const listed = parseConfig(source.text, source.path, (await toolchainOf(options)).keywords);
+    // An ALIAS would replace the states of a counterexample with a display of them.
+    const config: Config = { ...listed, alias: undefined, invariants: [], properties: [] };
+    const problems = configDiagnostics(spec, config, source);
+    for (const section of ['invariants', 'properties'] as const) {
+      for (const name of new Set(listed[section])) {
+        const [misfit] = unknownNames(spec, config, source, [name], section === 'invariants');
+        if (misfit) misfits.set(name, plusCalHint(spec.source) ?? misfit);
+        else config[section].push(name);
+      }
+    }
+    return { config: problems.length > 0 ? undefined : config, problems, misfits };
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    return { problems: [diagnosticAt(source, error.position, error.reason)], misfits };
+  }
+}
+
+function configDiagnostics(spec: Spec, config: Config, source: Source): Diagnostic[] {
   const plusCal = plusCalHint(spec.source);
-  const unknown = unknownNames(spec, config, source);
+  const unknown = unknownNames(spec, config, source, namesOfModel(spec, config));
   if (plusCal && (unknown.length > 0 || !hasBehaviour(config))) return [plusCal];
   return [...missingConstants(spec, config, source), ...unknown, ...missingBehaviour(spec, config, source)];
 }
@@ -41,26 +72,20 @@ function assignmentOf({ name, arity }: Declaration): string {
   return `CONSTANT ${name} = 3 for a number, ${name} = {a, b} for a set, or ${name} = ${name} for a value unlike any other.`;
 }
 
-function unknownNames(spec: Spec, config: Config, source: Source): Diagnostic[] {
-  const { specification, init, next, invariants, properties, constraints, actionConstraints, view, symmetry } = config;
-  const used = [
-    specification,
-    init,
-    next,
-    view,
-    symmetry,
-    ...invariants,
-    ...properties,
-    ...constraints,
-    ...actionConstraints,
-  ];
+/** The definitions that a configuration names, other than its properties. */
+function namesOfModel(spec: Spec, config: Config): string[] {
+  const { specification, init, next, constraints, actionConstraints, view, symmetry, postcondition } = config;
+  const isKnown = (name: string) => definitionOf(spec, name) ?? spec.constants.some((each) => each.name === name);
+  const replacements = Object.values(config.overrides).filter((name) => /^\w+$/.test(name) && !isKnown(name));
+  const single = [specification, init, next, view, symmetry, postcondition].flatMap((name) => name ?? []);
+  return [...single, ...constraints, ...actionConstraints, ...replacements];
+}
+
+function unknownNames(spec: Spec, config: Config, source: Source, names: string[], ofState = false): Diagnostic[] {
   const defined = spec.definitions.filter(isWritten).map(({ name }) => name);
   const code = withoutComments(source.text);
-  const replacements = Object.values(config.overrides).filter((name) => /^\w+$/.test(name));
-  const constants = spec.constants.map(({ name }) => name);
-  const undefinedReplacements = replacements.filter((name) => !definitionOf(spec, name) && !constants.includes(name));
-  return [...used, ...undefinedReplacements].flatMap((name) => {
-    if (name === undefined || name in config.overrides || name in config.constants) return [];
+  return names.flatMap((name) => {
+    if (name in config.overrides || name in config.constants) return [];
     const position = positionAt(source, Math.max(0, code.search(new RegExp(`\\b${name}\\b`))));
     const report = (message: string, hint?: string) => [diagnosticAt(source, position, message, hint)];
     const definition = definitionOf(spec, name);
@@ -74,7 +99,7 @@ function unknownNames(spec: Spec, config: Config, source: Source): Diagnostic[] 
     if (definition.params.length > 0) {
       return report(`${name} takes arguments.`, 'Name a definition without parameters, which quantifies over them.');
     }
-    if (invariants.includes(name) && definition.level > LEVEL.state) {
+    if (ofState && definition.level > LEVEL.state) {
       const hint = definition.level === LEVEL.action ? `Define P == [][${name}]_vars and list P` : 'List it';
       return report(`${name} is not a state predicate, so it cannot be an invariant.`, `${hint} under PROPERTY.`);
     }

@@ -9,8 +9,8 @@ import java.util.concurrent.atomic.LongAdder;
 public final class Notes {
   private static final Map<Integer, LongAdder> COUNTERS = new ConcurrentHashMap<>();
 
-  /** The action that was tried last. */
-  public static volatile Integer tried;
+  /** The action that was tried last at each depth. After an error, TLC goes through the depths above it again. */
+  public static final Map<Integer, Integer> TRIED = new ConcurrentHashMap<>();
 
   public static LongAdder counter(int number) {
     LongAdder counter = COUNTERS.get(number);
@@ -18,10 +18,12 @@ public final class Notes {
   }
 
   static Map<String, Object> all() {
-    Map<String, Object> counters = new HashMap<>();
-    COUNTERS.forEach((number, counter) -> counters.put(number.toString(), counter.sum()));
-    Map<String, Object> all = new HashMap<>(Map.of("counters", counters));
-    all.put("tried", tried);
-    return all;
+    return new HashMap<>(Map.of("counters", byNumber(COUNTERS), "tried", byNumber(TRIED)));
+  }
+
+  private static Map<String, Object> byNumber(Map<Integer, ? extends Number> notes) {
+    Map<String, Object> json = new HashMap<>();
+    notes.forEach((number, note) -> json.put(number.toString(), note.longValue()));
+    return json;
   }
 }

@@ -1,4 +1,5 @@
 import { sha256 } from '../base/files.ts';
+import type { ConfiguredSpec } from './calls.ts';
 import {
   builtinOf,
   conjunctsOf,
@@ -9,8 +10,7 @@ import {
   isWritten,
   type Operator,
   textOf,
-} from '../spec/tree.ts';
-import type { ConfiguredSpec } from './calls.ts';
+} from './tree.ts';
 
 const JUNCTIONS = new Map([
   ['$ConjList', conjunctsOf],
@@ -20,7 +20,8 @@ const JUNCTIONS = new Map([
 ]);
 
 /** A hash of a definition's tree and of all that it calls, as the configuration overrides them. */
-export function fingerprintOf({ spec, constants, overrides }: ConfiguredSpec, root: Definition): string {
+export function fingerprintOf({ spec, config }: ConfiguredSpec, root: Definition): string {
+  const { constants, overrides } = config;
   // Helpers and bound names are numbered as they come, so that renaming one changes nothing.
   const numbers = new Map<Operator, number>();
 

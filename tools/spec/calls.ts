@@ -1,12 +1,14 @@
-import { type Definition, definitionOf, type Expression, isWritten, type Spec } from '../spec/tree.ts';
-import { contains } from './edits.ts';
+import type { Config } from './config.ts';
+import { contains, type Definition, definitionOf, type Expression, isWritten, type Spec } from './tree.ts';
 
 /** A spec as one configuration sees it: `Name = value` and `Name <- Other` both take the place of a definition. */
 export interface ConfiguredSpec {
   spec: Spec;
-  constants: Record<string, string>;
-  overrides: Record<string, string>;
+  config: Config;
 }
+
+/** The `I!J!` of `I!J!Send`. */
+export const prefixOf = (name: string) => name.slice(0, name.lastIndexOf('!') + 1);
 
 /** The definition that a node uses, by a call or as an argument. */
 export function usedBy(node: Expression): Definition | undefined {
@@ -19,23 +21,26 @@ export function originalOf(spec: Spec, definition: Definition): Definition {
   let body = definition.body;
   while (body.kind === 'substitution') body = body.body;
   const name = definition.name.split('!').at(-1);
-  if (name === definition.name && contains(definition.range, body.range)) return definition;
+  if (definition.unnamed || (name === definition.name && contains(definition.range, body.range))) return definition;
   const { definitions = [] } = spec.modules.find((module) => module.name === body.range.source.module) ?? {};
   return definitions.find((each) => each.name === name && contains(each.range, body.range)) ?? definition;
 }
 
 /** The definition that TLC evaluates in place of this one. */
-export function effective({ spec, overrides }: ConfiguredSpec, definition: Definition): Definition {
-  return definitionOf(spec, overrides[definition.name] ?? '') ?? definition;
+export function effective({ spec, config }: ConfiguredSpec, definition: Definition): Definition {
+  return (definition.unnamed ? undefined : definitionOf(spec, config.overrides[definition.name] ?? '')) ?? definition;
 }
 
 /**
  * The top-level definition that `node` names and the one that TLC evaluates for it, if a copy of `user` could call
- * copies of them. It cannot for an infix operator, or for a definition further down, which RECURSIVE allows.
+ * copies of them. It cannot for an infix operator, for a definition further down, which RECURSIVE allows, or for one
+ * that is replaced in one module only.
  */
 export function copyableCall(configured: ConfiguredSpec, user: Definition, node: Expression) {
   const used = usedBy(node);
-  if (!used || Object.hasOwn(configured.constants, used.name) || contains(user.range, used.range)) return undefined;
+  const { constants, overrides } = configured.config;
+  if (!used || Object.hasOwn(constants, used.name) || contains(user.range, used.range)) return undefined;
+  if (Object.hasOwn(overrides, used.name) && effective(configured, used) === used) return undefined;
   const named = originalOf(configured.spec, used);
   const evaluated = originalOf(configured.spec, effective(configured, used));
   const isLater = named.range.source.module === user.range.source.module && named.range.start > user.range.start;

@@ -6,11 +6,10 @@ import tlc2.value.impl.IntValue;
 import tlc2.value.impl.Value;
 
 /**
- * Counts the steps of each action. TLC finds this class by its name and package, and uses it for the operators of the
- * module of the same name, in marks.ts. TLC evaluates depth first, so the action that a worker marked last is the one
- * whose step it is now completing.
+ * TLC finds this class by its name and package, and uses it for the operators of TlafitNotes.tla. TLC evaluates depth
+ * first, so the action that a worker marked last is the one whose step it is now completing.
  */
-public final class TlafitCoverage {
+public final class TlafitNotes {
   private static final ThreadLocal<Value> MARK = new ThreadLocal<>();
 
   public static Value TlafitMark(Value action) {
@@ -23,10 +22,17 @@ public final class TlafitCoverage {
     return mark == null ? otherwise : mark;
   }
 
-  /** Uses up the mark, so that a step of no action is not counted for the one before it. */
-  public static Value TlafitCount(Value action, Value counts) {
-    MARK.set(null);
-    if (((BoolValue) counts).val) Notes.counter(((IntValue) action).val).increment();
+  public static Value TlafitCount(Value counter) {
+    Notes.counter(((IntValue) counter).val).increment();
+    return BoolValue.ValTrue;
+  }
+
+  public static Value TlafitCounted(Value counter) {
+    return IntValue.gen(Notes.counter(((IntValue) counter).val).intValue());
+  }
+
+  public static Value TlafitTried(Value depth, Value action) {
+    Notes.TRIED.put(((IntValue) depth).val, ((IntValue) action).val);
     return BoolValue.ValTrue;
   }
 

@@ -1,0 +1,28 @@
+import type { GradeReport } from '../../grade/grade-schema.ts';
+import { shapesIn } from '../../spec/grammar.ts';
+import { alignedTextOf, builtinOf, type Definition, isWritten, type Spec } from '../../spec/tree.ts';
+import type { RequiredProperty } from '../request.ts';
+
+/** TLC cannot evaluate an unbounded CHOOSE, so a configuration has to replace one. */
+function isReplaced({ name, body }: Definition, { configurations }: GradeReport): boolean {
+  const replaced = configurations.some(({ model }) =>
+    Object.hasOwn({ ...model?.constants, ...model?.overrides }, name),
+  );
+  return replaced && builtinOf(body) !== '$UnboundedChoose';
+}
+
+/**
+ * For each property that the user gave in TLA+, the first of its definitions that the spec does not have word for
+ * word, or that a configuration replaces.
+ */
+export async function alteredDefinitions(required: RequiredProperty[], spec: Spec, grade: GradeReport) {
+  const altered = new Map<string, string>();
+  if (required.every(({ tla }) => !tla)) return altered;
+  const kept = spec.definitions.filter((definition) => isWritten(definition) && !isReplaced(definition, grade));
+  const shapes = (await Promise.all(kept.map((definition) => shapesIn(alignedTextOf(definition))))).flat();
+  for (const { name, tla = '' } of required) {
+    const missing = (await shapesIn(tla)).find(({ shape }) => !shapes.some((other) => other.shape === shape));
+    if (missing) altered.set(name, missing.name);
+  }
+  return altered;
+}

@@ -1,0 +1,229 @@
+import type { ToolOptions } from '../base/options.ts';
+import { type Behaviour, behaviourIn, namedBehaviourIn } from '../search/counterexample.ts';
+import { counting, countingApart } from '../search/coverage.ts';
+import { runtimeDiagnostics } from '../search/hints/runtime.ts';
+import { withNotes } from '../search/notes.ts';
+import { type SearchLimits, type SearchResult, search } from '../search/search.ts';
+import type { Diagnostic } from '../spec/diagnostics.ts';
+import type { Model, Property } from '../spec/model.ts';
+import type { Limits } from './grade-schema.ts';
+import { type Implication, implicationsOf } from './properties.ts';
+import { hasCounted, watching } from './watches.ts';
+
+const STATE_LIMIT = 'TlafitStateLimit';
+const stateLimit = (states = 0) => `${STATE_LIMIT} == TlafitStatesAtMost(${states})`;
+
+export interface Refutation extends Behaviour {
+  error?: Diagnostic;
+}
+
+/** One configuration of the spec that is graded. */
+export interface Subject {
+  /** The configuration's file name. */
+  file: string;
+  model: Model;
+  /** What it lists as a property and TLC could not take as one. */
+  misfits: Map<string, Diagnostic>;
+}
+
+/** What is left to check. It shrinks with each failure, so that the next run gets further. */
+interface Agenda {
+  properties: Property[];
+  deadlock: boolean;
+  /** Whether TLC tries the actions one by one, which tells in which of them an error lies. */
+  apart: boolean;
+  /** Actions that met an error, and the depth from which they are no longer tried. */
+  cutOff: Map<string, number>;
+  /** The limit of a search, or else the simulation. */
+  states?: number;
+  simulate?: SearchLimits['simulate'];
+}
+
+/**
+ * All that TLC finds in one configuration. TLC stops at the first thing that fails, and a sound spec takes one run.
+ * After a failure the search starts again without what failed, until every action and every property has been judged.
+ */
+export class Findings {
+  readonly file: string;
+  readonly model: Model;
+  readonly misfits: string[];
+  finished = false;
+  simulated = false;
+  distinctStates = 0;
+  readonly taken = new Set<string>();
+  readonly actionErrors = new Map<string, Diagnostic>();
+  /** An error that is no action's and no property's, such as one in Init. Nothing could be checked past it. */
+  fatal?: Diagnostic;
+  deadlock?: Behaviour;
+  readonly failures: Map<string, Refutation>;
+  /** The properties that TLC got to check. */
+  readonly checked = new Set<string>();
+  readonly implications: Implication[];
+  /** Those of them whose left side was true at least once. */
+  readonly exercised = new Set<Implication>();
+  readonly timeouts: string[] = [];
+  readonly #agenda: Agenda;
+
+  constructor(
+    { file, model, misfits }: Subject,
+    private readonly limits: Limits,
+    private readonly options: ToolOptions,
+  ) {
+    const properties = model.properties.filter(({ kind }) => kind !== 'liveness');
+    this.#agenda = { properties, deadlock: model.config.checkDeadlock !== false, apart: false, cutOff: new Map() };
+    this.file = file;
+    this.model = model;
+    this.misfits = [...misfits.keys()];
+    this.failures = new Map([...misfits].map(([name, error]) => [name, { error }]));
+    this.implications = properties.flatMap((property) => implicationsOf(model, property));
+  }
+
+  /** Searches up to `states`, simulates if that is not all of them, and checks liveness. */
+  async explore(states: number): Promise<this> {
+    const { behaviours: traces, depth, seed, labelledStates } = this.limits;
+    this.options.progress?.(`Searching ${this.file}`);
+    this.#agenda.states = states;
+    const run = await this.#untilSound('search');
+    this.distinctStates = run.counts.distinctStates ?? 0;
+    this.finished = run.verdict === 'ok' && this.#agenda.cutOff.size === 0;
+    if (!this.finished && !this.fatal) {
+      this.options.progress?.(`Simulating ${this.file}`);
+      Object.assign(this.#agenda, { states: undefined, apart: true, simulate: { traces, depth, seed } });
+      await this.#untilSound('simulation');
+      this.simulated = true;
+    }
+    const liveness = this.model.properties.filter(({ kind }) => kind === 'liveness');
+    if (liveness.length > 0 && !this.fatal && this.actionErrors.size === 0) {
+      this.options.progress?.(`Checking liveness in ${this.file}`);
+      await this.#checkLiveness(liveness, this.finished ? undefined : Math.min(states, labelledStates));
+    }
+    return this;
+  }
+
+  /** A counterexample within `states` is one of the whole model too. After a failure each is checked alone. */
+  async #checkLiveness(properties: Property[], states?: number): Promise<void> {
+    const edited = withNotes(this.model);
+    edited.append(stateLimit(states));
+    const config = {
+      ...{ ...this.model.config, postcondition: undefined, checkDeadlock: false, invariants: [] },
+      properties: properties.map(({ name }) => name),
+      constraints: [...this.model.config.constraints, ...(states ? [STATE_LIMIT] : [])],
+    };
+    const run = await search(
+      edited,
+      config,
+      { timeoutMs: this.limits.configurationMs, repeatable: true },
+      this.options,
+    );
+    if (run.failure) {
+      const isAlone = properties.length === 1;
+      for (const each of properties) await (isAlone ? this.#drop(each, run) : this.#checkLiveness([each], states));
+    } else if (this.#endedByItself(run, 'liveness')) {
+      for (const { name } of properties) this.checked.add(name);
+    } else this.finished = false;
+  }
+
+  async #untilSound(step: string): Promise<SearchResult> {
+    const { actions } = this.model;
+    for (;;) {
+      const run = await this.#run();
+      for (const [index, { name }] of actions.entries()) if (hasCounted(run, index + 1)) this.taken.add(name);
+      for (const [index, implication] of this.implications.entries()) {
+        if (hasCounted(run, actions.length + index + 1)) this.exercised.add(implication);
+      }
+      if (run.verdict === 'ok' || run.verdict === 'bounded' || run.property === STATE_LIMIT) {
+        this.#endedByItself(run, step);
+        if (run.counts.states) for (const { name } of this.#agenda.properties) this.checked.add(name);
+        return run;
+      }
+      if (run.failure && (await this.#setAside(run))) continue;
+      this.fatal = this.#errorIn(run);
+      return run;
+    }
+  }
+
+  /** The counters after those of the actions are for the left sides of the implications. */
+  #run(changes: Partial<Agenda> = {}): Promise<SearchResult> {
+    const { properties, deadlock, apart, cutOff, states, simulate } = { ...this.#agenda, ...changes };
+    const listed = (section: Property['section']) =>
+      properties.flatMap((property) => (property.section === section ? property.name : []));
+    const config = {
+      ...this.model.config,
+      invariants: [...listed('invariants'), ...(states ? [STATE_LIMIT] : [])],
+      properties: listed('properties'),
+      checkDeadlock: deadlock,
+      ...(apart && { postcondition: undefined }),
+    };
+    const model = { ...this.model, config };
+    const edited = withNotes(model);
+    edited.append(stateLimit(states));
+    const watches = this.implications.flatMap(({ property, edits }, index) => {
+      if (!properties.includes(property)) return [];
+      const formula = edited.variant(property.definition, edits);
+      return { section: property.section, counter: model.actions.length + index + 1, formula };
+    });
+    const counted = apart ? countingApart(model, edited, cutOff) : counting(model, edited);
+    const limits = { timeoutMs: this.limits.configurationMs, simulate, repeatable: true };
+    return search(edited, watching(counted, edited, watches), limits, this.options);
+  }
+
+  #endedByItself({ limit }: SearchResult, step: string): boolean {
+    if (!limit || limit === 'traces') return true;
+    this.timeouts.push(`${step} of ${this.file}${limit === 'time' ? '' : ` (out-of-${limit})`}`);
+    return false;
+  }
+
+  /** Finds what failed, and takes it off the agenda. False when it is nothing that can be taken off. */
+  async #setAside(run: SearchResult): Promise<boolean> {
+    const agenda = this.#agenda;
+    if (run.verdict === 'deadlock') {
+      this.deadlock = await namedBehaviourIn(run.messages, this.model, this.options);
+      agenda.deadlock = false;
+      return true;
+    }
+    const named = agenda.properties.find(({ name }) => name === run.property);
+    if (named) return this.#drop(named, run);
+    const depth = run.inProperty ? 0 : (behaviourIn(run.messages).counterexample?.length ?? 0);
+    if (depth > 0 && !agenda.apart) {
+      agenda.apart = true;
+      return true;
+    }
+    const action = this.model.actions[(run.counts.tried?.[depth] ?? 0) - 1]?.name;
+    if (depth === 0 || !action || agenda.cutOff.get(action) === 0) return this.#dropUnnamed(run);
+    // The action keeps the steps that it made above its error, since other actions may need them.
+    agenda.cutOff.set(action, this.actionErrors.has(action) ? 0 : depth);
+    agenda.deadlock = false;
+    if (!this.actionErrors.has(action)) this.actionErrors.set(action, this.#errorIn(run, action));
+    return true;
+  }
+
+  async #drop(property: Property, run: SearchResult): Promise<true> {
+    const isViolation = run.inProperty && run.violatedKind;
+    this.failures.set(
+      property.name,
+      isViolation ? await namedBehaviourIn(run.messages, this.model, this.options) : { error: this.#errorIn(run) },
+    );
+    this.checked.add(property.name);
+    this.#agenda.properties = this.#agenda.properties.filter((each) => each !== property);
+    return true;
+  }
+
+  /** TLC names no property for some failures, such as an error in an initial state. Then each is tried alone. */
+  async #dropUnnamed(failed: SearchResult): Promise<boolean> {
+    const { properties, simulate } = this.#agenda;
+    const states = simulate ? undefined : (failed.counts.distinctStates ?? 0) + 1;
+    const failsAlike = (run: SearchResult) =>
+      run.failure?.code === failed.failure?.code && run.property !== STATE_LIMIT;
+    if (properties.length === 0 || failsAlike(await this.#run({ properties: [], states }))) return false;
+    for (const property of properties) {
+      const run = await this.#run({ properties: [property], states });
+      if (failsAlike(run)) return this.#drop(property, run);
+    }
+    return false;
+  }
+
+  #errorIn(run: SearchResult, action?: string): Diagnostic {
+    const actions = this.model.actions.filter(({ name }) => name === (action ?? name));
+    return runtimeDiagnostics(run, { ...this.model, actions })[0];
+  }
+}
