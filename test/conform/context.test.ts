@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { loadBinding } from '../../tools/conform/binding/binding.ts';
-import { contextOf } from '../../tools/conform/explain/context.ts';
+import { Contexts } from '../../tools/conform/explain/context.ts';
 import { parseTrace } from '../../tools/trace/read.ts';
 import { folderWith } from '../support/folders.ts';
 
@@ -12,7 +12,10 @@ async function context(settings, ...events) {
   const binding = await loadBinding(
     join(folderWith({ 'S.tla': '', 'b.yaml': `spec: S.tla\n${settings}\n${EVENTS}` }), 'b.yaml'),
   );
-  return contextOf(binding, parseTrace(events.map((event) => JSON.stringify(event)).join('\n'), 't'), events.length);
+  return new Contexts(binding).at(
+    parseTrace(events.map((event) => JSON.stringify(event)).join('\n'), 't'),
+    events.length - 1,
+  );
 }
 
 const set = (by, key, rest) => ({ event: 'Set', by, key, ...rest });

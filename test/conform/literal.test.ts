@@ -1,20 +1,21 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { LiteralWriter } from '../../tools/conform/binding/literal.ts';
-import { ANY_KEY, selectionOf } from '../../tools/conform/binding/selection.ts';
-import { decodeStrings, encodeStrings, quoteString } from '../../tools/conform/binding/strings.ts';
+import { project } from '../../tools/conform/binding/projection.ts';
+import { ANY_KEY, Selection } from '../../tools/conform/binding/selection.ts';
+import { decodeStrings, encodeStrings, encodeText } from '../../tools/conform/binding/strings.ts';
+import { quote } from '../../tools/spec/values.ts';
 import { runTlc } from '../../tools/tlc/tlc.ts';
 import { parseTrace } from '../../tools/trace/read.ts';
 
-const PLACE = { file: 't.ndjson', line: 7 };
 const parsed = (json) => parseTrace(`{"v":${json}}`, 't').events[0].value;
 const write = (json, ...paths) =>
-  new LiteralWriter('T').write(parsed(json), selectionOf(paths.length ? paths : [[]]), PLACE);
+  new LiteralWriter('T').write(project(parsed(json), new Selection(paths.length ? paths : [[]]), 't.ndjson:7'));
 
 describe('values written as TLA+', () => {
   it('mean to TLC what the JSON means', async () => {
     const writer = new LiteralWriter('T');
-    const literal = (value) => writer.write(value, selectionOf([[]]), PLACE);
+    const literal = (value) => writer.write(project(value, new Selection([[]])));
     const texts = [...new Set(fc.sample(fc.string({ unit: 'binary' }), { seed: 1, numRuns: 200 }))];
     const awkward = ['ā', 'ȁ', '\x01', '\\u{101}', '`a', "a'", '本', '😀', '\ud83d', '(*', '====', '"\\\n\t\r\f'];
     const wide = { $map: Array.from({ length: 2000 }, (_, key) => [key, -key]) };
@@ -41,12 +42,11 @@ ASSUME PrintT(<<\n${facts.join(',\n')}>> = [k \\in 1..${facts.length} |-> TRUE])
     const files = { 'L.tla': module, 'L.cfg': 'CONSTANT Null = Null' };
     const { printed, parserOutput } = await runTlc({ files, module: 'L', timeoutMs: 120_000, warm: true });
     expect(printed.filter(Boolean), parserOutput).toEqual(['TRUE']);
-    expect(writer.usesNull).toBe(true);
   });
 
   it('hold one record literal for each shape, however many records there are', () => {
     const writer = new LiteralWriter('T');
-    const texts = [1, 2, 3].map((n) => writer.write({ n, inner: { n } }, selectionOf([[]]), PLACE));
+    const texts = [1, 2, 3].map((n) => writer.write({ n, inner: { n } }));
     expect(texts.join()).not.toContain('|->');
     expect(writer.definitions().match(/==/g)).toHaveLength(2);
   });
@@ -59,7 +59,7 @@ ASSUME PrintT(<<\n${facts.join(',\n')}>> = [k \\in 1..${facts.length} |-> TRUE])
   });
 
   it('show their text again as it was', () => {
-    expect(decodeStrings(quoteString('节点 `😀`'))).toBe('"节点 `😀`"');
+    expect(decodeStrings(quote(encodeText('节点 `😀`')))).toBe('"节点 `😀`"');
   });
 
   it.each([

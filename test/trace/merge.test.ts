@@ -42,6 +42,7 @@ describe('merging the traces of several processes', () => {
     expect(by('1712329729602453701', '1712329729602453700')).toBe('B A');
     expect(by('"2024-05-01T10:00:00.000000002Z"', '"2024-05-01T12:00:00.000000001+02:00"')).toBe('B A');
     expect(by('{"a":1,"b":1}', '{"b":1}')).toBe('B A');
+    expect(by('[["a",1],["b",1]]', '[["b",1]]')).toBe('B A');
     expect(by('7', '7')).toBe('A B');
   });
 

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { contextSchema } from './explain/context.ts';
 
 const count = z.number().int().nonnegative();
 const place = { trace: z.string(), line: count };
@@ -22,6 +21,15 @@ const blameSchema = z.object({
   values: z.record(z.string(), z.string()).optional(),
   /** The action of `Next` that the conjunct belongs to, which differs from `action` under a dispatcher. */
   leaf: z.string().optional(),
+});
+
+const contextSchema = z.object({
+  /** The line itself, shortened. */
+  text: z.string(),
+  /** Who wrote the line, such as `node = 2`. */
+  node: z.string().optional(),
+  /** That node's last events before the line, or the trace's if the node is unknown. */
+  recent: z.array(z.object({ line: z.number(), text: z.string() })),
 });
 
 const mismatchKinds = ['disabled', 'too-permissive', 'wrong-effect', 'wrong-prestate', 'unbound', 'error'] as const;
@@ -139,6 +147,7 @@ export type ConformReport = z.infer<typeof conformReportSchema>;
 export type Mismatch = z.infer<typeof mismatchSchema>;
 export type MismatchKind = Mismatch['kind'];
 export type Blame = z.infer<typeof blameSchema>;
+export type Context = z.infer<typeof contextSchema>;
 export type Diff = z.infer<typeof diffSchema>;
 export type Strictness = z.infer<typeof strictnessSchema>;
 export type Tally = z.infer<typeof tallySchema>;

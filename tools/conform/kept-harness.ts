@@ -3,12 +3,13 @@ import { writeText } from '../base/files.ts';
 import { actionsReachedBy } from '../spec/actions.ts';
 import { formatConfig } from '../spec/config.ts';
 import { filesOf } from '../spec/sources.ts';
+import { quote } from '../spec/values.ts';
 import type { Trace } from '../trace/read.ts';
 import { eventName } from './binding/binding.ts';
 import type { Compiled } from './binding/compile.ts';
 import type { HarnessCase } from './binding/harness.ts';
 import { LiteralWriter } from './binding/literal.ts';
-import { quoteString } from './binding/strings.ts';
+import { encodeText } from './binding/strings.ts';
 import type { LineMaker } from './replay/lines.ts';
 
 /** SANY recurses over a tuple's items, so a trace is written in parts. */
@@ -66,8 +67,8 @@ function traceModule(
 ): string {
   const writer = new LiteralWriter(data);
   const lines = trace.events.map(({ line, value }) => {
-    const name = quoteString(eventName(compiled.setting.binding, value) ?? '');
-    return `    <<${line}, ${name}, ${writer.write(value, maker.selectionOf(value), { file: trace.path, line })}>>`;
+    const name = quote(encodeText(eventName(compiled.setting.binding, value) ?? ''));
+    return `    <<${line}, ${name}, ${writer.write(maker.lineOf(value, { file: trace.path, line }).value)}>>`;
   });
   const parts = Array.from({ length: Math.ceil(lines.length / LINES_PER_PART) }, (_, part) => ({
     name: `${data}Part${part + 1}`,
@@ -140,7 +141,9 @@ ${n('Take')} ==
     /\\ ${quiet}' = 0
     /\\ \\E ${e} \\in {${Lines}[${position}][3]} :
 ${any(
-  explanations.map(({ one, name }) => `${Lines}[${position}][2] = ${quoteString(one.event ?? '')} /\\ ${name}(${e})`),
+  explanations.map(
+    ({ one, name }) => `${Lines}[${position}][2] = ${quote(encodeText(one.event ?? ''))} /\\ ${name}(${e})`,
+  ),
   8,
 )}
 

@@ -1,4 +1,4 @@
-import { formatValue, type Value, viewOf } from './values.ts';
+import { formatValue, isIdentifier, type Value, viewOf } from './values.ts';
 
 /** One of the smallest parts in which two values differ. */
 export interface Change {
@@ -13,31 +13,35 @@ export interface Change {
   lost: Value[];
 }
 
-/** The entries of a function, record or sequence, each under the selector that reads it. */
-function entriesOf(value: Value): Map<string, [key: Value, item: Value]> {
+const selectorOf = (key: Value) => (typeof key === 'string' && isIdentifier(key) ? `.${key}` : `[${formatValue(key)}]`);
+
+/** The entries of a function, record or sequence, each under the selector that reads it. None for other values. */
+export function entriesOf(value: Value): Map<string, [key: Value, item: Value]> {
   const view = viewOf(value);
-  if (view.kind === 'record') return new Map(view.fields.map((pair) => [`.${pair[0]}`, pair]));
-  if (view.kind === 'map') return new Map(view.pairs.map((pair) => [`[${formatValue(pair[0])}]`, pair]));
-  return new Map(
-    view.kind === 'sequence' ? view.items.map((item, index) => [`[${index + 1}]`, [index + 1, item]]) : [],
-  );
+  const pairs = view.kind === 'record' ? view.fields : view.kind === 'map' ? view.pairs : [];
+  const all = view.kind === 'sequence' ? view.items.map((item, index): [Value, Value] => [index + 1, item]) : pairs;
+  return new Map(all.map((pair) => [selectorOf(pair[0]), pair]));
 }
 
-function membersOf(value: Value): Value[] | undefined {
+/** TLC orders members and fields by when it first met their strings, so equal values can print differently. */
+export function canonical(value: Value): string {
   const view = viewOf(value);
-  return view.kind === 'set' || view.kind === 'sequence' ? view.items : undefined;
+  if (view.kind === 'set') return `{${view.items.map(canonical).sort().join()}}`;
+  const entries = [...entriesOf(value)].map(([selector, [, item]]) => `${selector}=${canonical(item)}`);
+  return entries.length > 0 ? `[${entries.sort().join()}]` : formatValue(value);
 }
 
-function onlyIn(value: Value, other: Value): Value[] {
-  const [these, those] = [membersOf(value), membersOf(other)];
-  if (!these || !those) return [];
-  const known = new Set(those.map((item) => formatValue(item)));
-  return these.filter((item) => !known.has(formatValue(item)));
+/** Where both values are sets or sequences, the members that only the first has. */
+export function onlyIn(value: Value, other: Value): Value[] {
+  const [these, those] = [viewOf(value), viewOf(other)];
+  if (!('items' in these && 'items' in those)) return [];
+  const known = new Set(those.items.map(canonical));
+  return these.items.filter((item) => !known.has(canonical(item)));
 }
 
 /** Goes into a function whose domain stayed, so that one server's change does not show every server. */
 export function changesOf(path: string, before: Value, after: Value, owner?: string): Change[] {
-  if (formatValue(before) === formatValue(after)) return [];
+  if (canonical(before) === canonical(after)) return [];
   const [old, entries] = [entriesOf(before), [...entriesOf(after)]];
   if (old.size === 0 || old.size !== entries.length || entries.some(([selector]) => !old.has(selector))) {
     return [{ path, owner, before, after, gained: onlyIn(after, before), lost: onlyIn(before, after) }];

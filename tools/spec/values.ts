@@ -38,7 +38,16 @@ const MAX_LISTED_INTERVAL = 10_000;
 const ESCAPES: Record<string, string> = { '"': '"', '\\': '\\', n: '\n', r: '\r', t: '\t', f: '\f' };
 const ESCAPED = Object.fromEntries(Object.entries(ESCAPES).map(([letter, character]) => [character, `\\${letter}`]));
 
-const quote = (text: string) => `"${text.replace(/["\\\n\r\t\f]/g, (character) => ESCAPED[character] ?? '')}"`;
+export const quote = (text: string) => `"${text.replace(/["\\\n\r\t\f]/g, (character) => ESCAPED[character] ?? '')}"`;
+
+const RESERVED = new Set(
+  `ACTION ASSUME ASSUMPTION AXIOM BOOLEAN BY CASE CHOOSE CONSTANT CONSTANTS COROLLARY DEF DEFINE DEFS DOMAIN ELSE
+   ENABLED EXCEPT EXTENDS FALSE HAVE HIDE IF IN INSTANCE LAMBDA LEMMA LET LOCAL MODULE NEW OBVIOUS OMITTED ONLY OTHER
+   PICK PROOF PROPOSITION PROVE QED RECURSIVE STATE STRING SUBSET SUFFICES TAKE TEMPORAL THEN THEOREM TRUE UNCHANGED
+   UNION USE VARIABLE VARIABLES WITH WITNESS`.split(/\s+/),
+);
+
+export const isIdentifier = (name: string) => /^(?![WS]F_)\w*[A-Za-z]\w*$/.test(name) && !RESERVED.has(name);
 
 /** TLA+ text for a value, on one line. A function needs the TLC module, for `:>` and `@@`. */
 export function formatValue(value: Value, nameOfModelValue = (name: string) => name): string {
@@ -56,9 +65,7 @@ export function formatValue(value: Value, nameOfModelValue = (name: string) => n
     case 'map':
       return functionOf(view.pairs);
     case 'record':
-      // A field in capitals may be a keyword.
-      return view.fields.length > 0 &&
-        view.fields.every(([name]) => /^(?![A-Z_]{2,}$|[WS]F_)\w*[A-Za-z]\w*$/.test(name))
+      return view.fields.length > 0 && view.fields.every(([name]) => isIdentifier(name))
         ? `[${view.fields.map(([name, item]) => `${name} |-> ${format(item)}`).join(', ')}]`
         : functionOf(view.fields);
     case 'model':

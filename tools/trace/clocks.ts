@@ -16,7 +16,8 @@ function timestamp(text: string): Clock | undefined {
 
 /** An event's vector exceeds that of every event that it depends on, so the sum of its entries is a Lamport clock. */
 function vectorSum(value: Json): Clock | undefined {
-  const counts = mapEntries(value)?.map(([, count]) => count) ?? (isObject(value) ? Object.values(value) : value);
+  const named = Array.isArray(value) ? mapEntries({ $map: value }) : mapEntries(value);
+  const counts = named?.map(([, count]) => count) ?? (isObject(value) ? Object.values(value) : value);
   if (!Array.isArray(counts) || !counts.every((count) => typeof count === 'number')) return undefined;
   return String(counts.reduce((sum, count) => sum + count, 0));
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { isIdentifier } from '../../spec/values.ts';
 import { formatField, parseField, parseSteps } from '../../trace/json.ts';
-import { isIdentifier } from './literal.ts';
 import { encodeStrings } from './strings.ts';
 
 const DEFAULT_MAX_SILENT = 2;

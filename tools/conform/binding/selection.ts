@@ -3,13 +3,13 @@ import type { FieldPath } from '../../trace/json.ts';
 /** The step of a path that stands for any key or index, as in `e.votes[n].term`. */
 export const ANY_KEY = '*';
 
-/** The parts of a value that a binding reads. */
+/** The parts of a value that a binding reads: all that lies at or below the paths. */
 export class Selection {
   private readonly whole: boolean;
   private readonly fields = new Map<string, Selection | undefined>();
   private itemSelection?: Selection;
 
-  constructor(private readonly paths: readonly FieldPath[]) {
+  constructor(readonly paths: readonly FieldPath[]) {
     this.whole = paths.some((path) => path.length === 0);
   }
 
@@ -36,10 +36,3 @@ export class Selection {
     return named ? new Selection([...named.paths, ...this.item().paths]) : this.item();
   }
 }
-
-/** Selects all that lies at or below the paths. The empty path selects everything. */
-export function selectionOf(paths: readonly FieldPath[]): Selection {
-  return new Selection(paths);
-}
-
-export const EVERYTHING = selectionOf([[]]);

@@ -2,18 +2,14 @@
 // the closing quote. Such characters travel through TLC as the text \u{hex}. So does the backslash of a text that
 // already looks like that, which keeps different strings different.
 const UNREADABLE = /[^\t\n\f\r\x20-\x5f\x61-\x7e\xa0-\xff]|\\(?=u\{)/gu;
-const ESCAPES: Record<string, string> = { '\t': 't', '\n': 'n', '\f': 'f', '\r': 'r' };
 const MAX_CODE_POINT = 0x10ffff;
 
 const codeOf = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
 
-/** Any text as a TLA+ string literal. */
-export function quoteString(text: string): string {
-  const readable = text.replace(UNREADABLE, codeOf);
-  return `"${readable.replace(/["\\\t\n\f\r]/g, (character) => `\\${ESCAPES[character] ?? character}`)}"`;
-}
+/** Any text as TLC holds it. */
+export const encodeText = (text: string) => text.replace(UNREADABLE, codeOf);
 
-/** Respells the string literals of an expression as `quoteString` would, so that they equal a trace's strings. */
+/** Respells the string literals of an expression as `encodeText` would, so that they equal a trace's strings. */
 export function encodeStrings(expression: string): string {
   return expression.replace(/"(?:[^"\\\n]|\\.)*"/g, (literal) =>
     literal.replace(/[`\u{100}-\u{10ffff}]/gu, (character) => `\\${codeOf(character)}`),

@@ -7,6 +7,7 @@ import type { HarnessCase } from '../binding/harness.ts';
 import { decodeStrings } from '../binding/strings.ts';
 import type { Blame, Diff, Mismatch, MismatchKind } from '../conform-schema.ts';
 import type { Finding, Place, RawBlame, RawDiff } from '../replay/protocol.ts';
+import { Contexts } from './context.ts';
 
 const MAX_CONJUNCT_LENGTH = 400;
 const MAX_MESSAGE_LENGTH = 700;
@@ -32,8 +33,11 @@ export function oneLine(text: string): string {
 /** Puts the engine's findings into the words of the spec and of the binding. */
 export class Narrator {
   private nodes?: Map<Place, Expression>;
+  readonly contexts: Contexts;
 
-  constructor(private readonly compiled: Compiled) {}
+  constructor(private readonly compiled: Compiled) {
+    this.contexts = new Contexts(compiled.setting.binding);
+  }
 
   causeOf(finding: Finding, event: string | undefined): Cause {
     const { compiled } = this;
@@ -42,8 +46,7 @@ export class Narrator {
     if (kind === 'unbound') return { action: compiled.labelOf(undefined), kind, message: this.whyUnbound(event) };
     const operator = finding.operator === undefined ? undefined : compiled.operator(finding.operator);
     const isCall = finding.call && kind === 'too-permissive';
-    const changes = finding.changes?.map(({ variable, ...sides }) => ({ expression: variable, ...sides }));
-    const diffs = changes?.map(decoded) ?? this.diffsOf(finding.diffs ?? []);
+    const diffs = finding.changes?.map(decoded) ?? this.diffsOf(finding.diffs ?? []);
     return {
       action: isCall
         ? (finding.call ?? '').replace(/\(.*/s, '')

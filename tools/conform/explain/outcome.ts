@@ -7,7 +7,6 @@ import type { Compiled } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';
 import type { ConformReport, Mismatch, Slack } from '../conform-schema.ts';
 import { type Reply, type ReplyOf, repliesOf } from '../replay/protocol.ts';
-import { contextOf } from './context.ts';
 import type { Narrator } from './narrator.ts';
 import { Taint } from './taint.ts';
 
@@ -141,9 +140,8 @@ export class Outcome {
   }
 
   private placeOf(index: number) {
-    const line = this.lineAt(index);
-    const context = contextOf(this.compiled.setting.binding, this.trace, line);
-    return { trace: this.trace.path, line, event: this.nameAt(index) ?? '(no name)', context };
+    const context = this.narrator.contexts.at(this.trace, index);
+    return { trace: this.trace.path, line: this.lineAt(index), event: this.nameAt(index) ?? '(no name)', context };
   }
 }
 

@@ -1,5 +1,7 @@
+import { unique } from '../../base/collections.ts';
 import { clip, plural } from '../../base/text.ts';
-import { formatValue, parseValue, type Value, type ValueView, viewOf } from '../../spec/values.ts';
+import { canonical, entriesOf, onlyIn } from '../../spec/changes.ts';
+import { formatValue, parseValue, type Value, viewOf } from '../../spec/values.ts';
 
 /** Values up to this long are easier to compare whole than by their parts. */
 const SHORT = 30;
@@ -8,32 +10,8 @@ const MOST_DIFFERENCES = 6;
 
 /** The names of the two values, such as `spec` and `trace`. */
 type Sides = readonly [string, string];
-type Entries = Map<string, Value>;
-
-/** TLC orders members and fields by when it first met their strings, so equal values can print differently. */
-function canonical(value: Value): string {
-  const view = viewOf(value);
-  if (view.kind === 'set') return `{${view.items.map(canonical).sort().join()}}`;
-  const entries = entriesOf(view);
-  return entries
-    ? `[${[...entries]
-        .map(([step, item]) => `${step}=${canonical(item)}`)
-        .sort()
-        .join()}]`
-    : formatValue(value);
-}
 
 const show = (value: Value) => clip(formatValue(value), PART_LENGTH);
-const stepOf = (key: Value) =>
-  typeof key === 'string' && /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${formatValue(key)}]`;
-
-/** Sequences and records are functions in TLA+, so all three compare by their entries. */
-function entriesOf(view: ValueView): Entries | undefined {
-  if (view.kind === 'sequence') return new Map(view.items.map((item, index) => [stepOf(index + 1), item]));
-  const pairs: [Value, Value][] | undefined =
-    view.kind === 'map' ? view.pairs : view.kind === 'record' ? view.fields : undefined;
-  return pairs && new Map(pairs.map(([key, item]) => [stepOf(key), item]));
-}
 
 function typeOf(value: Value): string {
   const view = viewOf(value);
@@ -60,11 +38,7 @@ function wholes(a: Value, b: Value, sides: Sides): string {
 }
 
 function setDifferences(a: Value[], b: Value[], sides: Sides): string[] {
-  const without = (members: Value[], others: Value[]) => {
-    const known = new Set(others.map(canonical));
-    return members.filter((member) => !known.has(canonical(member)));
-  };
-  const extras = [without(a, b), without(b, a)];
+  const extras = [onlyIn(a, b), onlyIn(b, a)];
   const shared = a.length - (extras[0]?.length ?? 0);
   const lines = extras.flatMap((members, side) =>
     members.length > 0 ? [`only ${sides[side]} has ${show({ $set: members })}`] : [],
@@ -87,14 +61,6 @@ function spliceDifference(a: Value[], b: Value[], sides: Sides): string {
   return `lengths ${a.length} and ${b.length}; from index ${head + 1}, ${middles.join(' and ')}`;
 }
 
-function entryDifferences(a: Entries, b: Entries, path: string, sides: Sides): string[] {
-  return [...new Set([...a.keys(), ...b.keys()])].flatMap((step) => {
-    const [left, right] = [a.get(step), b.get(step)];
-    if (left !== undefined && right !== undefined) return compare(left, right, path + step, sides);
-    return [`at ${path}${step}, only ${sides[left === undefined ? 1 : 0]} has a value, ${show(left ?? right ?? [])}`];
-  });
-}
-
 function compare(a: Value, b: Value, path: string, sides: Sides): string[] {
   if (canonical(a) === canonical(b)) return [];
   const here = (lines: string[]) => lines.map((line) => (path ? `at ${path}, ${line}` : line));
@@ -103,9 +69,13 @@ function compare(a: Value, b: Value, path: string, sides: Sides): string[] {
   if (left.kind === 'sequence' && right.kind === 'sequence' && left.items.length !== right.items.length) {
     return here([spliceDifference(left.items, right.items, sides)]);
   }
-  const [leftEntries, rightEntries] = [entriesOf(left), entriesOf(right)];
-  const shareKeys = leftEntries && rightEntries && [...leftEntries.keys()].some((step) => rightEntries.has(step));
-  return shareKeys ? entryDifferences(leftEntries, rightEntries, path, sides) : here([wholes(a, b, sides)]);
+  const [these, those] = [entriesOf(a), entriesOf(b)];
+  if (![...these.keys()].some((step) => those.has(step))) return here([wholes(a, b, sides)]);
+  return unique([...these.keys(), ...those.keys()]).flatMap((step) => {
+    const [own, other] = [these.get(step)?.[1], those.get(step)?.[1]];
+    if (own !== undefined && other !== undefined) return compare(own, other, path + step, sides);
+    return `at ${path}${step}, only ${sides[own === undefined ? 1 : 0]} has a value, ${show(own ?? other ?? [])}`;
+  });
 }
 
 /** How two TLA+ values differ: both whole if they are short, and otherwise only the parts that are not the same. */

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { clip } from '../../base/text.ts';
-import type { ConformReport, Diff } from '../conform-schema.ts';
-import type { Context } from '../explain/context.ts';
+import type { ConformReport, Context, Diff } from '../conform-schema.ts';
 import { differences } from './diff.ts';
 
 const VALUE_LENGTH = 300;

@@ -87,7 +87,7 @@ export interface Finding {
   /** The conjuncts with which a step assigned its variables, and the guards that a refused step passed. */
   effects?: Place[];
   guards?: RawBlame[];
-  changes?: { variable: string; spec: string; trace: string }[];
+  changes?: { expression: string; spec: string; trace: string }[];
   /** The keys of `after` that the state from which the replay goes on still gets wrong. */
   uncorrected?: string[];
   error?: string;

@@ -1,3 +1,4 @@
+import type { Random } from '../../base/random.ts';
 import { type FieldPath, type Json, parseField } from '../../trace/json.ts';
 import type { Trace } from '../../trace/read.ts';
 import { STAMPS } from '../../trace/stamps.ts';
@@ -5,7 +6,7 @@ import type { Compiled } from '../binding/compile.ts';
 import { reads } from '../binding/fields.ts';
 import type { HarnessCase, Role } from '../binding/harness.ts';
 import type { Outcome } from '../explain/outcome.ts';
-import { type Random, type Site, sitesOf } from './sites.ts';
+import { type Site, sitesOf } from './sites.ts';
 
 const MAX_SEEN_VALUES = 64;
 
@@ -107,10 +108,9 @@ export class Census {
   /** A field that only another case reads can still decide which case applies. */
   private pathsOfEvent(one: HarnessCase): FieldPath[] {
     const { harness } = this.compiled;
-    const rivals = harness.cases.filter(({ event }) => event === one.event);
     return [
       ...this.compiled.operatorsOf(one),
-      ...rivals.flatMap((rival) => this.compiled.operatorsOf(rival, 'select')),
+      ...this.compiled.casesOf(one.event).flatMap((rival) => this.compiled.operatorsOf(rival, 'select')),
       ...harness.plan.start.map(({ operator }) => this.compiled.operator(operator)),
     ].flatMap(({ fields }) => fields);
   }

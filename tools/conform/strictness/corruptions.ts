@@ -1,5 +1,6 @@
 import { groupsOf } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
+import { pick, type Random } from '../../base/random.ts';
 import type { Json } from '../../trace/json.ts';
 import type { Trace } from '../../trace/read.ts';
 import type { Compiled } from '../binding/compile.ts';
@@ -7,7 +8,7 @@ import type { Outcome } from '../explain/outcome.ts';
 import type { LineMaker } from '../replay/lines.ts';
 import type { Corruption, Line } from '../replay/protocol.ts';
 import type { Census, Spot, Stratum } from './census.ts';
-import { pick, plausibleFor, type Random, replaced, type Site, wildFor } from './sites.ts';
+import { plausibleFor, replaced, type Site, wildFor } from './sites.ts';
 
 /** Enough that a share of 90% is known to within 3 points. */
 const COMPARED_TARGET = 400;

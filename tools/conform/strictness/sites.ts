@@ -1,3 +1,4 @@
+import { pick, type Random } from '../../base/random.ts';
 import {
   type FieldPath,
   formatJson,
@@ -20,8 +21,6 @@ export interface Site {
   items?: Json[];
   isMap?: boolean;
 }
-
-export type Random = (below: number) => number;
 
 /** The sites of an event, or with `only` those of one field. */
 export function sitesOf(event: Json, only?: FieldPath): Site[] {
@@ -53,10 +52,6 @@ export function replaced(value: Json, [step, ...steps]: Site['steps'], replaceme
   return isObject(value) ? { ...value, [step]: replaced(value[step] ?? null, steps, replacement) } : value;
 }
 
-export function pick<T>(items: readonly T[], random: Random): T | undefined {
-  return items[random(items.length)];
-}
-
 /** A value that the site could have had, going by `seen`: the field's scalars, or its collections' items. */
 export function plausibleFor(site: Site, seen: Json[], random: Random): Json | undefined {
   const { value, items, isMap } = site;
@@ -84,15 +79,4 @@ export function wildFor({ value, items, isMap }: Site, seen: Json[]): Json {
   if (typeof value === 'boolean') return !value;
   if (typeof value === 'string') return `${value}~`;
   return Math.max(0, ...[value, ...seen].filter((other) => typeof other === 'number')) + 1;
-}
-
-/** The mulberry32 generator. */
-export function seededRandom(seed: number): Random {
-  let state = seed | 0;
-  return (below) => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return Math.floor((((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32) * below);
-  };
 }

@@ -1,15 +1,15 @@
 import { groupBy, groupsOf } from '../../base/collections.ts';
+import { seededRandom } from '../../base/random.ts';
 import { clip } from '../../base/text.ts';
 import { formatField, formatJson } from '../../trace/json.ts';
 import { namesIn } from '../binding/expressions.ts';
-import { selectionOf } from '../binding/selection.ts';
+import { project } from '../binding/projection.ts';
+import { Selection } from '../binding/selection.ts';
 import type { Strictness, Tally } from '../conform-schema.ts';
 import type { Ask } from '../replay/engine.ts';
-import { project } from '../replay/lines.ts';
 import { repliesOf } from '../replay/protocol.ts';
 import { Census, type Stratum } from './census.ts';
 import { Corrupter, type Replayed, type Trial } from './corruptions.ts';
-import { seededRandom } from './sites.ts';
 
 const DEFAULT_SEED = 1;
 const MAX_VALUE_LENGTH = 200;
@@ -120,7 +120,7 @@ function variablesOf({ compiled, traces, outcomes }: Replayed): Pick<Strictness,
       met.set(key.text, values);
       const chosen = compiled.operatorsOf(compiled.caseOf(id), 'select').flatMap(({ fields }) => fields);
       const usesChoice = namesIn(recorded.text).some((name) => recorded.params.slice(1).includes(name));
-      const selection = selectionOf([...recorded.fields, ...(usesChoice ? chosen : [])]);
+      const selection = new Selection([...recorded.fields, ...(usesChoice ? chosen : [])]);
       events.some(({ value }) => values.add(recorded.text + formatJson(project(value, selection))).size > 1);
       const { read, primed } = compiled.accessOf([key.definition.body]);
       for (const name of [...read, ...primed]) keysOf.set(name, [...(keysOf.get(name) ?? []), key.text]);

@@ -85,7 +85,7 @@ final class Attempt {
   boolean unfinished;
 
   final Evaluator evaluator;
-  private final Plan plan;
+  final Plan plan;
   private OpDefNode evaluating;
 
   private Attempt(Plan plan, Plan.Case explanation, Candidate from, List<Value> arguments) {

@@ -32,10 +32,6 @@ final class Blame {
     return blame.show(bound.setTerm(), bound.set()).showNearest(value, bound.set());
   }
 
-  static Blame otherArgument(Term call, Term argument, Value passed, Value given) {
-    return at(call).show(argument, passed).show("the binding's argument", given);
-  }
-
   Blame negated() {
     negated = true;
     return this;

@@ -17,15 +17,23 @@ final class Corruptions {
 
   /** In the copy, `lines` stand for the `count` lines from index `from`. */
   private static final class Copy {
-    int id;
-    int from;
-    int count;
-    List<Plan.Line> lines;
+    final int id;
+    final int from;
+    final int count;
+    final List<Plan.Line> lines;
 
     /** The index of the true line at which the copy first can differ. */
-    int branchesAt;
+    final int branchesAt;
 
     List<Candidate> candidates;
+
+    Copy(Plan plan, Json json) {
+      id = json.number("id");
+      from = json.number("from");
+      count = json.number("count");
+      lines = json.get("lines").map(line -> plan.lineOf(from, line));
+      branchesAt = lines.stream().mapToInt(Plan.Line::opens).min().orElse(from);
+    }
   }
 
   private final Plan plan;
@@ -41,7 +49,7 @@ final class Corruptions {
 
   void run(Json corruptions, Checkpoints checkpoints) {
     TreeMap<Integer, List<Copy>> waiting =
-        corruptions.map(this::copyOf).stream()
+        corruptions.map(json -> new Copy(plan, json)).stream()
             .collect(
                 Collectors.groupingBy(copy -> copy.branchesAt, TreeMap::new, Collectors.toList()));
     while (replay.position < replay.lines.size() && !(waiting.isEmpty() && running.isEmpty())) {
@@ -55,16 +63,6 @@ final class Corruptions {
       boolean matched = replay.step();
       running.removeIf(copy -> isDecided(copy, index, matched));
     }
-  }
-
-  private Copy copyOf(Json json) {
-    Copy copy = new Copy();
-    copy.id = json.number("id");
-    copy.from = json.number("from");
-    copy.count = json.number("count");
-    copy.lines = json.get("lines").map(line -> plan.lineOf(copy.from, line));
-    copy.branchesAt = copy.lines.stream().mapToInt(Plan.Line::opens).min().orElse(copy.from);
-    return copy;
   }
 
   private boolean isDecided(Copy copy, int index, boolean trueLineMatched) {
@@ -88,14 +86,9 @@ final class Corruptions {
   }
 
   private void take(Copy copy, Plan.Line line) {
-    List<Plan.Line> open =
-        replay.openAt(line.index()).stream()
-            .map(
-                later ->
-                    later.index() == copy.from && copy.lines.size() == 1
-                        ? copy.lines.get(0)
-                        : later)
-            .toList();
+    List<Plan.Line> open = new ArrayList<>(replay.openAt(line.index()));
+    if (copy.lines.size() == 1)
+      open.replaceAll(one -> one.index() == copy.from ? copy.lines.get(0) : one);
     List<Candidate> from = plan.windows ? replay.startsAt(line) : copy.candidates;
     copy.candidates = new Search(plan, Search.Witness.NONE, line, open).advance(from, failed -> {});
   }

@@ -1,17 +1,18 @@
 package tlafit.conform;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.SemanticNode;
 
-/** Says why a line has no explanation, from the failed attempt that came closest. */
-final class Diagnosis {
+/** Says why an attempt does not explain its line. */
+record Diagnosis(Attempt attempt) {
   private static final int MAX_ALTERNATIVES = 4;
 
   /**
@@ -20,18 +21,6 @@ final class Diagnosis {
   private static final int MAX_DEEP_ATTEMPTS = 50;
 
   private static final int MAX_MESSAGE_LENGTH = 4000;
-
-  /**
-   * How close an attempt came within its stage, and its description, which is made only for the
-   * closest.
-   */
-  private record Finding(Attempt attempt, int closeness, Supplier<Fields> description) {}
-
-  private final Plan plan;
-
-  Diagnosis(Plan plan) {
-    this.plan = plan;
-  }
 
   /**
    * The attempts that got furthest. An error past `when` comes first, since it may hide a match.
@@ -50,174 +39,152 @@ final class Diagnosis {
   }
 
   /** What is wrong with the closest of attempts that got equally far. */
-  Fields describe(List<Attempt> furthest) {
+  static Fields ofClosest(List<Attempt> furthest) {
     int limit = furthest.get(0).stage == Attempt.Stage.WHEN ? furthest.size() : MAX_DEEP_ATTEMPTS;
-    Finding closest =
-        furthest.stream()
-            .limit(limit)
-            .map(this::examine)
-            .reduce((best, finding) -> finding.closeness > best.closeness ? finding : best)
-            .orElseThrow();
-    Attempt attempt = closest.attempt;
-    Fields description = closest.description.get();
-    description.put("case", attempt.explanation.id());
-    description.put("stage", attempt.stage.name());
-    if (!attempt.calls.isEmpty()) description.putIfAbsent("call", attempt.calls.get(0).toString());
-    return description;
+    TreeMap<Integer, Attempt> byCloseness = new TreeMap<>();
+    for (Attempt one : furthest.subList(0, Math.min(limit, furthest.size()))) {
+      byCloseness.putIfAbsent(furthest.size() == 1 ? 0 : new Diagnosis(one).closeness(), one);
+    }
+    Attempt closest = byCloseness.lastEntry().getValue();
+    Fields description = new Diagnosis(closest).describe();
+    if (!closest.calls.isEmpty()) description.putIfAbsent("call", closest.calls.get(0).toString());
+    return description.with("case", closest.explanation.id()).with("stage", closest.stage.name());
   }
 
-  private Finding examine(Attempt attempt) {
-    if (attempt.fault != null) return new Finding(attempt, 0, () -> error(attempt));
+  /** How close the attempt came within its stage. */
+  private int closeness() {
+    if (attempt.fault != null) return 0;
     return switch (attempt.stage) {
-      case WHEN -> notApplicable(attempt);
-      case BEFORE -> {
-        List<Difference> differences = Difference.before(attempt);
-        yield new Finding(
-            attempt, -differences.size(), () -> Fields.of("diffs", Difference.json(differences)));
-      }
-      case ACTION -> disabled(attempt);
-      case UNCHANGED, AFTER -> wrongEffect(attempt);
-      case REFUSES, MATCHED -> new Finding(attempt, 0, () -> tooPermissive(attempt));
+      case WHEN -> hasNoChoice() ? 1 : whenMiss().closeness() + chosen();
+      case BEFORE -> -Difference.before(attempt).size();
+      case ACTION -> stops().stream().mapToInt(Walk.Stop::progress).max().orElse(0);
+      case UNCHANGED, AFTER -> -Difference.after(attempt, closestRun().end()).size();
+      case REFUSES, MATCHED -> 0;
     };
   }
 
-  private Finding notApplicable(Attempt attempt) {
-    List<OpDefNode> choose = attempt.explanation.choose();
-    int chosen = attempt.arguments.size() - 1;
-    if (chosen < choose.size() && attempt.veto == null) {
-      return new Finding(attempt, 1, () -> Fields.of("operator", nameOf(choose.get(chosen))));
-    }
+  private Fields describe() {
+    if (attempt.fault != null) return error();
+    return switch (attempt.stage) {
+      case WHEN -> notApplicable();
+      case BEFORE -> wrongPrestate();
+      case ACTION -> disabled();
+      case UNCHANGED, AFTER -> wrongEffect();
+      case REFUSES, MATCHED -> tooPermissive();
+    };
+  }
+
+  private int chosen() {
+    return attempt.arguments.size() - 1;
+  }
+
+  private boolean hasNoChoice() {
+    return chosen() < attempt.explanation.choose().size() && attempt.veto == null;
+  }
+
+  private Explainer.Miss whenMiss() {
+    Term when = attempt.veto != null ? attempt.veto : attempt.term(attempt.explanation.when());
+    return explainer(null).miss(when);
+  }
+
+  private Fields notApplicable() {
+    if (hasNoChoice()) return Fields.of(attempt.explanation.choose().get(chosen()));
     OpDefNode when = attempt.explanation.when();
-    Explainer.Miss miss =
-        new Explainer(plan.evaluator, attempt.state, null)
-            .miss(attempt.veto != null ? attempt.veto : attempt.term(when));
-    return new Finding(
-        attempt,
-        miss.closeness() + chosen,
-        () -> {
-          Blame blame = miss.blame().get();
-          for (int i = 1; i <= chosen; i++) {
-            blame.show("the nearest " + when.getParams()[i].getName(), attempt.arguments.get(i));
-          }
-          return Fields.of("operator", nameOf(when)).with("blame", blame.json());
-        });
-  }
-
-  private Finding disabled(Attempt attempt) {
-    if (attempt.unfinished) {
-      return new Finding(
-          attempt, 0, () -> Fields.of("operator", nameOf(attempt.explanation.until())));
+    Blame blame = whenMiss().blame().get();
+    for (int i = 1; i <= chosen(); i++) {
+      blame.show("the nearest " + when.getParams()[i].getName(), attempt.arguments.get(i));
     }
-    List<Map.Entry<Walk.Call, Walk.Stop>> stops = new ArrayList<>();
-    for (Walk.Call call : attempt.calls) {
-      for (Walk.Stop stop : Walk.deep(plan, attempt.state, call, Set.of()).stops) {
-        stops.add(Map.entry(call, stop));
-      }
+    return Fields.of(when).with("blame", blame.json());
+  }
+
+  private Fields wrongPrestate() {
+    return Fields.of("diffs", Difference.json(Difference.before(attempt)));
+  }
+
+  /** Where the action's branches ended, the furthest first. None if only `until` is to blame. */
+  private List<Walk.Stop> stops() {
+    return attempt.calls.stream()
+        .filter(call -> !attempt.unfinished)
+        .flatMap(call -> Walk.deep(attempt.plan, attempt.state, call, Set.of()).stops.stream())
+        .sorted(Comparator.comparingInt(stop -> -stop.progress()))
+        .toList();
+  }
+
+  private Fields disabled() {
+    if (attempt.unfinished) return Fields.of(attempt.explanation.until());
+    Set<SemanticNode> seen = new HashSet<>();
+    List<Walk.Stop> stops = stops().stream().filter(stop -> seen.add(stop.node())).toList();
+    if (stops.isEmpty()) return Fields.of(attempt.explanation.action());
+    Stream<Walk.Stop> others = stops.stream().skip(1).limit(MAX_ALTERNATIVES);
+    return stops.get(0).json().with("alternatives", others.map(Walk.Stop::json).toList());
+  }
+
+  private Attempt.Run closestRun() {
+    return Collections.min(
+        attempt.rejected,
+        Comparator.comparingInt(run -> Difference.after(attempt, run.end()).size()));
+  }
+
+  private Fields wrongEffect() {
+    Attempt.Run run = closestRun();
+    for (Difference one : Difference.after(attempt, run.end())) {
+      if (!one.isExpectation()) continue;
+      Blame blame = explainer(run.end()).whyFalse(attempt.term(one.operator()));
+      return ending(run).withAll(Fields.of(one.operator())).with("blame", blame.json());
     }
-    if (stops.isEmpty()) {
-      return new Finding(
-          attempt, 0, () -> Fields.of("operator", nameOf(attempt.explanation.action())));
-    }
-    stops.sort(Comparator.comparingInt(stop -> -stop.getValue().progress()));
-    return new Finding(
-        attempt,
-        stops.get(0).getValue().progress(),
-        () -> {
-          Set<SemanticNode> seen = new HashSet<>();
-          List<Fields> all =
-              stops.stream()
-                  .map(Map.Entry::getValue)
-                  .filter(stop -> seen.add(stop.node()))
-                  .limit(1 + MAX_ALTERNATIVES)
-                  .map(Diagnosis::json)
-                  .toList();
-          Fields description = all.get(0);
-          description.put("call", stops.get(0).getKey().toString());
-          description.put("alternatives", all.subList(1, all.size()));
-          return description;
-        });
+    return ending(run);
   }
 
-  private static Fields json(Walk.Stop stop) {
-    return Fields.of("leaf", stop.leaf()).with("blame", stop.blame().get().json());
+  /** How a run's end differs from the line, and the conjuncts that led there. */
+  Fields ending(Attempt.Run run) {
+    Fields diffs = Fields.of("diffs", Difference.json(Difference.after(attempt, run.end())));
+    if (run.call() == null) return diffs;
+    Stream<Term> effects = inDetail(run).effects().stream();
+    return diffs
+        .withAll(stepOf(run))
+        .with("effects", effects.map(effect -> Term.placeOf(effect.node())).toList());
   }
 
-  private Finding wrongEffect(Attempt attempt) {
-    Attempt.Run run = Difference.closestRun(attempt, attempt.rejected);
-    List<Difference> differences = Difference.after(attempt, run.end());
-    return new Finding(
-        attempt,
-        -differences.size(),
-        () -> {
-          Fields description = describe(run);
-          description.put("diffs", Difference.json(differences));
-          differences.stream()
-              .filter(Difference::isExpectation)
-              .findFirst()
-              .ifPresent(
-                  expectation -> {
-                    Explainer explainer = new Explainer(plan.evaluator, attempt.state, run.end());
-                    description.put("operator", nameOf(expectation.operator()));
-                    description.put(
-                        "blame", explainer.whyFalse(attempt.term(expectation.operator())).json());
-                  });
-          return description;
-        });
+  private static Fields stepOf(Attempt.Run run) {
+    return Fields.of("call", run.call().toString()).with("leaf", run.last().leaf());
   }
 
-  Fields describe(Attempt.Run run) {
-    if (run.call() == null) return new Fields();
-    List<String> effects =
-        Walk.inDetail(plan, run.call(), run.last()).effects().stream()
-            .map(effect -> Term.placeOf(effect.node()))
-            .toList();
-    return Fields.of("call", run.call().toString())
-        .with("leaf", run.last().leaf())
-        .with("effects", effects);
+  /** A run's last step as a deep walk sees it, conjunct by conjunct. */
+  private Walk.Step inDetail(Attempt.Run run) {
+    Walk.Step step = run.last();
+    return Walk.deep(attempt.plan, step.from(), run.call(), Set.of()).steps.stream()
+        .filter(other -> other.leaf().equals(step.leaf()) && !other.to().changedSince(step.to()))
+        .findFirst()
+        .orElse(step);
   }
 
-  private Fields tooPermissive(Attempt attempt) {
+  private Fields tooPermissive() {
     Attempt.Run run = attempt.allowed;
-    State end = run.end();
-    Explainer explainer = new Explainer(plan.evaluator, attempt.state, null);
-    Fields description = Fields.of("call", run.call().toString()).with("leaf", run.last().leaf());
-    List<Term> guards = Walk.inDetail(plan, run.call(), run.last()).guards();
-    description.put(
-        "guards", guards.stream().map(guard -> explainer.operands(guard).json()).toList());
-    description.put(
-        "changes",
-        end.variablesThatDifferFrom(attempt.state).stream()
-            .map(
-                i ->
-                    Fields.of("variable", State.nameOf(i))
-                        .with("spec", Values.whole(end.get(i)))
-                        .with("trace", Values.whole(attempt.state.get(i))))
-            .toList());
-    return description;
+    List<Fields> changes = new ArrayList<>();
+    for (int variable : run.end().variablesThatDifferFrom(attempt.state)) {
+      changes.add(
+          Fields.of("expression", State.nameOf(variable))
+              .with("spec", Values.whole(run.end().get(variable)))
+              .with("trace", Values.whole(attempt.state.get(variable))));
+    }
+    Stream<Blame> guards = inDetail(run).guards().stream().map(explainer(null)::operands);
+    return stepOf(run).with("guards", guards.map(Blame::json).toList()).with("changes", changes);
   }
 
-  Fields error(Attempt attempt) {
+  Fields error() {
     Attempt.Fault fault = attempt.fault;
-    Fields description = Fields.of("error", Values.clip(fault.message(), MAX_MESSAGE_LENGTH));
+    Fields error = Fields.of("error", Values.clip(fault.message(), MAX_MESSAGE_LENGTH));
     if (fault.call() != null) {
-      description.put("call", fault.call().toString());
-      Walk.deep(plan, fault.state(), fault.call(), Set.of())
-          .firstError()
-          .ifPresent(stop -> description.putAll(json(stop)));
-      return description;
+      Walk walk = Walk.deep(attempt.plan, fault.state(), fault.call(), Set.of());
+      walk.firstError().ifPresent(stop -> error.putAll(stop.json()));
+      return error.with("call", fault.call().toString());
     }
-    description.put("operator", nameOf(fault.operator()));
-    if (attempt.stage == Attempt.Stage.BEFORE) {
-      description.put("diffs", Difference.json(Difference.before(attempt)));
-    } else if (!attempt.rejected.isEmpty()) {
-      Attempt.Run run = Difference.closestRun(attempt, attempt.rejected);
-      description.putAll(describe(run));
-      description.put("diffs", Difference.json(Difference.after(attempt, run.end())));
-    }
-    return description;
+    error.putAll(Fields.of(fault.operator()));
+    if (attempt.stage == Attempt.Stage.BEFORE) return error.withAll(wrongPrestate());
+    return attempt.rejected.isEmpty() ? error : error.withAll(ending(closestRun()));
   }
 
-  static String nameOf(OpDefNode operator) {
-    return operator.getName().toString();
+  private Explainer explainer(State next) {
+    return new Explainer(attempt.evaluator, attempt.state, next);
   }
 }

@@ -1,7 +1,6 @@
 package tlafit.conform;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import tla2sany.semantic.OpDefNode;
 import tlc2.value.impl.BoolValue;
@@ -38,18 +37,12 @@ record Difference(OpDefNode operator, Value spec, Value trace, boolean isExpecta
     return differences;
   }
 
-  static Attempt.Run closestRun(Attempt attempt, List<Attempt.Run> runs) {
-    return runs.stream()
-        .min(Comparator.comparingInt(run -> after(attempt, run.end()).size()))
-        .orElseThrow();
-  }
-
   static List<Fields> json(List<Difference> differences) {
     return differences.stream()
         .filter(difference -> difference.spec != null && difference.trace != null)
         .map(
             one ->
-                Fields.of("operator", Diagnosis.nameOf(one.operator))
+                Fields.of(one.operator)
                     .with("isExpectation", one.isExpectation)
                     .with("spec", Values.whole(one.spec))
                     .with("trace", Values.whole(one.trace)))

@@ -27,13 +27,11 @@ import util.ToolIO;
  * corruptions of the traces. tools/conform/replay/protocol.ts describes requests and replies.
  */
 public final class Engine implements Launcher.Job {
-  private static final int VARYING_SAMPLE = 200;
   private static final Consumer<Fields> NOWHERE = record -> {};
 
   private final Map<String, Checkpoints> replayed = new HashMap<>();
   private Consumer<Object> replies;
   private Plan plan;
-  private Starts starts;
   private volatile Replay current;
 
   @Override
@@ -42,7 +40,12 @@ public final class Engine implements Launcher.Job {
     // Nobody reads what the spec prints.
     ToolIO.out = ToolIO.err = new PrintStream(OutputStream.nullOutputStream());
     System.setOut(ToolIO.out);
-    serve(request);
+    try {
+      if (plan == null && !load(request)) return 0;
+      for (Json trace : request.get("traces").map(one -> one)) serve(trace, request);
+    } catch (Starts.Failure failure) {
+      reply(failure.json.with("type", "noStart"));
+    }
     return 0;
   }
 
@@ -56,43 +59,33 @@ public final class Engine implements Launcher.Job {
     replies.accept(record);
   }
 
-  private void serve(Json request) throws IOException {
-    try {
-      if (plan == null && !load(request)) return;
-      for (Json trace : request.get("traces").map(one -> one)) {
-        current = null;
-        reply(Fields.of("type", "trace").with("index", trace.number("index")));
-        String file = trace.text("file");
-        if (trace.has("corruptions")) corrupt(replayed.get(file), trace.get("corruptions"));
-        else if (trace.has("inspect")) inspect(read(file), trace.get("inspect"));
-        else check(file, request);
-      }
-    } catch (Starts.Failure failure) {
-      String operator = failure.operator == null ? null : Diagnosis.nameOf(failure.operator);
-      reply(
-          Fields.of("type", "noStart")
-              .with("operator", operator)
-              .with("error", failure.getMessage()));
-    }
+  private void serve(Json trace, Json request) throws IOException {
+    current = null;
+    reply(Fields.of("type", "trace").with("index", trace.number("index")));
+    String file = trace.text("file");
+    if (trace.has("corruptions")) corrupt(replayed.get(file), trace.get("corruptions"));
+    else if (trace.has("inspect")) inspect(read(file), trace.get("inspect"));
+    else check(file, request);
   }
 
   private boolean load(Json request) {
     Json json = request.get("plan");
     FP64.Init(0);
+    Evaluator evaluator;
     try {
       String module = json.text("module");
-      FastTool tool = new FastTool(module, module, Modules.of(request));
-      plan = new Plan(tool, json);
+      evaluator =
+          new Evaluator(new FastTool(module, module, Modules.of(request)), json.text("both"));
     } catch (RuntimeException | StackOverflowError error) {
       reply(Fields.of("type", "notLoaded").with("error", Evaluator.messageOf(error)));
       return false;
     }
-    for (ExprNode assumption : plan.evaluator.tool.getAssumptions()) {
+    plan = new Plan(evaluator, json);
+    for (ExprNode assumption : evaluator.tool.getAssumptions()) {
       if (!isTrue(assumption)) {
         reply(Fields.of("type", "assumption").with("at", Term.placeOf(assumption)));
       }
     }
-    starts = new Starts(plan);
     return true;
   }
 
@@ -120,7 +113,7 @@ public final class Engine implements Launcher.Job {
     if (request.flag("thorough")) replayed.put(file, checkpoints);
     Properties properties = new Properties(plan, request.get("properties"), this::reply);
     Observer observer = new Observer(plan, properties, request.flag("thorough"), this::reply);
-    Replay replay = current = new Replay(plan, starts, lines, observer, properties, this::reply);
+    Replay replay = current = new Replay(plan, lines, observer, properties, this::reply);
     try {
       while (replay.position < lines.size()) {
         if (request.flag("thorough")) checkpoints.offer(replay);
@@ -128,12 +121,7 @@ public final class Engine implements Launcher.Job {
       }
     } catch (Search.Overflow overflow) {
       replay.commit();
-      reply(
-          Fields.of("type", "overflow")
-              .with("line", replay.position)
-              .with("limit", Search.MAX_CANDIDATES)
-              .with("case", overflow.silentCase)
-              .with("variables", varying(List.copyOf(overflow.candidates))));
+      reply(overflow.json.with("line", replay.position));
     }
     properties.finish();
     reply(
@@ -142,21 +130,9 @@ public final class Engine implements Launcher.Job {
             .with("candidates", replay.mostCandidates));
   }
 
-  private static Set<String> varying(List<Candidate> candidates) {
-    Set<String> variables = new TreeSet<>();
-    for (int i = 0; i < candidates.size(); i += candidates.size() / VARYING_SAMPLE + 1) {
-      candidates
-          .get(i)
-          .state()
-          .variablesThatDifferFrom(candidates.get(0).state())
-          .forEach(one -> variables.add(State.nameOf(one)));
-    }
-    return variables;
-  }
-
   private Replay unobserved(List<Plan.Line> lines, Consumer<Fields> reply) {
     Properties none = new Properties(plan, new Json(null), NOWHERE);
-    return current = new Replay(plan, starts, lines, Search.Witness.NONE, none, reply);
+    return current = new Replay(plan, lines, Search.Witness.NONE, none, reply);
   }
 
   private void corrupt(Checkpoints checkpoints, Json corruptions) {
@@ -172,39 +148,29 @@ public final class Engine implements Launcher.Job {
     Replay replay = unobserved(lines, this::reply);
     Plan.Line line = lines.get(question.number("line"));
     OpDefNode operator = plan.evaluator.definition(question.text("operator"));
+    Term asked = plan.evaluator.call(operator, List.of(line.event()));
     try {
       if (plan.windows) replay.position = line.index();
       while (replay.position < line.index()) replay.step();
-      Set<String> before =
-          values(operator, line, plan.windows ? replay.startsAt(line) : replay.candidates);
+      Set<String> before = values(asked, plan.windows ? replay.startsAt(line) : replay.candidates);
       replay.step();
       reply(
           Fields.of("type", "values")
               .with("before", before)
-              .with("after", values(operator, line, replay.candidates)));
+              .with("after", values(asked, replay.candidates)));
     } catch (Search.Overflow overflow) {
-      reply(
-          Fields.of("type", "overflow")
-              .with("line", replay.position)
-              .with("limit", Search.MAX_CANDIDATES)
-              .with("variables", List.of()));
+      reply(overflow.json);
     }
   }
 
-  private Set<String> values(OpDefNode operator, Plan.Line line, List<Candidate> candidates) {
+  private Set<String> values(Term question, List<Candidate> candidates) {
     Set<String> values = new TreeSet<>();
     for (Candidate candidate : candidates) {
       if (candidate.doubts() > candidates.get(0).doubts()) continue;
       try {
-        values.add(
-            Values.whole(
-                plan.evaluator.value(
-                    plan.evaluator.call(operator, List.of(line.event())), candidate.state())));
+        values.add(Values.whole(plan.evaluator.value(question, candidate.state())));
       } catch (RuntimeException | StackOverflowError error) {
-        reply(
-            Fields.of("type", "fault")
-                .with("line", line.index())
-                .with("error", Evaluator.messageOf(error)));
+        reply(Fields.of("type", "fault").with("error", Evaluator.messageOf(error)));
       }
     }
     return values;

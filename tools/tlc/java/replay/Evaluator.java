@@ -135,10 +135,9 @@ final class Evaluator {
    * What a name stands for, a definition's body or a parameter's argument. Null for anything else.
    */
   Term expand(Term term) {
-    Object meaning = meaningOf(term);
-    if (meaning instanceof LazyValue argument) return term.at(argument.expr).in(argument.con);
-    if (!(meaning instanceof OpDefNode callee)
-        || callee.getKind() != ASTConstants.UserDefinedOpKind) return null;
+    if (meaningOf(term) instanceof LazyValue argument) return term.at(argument);
+    OpDefNode callee = calleeOf(term);
+    if (callee == null) return null;
     Context context = tool.getOpContext(callee, term.application().getArgs(), term.context(), true);
     return new Term(callee.getBody(), context, scopeInside(term, callee));
   }
@@ -173,7 +172,7 @@ final class Evaluator {
     Term term = unwrap(given);
     if (term != given) return acts(term);
     Object meaning = meaningOf(term);
-    if (meaning instanceof LazyValue argument) return acts(term.at(argument.expr).in(argument.con));
+    if (meaning instanceof LazyValue argument) return acts(term.at(argument));
     if (meaning instanceof OpDefNode callee && callee.getLevel() >= LevelConstants.ActionLevel) {
       return true;
     }

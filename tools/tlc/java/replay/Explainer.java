@@ -113,14 +113,8 @@ record Explainer(Evaluator evaluator, State state, State next) {
   }
 
   private void showOperands(Term term, Blame blame, int depth) {
-    if (!(term.node() instanceof OpApplNode application) || depth > MAX_OPERAND_DEPTH) return;
-    boolean binds =
-        application.getBdedQuantSymbolLists() != null
-            && application.getBdedQuantSymbolLists().length > 0;
-    List<Term> operands =
-        binds
-            ? List.of(application.getBdedQuantBounds()).stream().map(term::at).toList()
-            : term.arguments();
+    if (!(term.node() instanceof OpApplNode) || depth > MAX_OPERAND_DEPTH) return;
+    List<Term> operands = term.sets().isEmpty() ? term.arguments() : term.sets();
     for (Term operand : operands) {
       if (!(operand.node() instanceof OpApplNode)) continue;
       Value value = valueOf(operand);

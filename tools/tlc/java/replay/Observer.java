@@ -135,16 +135,8 @@ final class Observer implements Search.Witness {
     return attempt.rejected.stream()
         .filter(stray -> stray.call() == run.call())
         .findFirst()
-        .map(stray -> slack(line, attempt, stray))
+        .map(stray -> new Diagnosis(attempt).ending(stray).with("type", "slack").with("line", line))
         .orElse(null);
-  }
-
-  private Fields slack(int line, Attempt attempt, Attempt.Run stray) {
-    return new Diagnosis(plan)
-        .describe(stray)
-        .with("type", "slack")
-        .with("line", line)
-        .with("diffs", Difference.json(Difference.after(attempt, stray.end())));
   }
 
   /**
@@ -153,8 +145,9 @@ final class Observer implements Search.Witness {
    */
   private void findExercisedGuards(State state, Walk.Call call, List<State> ends) {
     for (Walk.Stop stop : Walk.deep(plan, state, call, Set.of()).stops) {
-      if (!stop.waivable() || stop.leaf() == null) continue;
-      String guard = stop.leaf() + " " + stop.node().getUid();
+      String leaf = stop.branch().leaf();
+      if (!stop.waivable() || leaf == null) continue;
+      String guard = leaf + " " + stop.node().getUid();
       if (exercised.contains(guard)) continue;
       Walk without = Walk.deep(plan, state, call, Set.of(stop.node()));
       if (without.firstError().isEmpty()
@@ -162,9 +155,7 @@ final class Observer implements Search.Witness {
               .noneMatch(step -> ends.stream().allMatch(step.to()::changedSince))) continue;
       exercised.add(guard);
       reply.accept(
-          Fields.of("type", "guard")
-              .with("leaf", stop.leaf())
-              .with("at", Term.placeOf(stop.node())));
+          Fields.of("type", "guard").with("leaf", leaf).with("at", Term.placeOf(stop.node())));
     }
   }
 
@@ -173,7 +164,7 @@ final class Observer implements Search.Witness {
     Object source =
         attempt.fault.call() == null ? attempt.fault.operator() : attempt.fault.call().name();
     if (faulty.size() == MAX_FAULTS || !faulty.add(source)) return;
-    Fields fault = new Diagnosis(plan).error(attempt).with("type", "fault");
+    Fields fault = new Diagnosis(attempt).error().with("type", "fault");
     reply.accept(fault.with("line", line).with("case", attempt.explanation.id()));
   }
 }

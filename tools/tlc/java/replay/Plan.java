@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Set;
 import tla2sany.semantic.OpDefNode;
 import tlafit.Json;
-import tlc2.tool.impl.FastTool;
 import tlc2.value.impl.Value;
 
 /** The binding, with each of its expressions as an operator of the generated harness. */
@@ -28,9 +27,6 @@ final class Plan {
       List<OpDefNode> expect,
       boolean ignore) {}
 
-  /** A variable's start: the operator's value, or any member of it. */
-  record Start(int variable, OpDefNode operator, boolean anyMember) {}
-
   /**
    * An event of a trace, with no cases if it is unbound. One that spans an interval may take effect
    * as early as just before the line at index `opens`, but not before the one at `follows`.
@@ -45,13 +41,12 @@ final class Plan {
   final List<List<Case>> events;
   final List<Case> silent;
   final int maxSilent;
-  final List<Start> start;
-  final boolean usesInit;
+  final Starts starts;
   final boolean windows;
   private final Value nothing;
 
-  Plan(FastTool tool, Json json) {
-    evaluator = new Evaluator(tool, json.text("both"));
+  Plan(Evaluator evaluator, Json json) {
+    this.evaluator = evaluator;
     structure = new Structure(evaluator);
     next = evaluator.call(operator(json, "next"), List.of());
     nextName = json.text("nextName");
@@ -59,15 +54,7 @@ final class Plan {
     events = json.get("events").map(cases -> cases.map(this::caseOf));
     silent = json.get("silent").map(this::caseOf);
     maxSilent = json.number("maxSilent");
-    start =
-        json.get("start")
-            .map(
-                one ->
-                    new Start(
-                        State.indexOf(one.text("variable")),
-                        operator(one, "operator"),
-                        one.flag("anyMember")));
-    usesInit = json.flag("usesInit");
+    starts = new Starts(evaluator, json);
     windows = json.flag("windows");
     nothing = evaluator.value(evaluator.call(operator(json, "nothing"), List.of()), null);
   }

@@ -57,7 +57,7 @@ final class Properties {
         if (!every(check.formula, check.isInvariant, part, null)) check.parts.add(part);
       }
       // With `start`, a trace begins in the middle of a behaviour.
-      if (!plan.start.isEmpty()) check.parts.remove(Part.FIRST_STATE);
+      if (!plan.starts.areInitial()) check.parts.remove(Part.FIRST_STATE);
       checks.add(check);
     }
   }
@@ -107,8 +107,8 @@ final class Properties {
   }
 
   /**
-   * Whether each such part of a formula holds. Without `holds`, none does, which tells whether there
-   * is one. `always` says that the formula stands under a `[]`.
+   * Whether each such part of a formula holds. Without `holds`, none does, which tells whether
+   * there is one. `always` says that the formula stands under a `[]`.
    */
   private boolean every(Term formula, boolean always, Part part, Predicate<Term> holds) {
     Term term = evaluator.unwrap(formula);

@@ -9,7 +9,8 @@ import tla2sany.semantic.SemanticNode;
 
 /**
  * Guesses the states that the code was in after a line that did not match, so that the check can go
- * on. A guess believes the line. Where the spec had a step, one with a doubt more believes the spec.
+ * on. A guess believes the line. Where the spec had a step, one with a doubt more believes the
+ * spec.
  */
 record Recovery(Plan plan) {
   private static final int MAX_WAIVED_GUARDS = 4;

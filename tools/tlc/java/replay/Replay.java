@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * Follows one trace line by line, with every state that explains it so far, and goes on after a
@@ -34,7 +33,6 @@ final class Replay {
   int position;
   int mostCandidates;
   private final Plan plan;
-  private final Starts starts;
   private final Search.Witness witness;
   private final Properties properties;
   private final Consumer<Fields> reply;
@@ -44,13 +42,11 @@ final class Replay {
 
   Replay(
       Plan plan,
-      Starts starts,
       List<Plan.Line> lines,
       Search.Witness witness,
       Properties properties,
       Consumer<Fields> reply) {
     this.plan = plan;
-    this.starts = starts;
     this.lines = lines;
     this.witness = witness;
     this.properties = properties;
@@ -67,15 +63,12 @@ final class Replay {
   }
 
   List<Candidate> startsAt(Plan.Line line) {
-    return starts.at(line).stream()
-        .map(
-            state ->
-                new Candidate(
-                    state,
-                    Set.of(),
-                    0,
-                    Trail.start().then(properties.brokenAtStart(line.index(), state))))
-        .toList();
+    List<Candidate> starts = new ArrayList<>();
+    for (State state : plan.starts.at(line)) {
+      Trail trail = Trail.start().then(properties.brokenAtStart(line.index(), state));
+      starts.add(new Candidate(state, Set.of(), 0, trail));
+    }
+    return starts;
   }
 
   /** Takes the next line, and says whether it matched. */
@@ -94,12 +87,7 @@ final class Replay {
     } catch (Starts.Failure failure) {
       candidates = List.of();
       if (line.cases().stream().allMatch(one -> one.ignore() && one.when() == null)) return true;
-      String operator = Diagnosis.nameOf(failure.operator);
-      reply.accept(
-          Fields.of("type", "mismatch")
-              .with("line", line.index())
-              .with("operator", operator)
-              .with("error", failure.getMessage()));
+      reply.accept(failure.json.with("type", "mismatch").with("line", line.index()));
       return false;
     }
     return take(line);
@@ -123,18 +111,17 @@ final class Replay {
    * kept.
    */
   private void recover(Plan.Line line) {
-    List<Attempt> failed = new ArrayList<>();
-    new Search(plan, Search.Witness.NONE, line, openAt(position)).advance(candidates, failed::add);
-    Map<Integer, List<Attempt>> byDoubts =
-        failed.stream()
-            .collect(
-                Collectors.groupingBy(one -> one.from.doubts(), TreeMap::new, Collectors.toList()));
+    Map<Integer, List<Attempt>> byDoubts = new TreeMap<>();
+    Consumer<Attempt> keep =
+        failed ->
+            byDoubts.computeIfAbsent(failed.from.doubts(), key -> new ArrayList<>()).add(failed);
+    new Search(plan, Search.Witness.NONE, line, openAt(position)).advance(candidates, keep);
     Fields mismatch = Fields.of("type", "mismatch").with("line", line.index());
     List<Candidate> guesses = new ArrayList<>();
     for (List<Attempt> attempts : byDoubts.values()) {
       List<Attempt> furthest = Diagnosis.furthest(attempts);
       boolean isReported = guesses.isEmpty();
-      if (isReported) mismatch.putAll(new Diagnosis(plan).describe(furthest));
+      if (isReported) mismatch.putAll(Diagnosis.ofClosest(furthest));
       guesses.addAll(new Recovery(plan).guesses(oneForEachOriginIfNoneApplied(furthest)));
       if (isReported) mismatch.put("uncorrected", uncorrected(furthest.get(0), guesses));
     }
@@ -147,11 +134,10 @@ final class Replay {
 
   /** The keys of `after` on which even the first guess disagrees with the line. */
   private static List<String> uncorrected(Attempt attempt, List<Candidate> guesses) {
-    State guess =
-        guesses.stream().min(Comparator.comparingInt(Candidate::doubts)).orElseThrow().state();
+    State guess = Collections.min(guesses, Comparator.comparingInt(Candidate::doubts)).state();
     return Difference.after(attempt, guess).stream()
         .filter(difference -> !difference.isExpectation())
-        .map(difference -> Diagnosis.nameOf(difference.operator()))
+        .map(difference -> difference.operator().getName().toString())
         .toList();
   }
 

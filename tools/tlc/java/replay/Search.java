@@ -2,12 +2,14 @@ package tlafit.conform;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -17,6 +19,7 @@ import java.util.function.Function;
  */
 final class Search {
   static final int MAX_CANDIDATES = 20_000;
+  private static final int VARYING_SAMPLE = 200;
 
   /** Decides what goes on the trails. */
   interface Witness {
@@ -29,18 +32,9 @@ final class Search {
     default void seeFault(int line, Attempt attempt) {}
   }
 
-  /**
-   * More candidates than the limit. `silentCase` made the most of them, or is null if no silent
-   * step made any.
-   */
+  /** More candidates than the limit. */
   static final class Overflow extends RuntimeException {
-    final transient Collection<Candidate> candidates;
-    final Integer silentCase;
-
-    Overflow(Collection<Candidate> candidates, Integer silentCase) {
-      this.candidates = candidates;
-      this.silentCase = silentCase;
-    }
+    final Fields json = Fields.of("type", "overflow").with("limit", MAX_CANDIDATES);
   }
 
   /** A candidate, and how many silent steps in a row led to it. */
@@ -154,12 +148,18 @@ final class Search {
     }
   }
 
-  private Overflow overflow(Collection<Candidate> candidates) {
-    Integer culprit =
-        growth.entrySet().stream()
-            .max(Map.Entry.comparingByValue())
-            .map(Map.Entry::getKey)
-            .orElse(null);
-    return new Overflow(candidates, culprit);
+  /** Names the silent step that made the most candidates, and the variables that they differ in. */
+  private Overflow overflow(List<Candidate> candidates) {
+    Set<String> variables = new TreeSet<>();
+    State first = candidates.get(0).state();
+    for (int i = 0; i < candidates.size(); i += candidates.size() / VARYING_SAMPLE + 1) {
+      for (int one : candidates.get(i).state().variablesThatDifferFrom(first)) {
+        variables.add(State.nameOf(one));
+      }
+    }
+    Overflow overflow = new Overflow();
+    Integer culprit = growth.keySet().stream().max(Comparator.comparing(growth::get)).orElse(null);
+    overflow.json.with("case", culprit).with("variables", variables);
+    return overflow;
   }
 }

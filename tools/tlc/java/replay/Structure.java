@@ -158,7 +158,7 @@ final class Structure {
         Object meaning = evaluator.tool.lookup(name, term.context(), false);
         boolean isFixed =
             meaning instanceof LazyValue argument
-                ? isFixed(term.at(argument.expr).in(argument.con))
+                ? isFixed(term.at(argument))
                 : meaning instanceof OpDefNode operator
                     ? operator.getLevel() == LevelConstants.ConstantLevel
                     : meaning instanceof Value;

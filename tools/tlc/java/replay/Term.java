@@ -2,8 +2,10 @@ package tlafit.conform;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import tla2sany.semantic.ExprOrOpArgNode;
 import tla2sany.semantic.LevelConstants;
 import tla2sany.semantic.LevelNode;
@@ -15,6 +17,7 @@ import tla2sany.st.Location;
 import tlc2.tool.BuiltInOPs;
 import tlc2.tool.ToolGlobals;
 import tlc2.util.Context;
+import tlc2.value.impl.LazyValue;
 
 /** An expression with the values of its free names. */
 record Term(SemanticNode node, Context context, Scope scope) {
@@ -37,50 +40,42 @@ record Term(SemanticNode node, Context context, Scope scope) {
 
   /** The forms that actions and predicates are put together from. */
   enum Form {
-    AND,
-    OR,
-    IMPLIES,
-    EXISTS,
-    FOR_ALL,
-    IF,
-    CASE,
-    IN,
-    EQUALS,
-    SUBSET_OF,
-    MINUS,
-    SELECT,
-    TUPLE,
-    RECORD,
-    ENABLED,
-    ALWAYS,
-    STEP_OR_STUTTER,
-    NAME,
-    OTHER
+    AND(ToolGlobals.OPCODE_cl, ToolGlobals.OPCODE_land),
+    OR(ToolGlobals.OPCODE_dl, ToolGlobals.OPCODE_lor),
+    IMPLIES(ToolGlobals.OPCODE_implies),
+    EXISTS(ToolGlobals.OPCODE_be),
+    FOR_ALL(ToolGlobals.OPCODE_bf),
+    IF(ToolGlobals.OPCODE_ite),
+    CASE(ToolGlobals.OPCODE_case),
+    IN(ToolGlobals.OPCODE_in),
+    EQUALS(ToolGlobals.OPCODE_eq),
+    SUBSET_OF(ToolGlobals.OPCODE_subseteq),
+    MINUS(ToolGlobals.OPCODE_setdiff),
+    SELECT(ToolGlobals.OPCODE_fa, ToolGlobals.OPCODE_rs),
+    TUPLE(ToolGlobals.OPCODE_tup),
+    RECORD(ToolGlobals.OPCODE_rc),
+    ENABLED(ToolGlobals.OPCODE_enabled),
+    ALWAYS(ToolGlobals.OPCODE_box),
+    STEP_OR_STUTTER(ToolGlobals.OPCODE_sa),
+    NAME(0),
+    OTHER;
+
+    private static final Map<Integer, Form> BY_OPCODE = new HashMap<>();
+    private final int[] opcodes;
+
+    static {
+      for (Form form : values()) for (int opcode : form.opcodes) BY_OPCODE.put(opcode, form);
+    }
+
+    Form(int... opcodes) {
+      this.opcodes = opcodes;
+    }
   }
 
   Form form() {
     if (!(node instanceof OpApplNode application)) return Form.OTHER;
-    return switch (BuiltInOPs.getOpCode(application.getOperator().getName())) {
-      case 0 -> Form.NAME;
-      case ToolGlobals.OPCODE_cl, ToolGlobals.OPCODE_land -> Form.AND;
-      case ToolGlobals.OPCODE_dl, ToolGlobals.OPCODE_lor -> Form.OR;
-      case ToolGlobals.OPCODE_implies -> Form.IMPLIES;
-      case ToolGlobals.OPCODE_be -> Form.EXISTS;
-      case ToolGlobals.OPCODE_bf -> Form.FOR_ALL;
-      case ToolGlobals.OPCODE_ite -> Form.IF;
-      case ToolGlobals.OPCODE_case -> Form.CASE;
-      case ToolGlobals.OPCODE_eq -> Form.EQUALS;
-      case ToolGlobals.OPCODE_subseteq -> Form.SUBSET_OF;
-      case ToolGlobals.OPCODE_setdiff -> Form.MINUS;
-      case ToolGlobals.OPCODE_in -> Form.IN;
-      case ToolGlobals.OPCODE_fa, ToolGlobals.OPCODE_rs -> Form.SELECT;
-      case ToolGlobals.OPCODE_tup -> Form.TUPLE;
-      case ToolGlobals.OPCODE_rc -> Form.RECORD;
-      case ToolGlobals.OPCODE_enabled -> Form.ENABLED;
-      case ToolGlobals.OPCODE_box -> Form.ALWAYS;
-      case ToolGlobals.OPCODE_sa -> Form.STEP_OR_STUTTER;
-      default -> Form.OTHER;
-    };
+    return Form.BY_OPCODE.getOrDefault(
+        BuiltInOPs.getOpCode(application.getOperator().getName()), Form.OTHER);
   }
 
   /** How tlafit finds the same expression in its own syntax tree. */
@@ -144,6 +139,10 @@ record Term(SemanticNode node, Context context, Scope scope) {
     return new Term(inner, context, scope);
   }
 
+  Term at(LazyValue argument) {
+    return new Term(argument.expr, argument.con, scope);
+  }
+
   Term in(Context inner) {
     return new Term(node, inner, scope);
   }
@@ -152,11 +151,17 @@ record Term(SemanticNode node, Context context, Scope scope) {
     return at(application().getArgs()[index]);
   }
 
+  /** The sets that a quantifier, a CHOOSE or a constructor draws its names from. */
+  List<Term> sets() {
+    return Stream.ofNullable(application().getBdedQuantBounds())
+        .flatMap(Stream::of)
+        .map(this::at)
+        .toList();
+  }
+
   List<Term> conjuncts() {
     if (form() != Form.AND) return List.of(this);
-    List<Term> conjuncts = new ArrayList<>();
-    for (Term argument : arguments()) conjuncts.addAll(argument.conjuncts());
-    return conjuncts;
+    return arguments().stream().flatMap(argument -> argument.conjuncts().stream()).toList();
   }
 
   List<Term> arguments() {

@@ -51,15 +51,11 @@ final class Values {
   }
 
   private static Value[] all(List<?> items, Value nothing) {
-    Value[] values = new Value[items.size()];
-    for (int i = 0; i < values.length; i++) values[i] = of(items.get(i), nothing);
-    return values;
+    return items.stream().map(item -> of(item, nothing)).toArray(Value[]::new);
   }
 
   private static Value[] column(List<?> pairs, int index, Value nothing) {
-    return pairs.stream()
-        .map(pair -> of(((List<?>) pair).get(index), nothing))
-        .toArray(Value[]::new);
+    return all(pairs.stream().map(pair -> ((List<?>) pair).get(index)).toList(), nothing);
   }
 
   /** TLC's equality, without looking into the members that two sorted sets share. */

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.SemanticNode;
@@ -45,12 +46,22 @@ final class Walk {
    * for a FALSE.
    */
   record Stop(
-      int progress,
-      String leaf,
+      Call call,
+      Branch branch,
       SemanticNode node,
       boolean waivable,
       Supplier<Blame> blame,
-      String error) {}
+      String error) {
+    int progress() {
+      return branch.progress;
+    }
+
+    Fields json() {
+      return Fields.of("call", call.toString())
+          .with("leaf", branch.leaf)
+          .with("blame", blame.get().json());
+    }
+  }
 
   /** The conjuncts that remain on a branch. */
   private record Rest(Term first, Rest more) {}
@@ -62,19 +73,14 @@ final class Walk {
   private record Entry(String action, List<FormalParamNode> parameters, Term body, Rest rest) {}
 
   /** What a branch has passed so far. `effects` are its conjuncts that assign variables. */
-  private record Branch(
-      boolean called, String leaf, List<Term> guards, List<Term> effects, int progress) {
+  record Branch(boolean called, String leaf, List<Term> guards, List<Term> effects, int progress) {
     Branch passed(int amount) {
       return new Branch(called, leaf, guards, effects, progress + amount);
     }
 
     Branch withGuard(Term guard) {
-      return new Branch(
-          called,
-          leaf,
-          plus(guards, guard),
-          effects,
-          progress + (guard.isConstant() ? TAG_PROGRESS : 1));
+      int amount = guard.isConstant() ? TAG_PROGRESS : 1;
+      return new Branch(called, leaf, plus(guards, guard), effects, progress + amount);
     }
 
     Branch with(Term effect) {
@@ -112,6 +118,7 @@ final class Walk {
   private final List<Entry> entries = new ArrayList<>();
   private final Plan plan;
   private final Evaluator evaluator;
+  private final Explainer explainer;
   private final State state;
   private final Mode mode;
   private final Set<SemanticNode> waived;
@@ -119,6 +126,7 @@ final class Walk {
   private Walk(Plan plan, State state, Call call, Mode mode, Set<SemanticNode> waived) {
     this.plan = plan;
     this.evaluator = plan.evaluator;
+    this.explainer = new Explainer(evaluator, state, null);
     this.state = state;
     this.call = call;
     this.mode = mode;
@@ -158,7 +166,8 @@ final class Walk {
 
   private boolean admits(Rest rest, List<FormalParamNode> parameters) {
     try {
-      return rest == null || routing(parameters).admits(rest.first) && admits(rest.more, parameters);
+      return rest == null
+          || routing(parameters).admits(rest.first) && admits(rest.more, parameters);
     } catch (RuntimeException unevaluable) {
       // The test reads a field that these arguments lack, so it is meant for others.
       return false;
@@ -185,10 +194,8 @@ final class Walk {
       Term term =
           rest != null ? rest.first : branch.effects.isEmpty() ? plan.next : last(branch.effects);
       Supplier<Blame> blame =
-          () -> rest == null ? Blame.at(term) : explainer().operands(evaluator.unwrap(term));
-      stops.add(
-          new Stop(
-              branch.progress, branch.leaf, term.node(), false, blame, Evaluator.messageOf(error)));
+          () -> rest == null ? Blame.at(term) : explainer.operands(evaluator.unwrap(term));
+      stops.add(new Stop(call, branch, term.node(), false, blame, Evaluator.messageOf(error)));
     }
   }
 
@@ -243,15 +250,11 @@ final class Walk {
         mode == Mode.BLIND
             ? routing(List.of()).admits(guard)
             : waived.contains(guard.node()) || evaluator.holds(guard, state, null);
-    if (passes) {
-      follow(rest, branch.withGuard(guard));
-      return;
+    if (passes) follow(rest, branch.withGuard(guard));
+    else {
+      Branch stopped = branch.passed(guard.isConstant() ? 0 : 1);
+      stop(stopped, guard.node(), true, () -> explainer.whyFalse(guard));
     }
-    stop(
-        branch.passed(guard.isConstant() ? 0 : 1),
-        guard.node(),
-        true,
-        () -> explainer().whyFalse(guard));
   }
 
   /**
@@ -262,15 +265,12 @@ final class Walk {
     Branch next = branch.with(effect);
     if (mode == Mode.BLIND || !evaluator.assignments(next.effects, state).isEmpty()) {
       follow(rest, next);
-    } else stop(branch, effect.node(), false, () -> explainer().operands(effect));
+    } else stop(branch, effect.node(), false, () -> explainer.operands(effect));
   }
 
   private void exists(Term quantifier, Rest rest, Branch branch) {
-    if (readsNextState(quantifier)) {
-      effect(quantifier, rest, branch);
-      return;
-    }
-    bind(quantifier.argument(0), evaluator.boundsOf(quantifier, state, null), rest, branch);
+    if (quantifier.sets().stream().anyMatch(evaluator::acts)) effect(quantifier, rest, branch);
+    else bind(quantifier.argument(0), evaluator.boundsOf(quantifier, state, null), rest, branch);
   }
 
   private void bind(Term body, List<Evaluator.Bound> bounds, Rest rest, Branch branch) {
@@ -283,13 +283,6 @@ final class Walk {
     for (Value choice : choicesFor(bound, body, mayPin, branch)) {
       bind(bound.bind(body, choice), bounds.subList(1, bounds.size()), rest, branch);
     }
-  }
-
-  private boolean readsNextState(Term quantifier) {
-    for (SemanticNode set : quantifier.application().getBdedQuantBounds()) {
-      if (evaluator.acts(quantifier.at(set))) return true;
-    }
-    return false;
   }
 
   private List<Value> choicesFor(Evaluator.Bound bound, Term body, boolean mayPin, Branch branch) {
@@ -330,12 +323,8 @@ final class Walk {
     for (int i = 0; i < branches.size(); i++) {
       if (!plan.structure.reaches(branches.get(i), call.name)) continue;
       Term condition = conditions.get(Math.min(i, taken));
-      boolean wasFalse = i < taken;
-      stop(
-          branch,
-          condition.node(),
-          false,
-          () -> wasFalse ? explainer().whyFalse(condition) : explainer().whyTrue(condition));
+      Function<Term, Blame> why = i < taken ? explainer::whyFalse : explainer::whyTrue;
+      stop(branch, condition.node(), false, () -> why.apply(condition));
     }
   }
 
@@ -369,30 +358,15 @@ final class Walk {
       Value given = call.arguments.get(i);
       Value passed = evaluator.argument(argument, state);
       if (Values.same(passed, given)) continue;
-      stop(
-          branch.passed(i),
-          term.node(),
-          false,
-          () -> Blame.otherArgument(term, argument, passed, given));
+      Supplier<Blame> blame =
+          () -> Blame.at(term).show(argument, passed).show("the binding's argument", given);
+      stop(branch.passed(i), term.node(), false, blame);
       return false;
     }
     return true;
   }
 
-  /** The same step as a deep walk sees it, conjunct by conjunct. */
-  static Step inDetail(Plan plan, Call call, Step step) {
-    return deep(plan, step.from, call, Set.of()).steps.stream()
-        .filter(other -> other.leaf.equals(step.leaf) && !other.to.changedSince(step.to))
-        .findFirst()
-        .orElse(step);
-  }
-
   private void stop(Branch branch, SemanticNode node, boolean waivable, Supplier<Blame> blame) {
-    if (mode != Mode.DEEP) return;
-    stops.add(new Stop(branch.progress, branch.leaf, node, waivable, blame, null));
-  }
-
-  private Explainer explainer() {
-    return new Explainer(evaluator, state, null);
+    if (mode == Mode.DEEP) stops.add(new Stop(call, branch, node, waivable, blame, null));
   }
 }
