@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { writeRunReports } from '../report/run.ts';
 import type { Ending, RunResult } from '../report/run-schema.ts';
-import { writeRunReports } from '../report/write.ts';
 import { writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';

@@ -1,8 +1,13 @@
-import { basename } from 'node:path';
-import { plural, shellWord } from '../tools/base/text.ts';
+import { basename, join } from 'node:path';
+import type { Element } from 'hast';
+import { type Child, h } from 'hastscript';
+import { columns, plural, shellWord } from '../tools/base/text.ts';
 import type { BatchSummary, TaskRow } from './batch-schema.ts';
-import { type Block, type Document, type Inline, section, type Text, type Tone } from './document.ts';
-import { dollars, duration, score } from './words.ts';
+import type { Headline, Tone } from './document.ts';
+import { banner, code, list, section, strong, table } from './document.ts';
+import { accountOf, authorOf, confirmation } from './run-findings.ts';
+import { dollars, duration, rowsOf, score } from './words.ts';
+import { writeReport } from './write.ts';
 
 const TONES: Record<TaskRow['outcome'], Tone> = {
   violation: 'bad',
@@ -13,13 +18,13 @@ const TONES: Record<TaskRow['outcome'], Tone> = {
 };
 
 /** Every finding with its task, those that the real code was seen to do first. */
-export function findingsOf({ tasks }: BatchSummary) {
+function findingsOf({ tasks }: BatchSummary) {
   const findings = tasks.flatMap((task) => task.findings.map((finding) => ({ task, ...finding })));
   return findings.sort((a, b) => Number(b.confirmed) - Number(a.confirmed));
 }
 
 /** The night in a few sentences. */
-export function batchInWords(summary: BatchSummary): { title: string; tone: Tone; text: string } {
+function batchInWords(summary: BatchSummary): Headline {
   const { tasks, counts, usage, budget, stopped, ended } = summary;
   const findings = findingsOf(summary);
   const confirmed = findings.filter(({ confirmed }) => confirmed).length;
@@ -33,70 +38,64 @@ export function batchInWords(summary: BatchSummary): { title: string; tone: Tone
   ];
   const text = sentences.filter(Boolean).join(' ');
   if (findings.length > 0) {
-    return {
-      title: `${plural(findings.length, 'finding')}, ${confirmed} confirmed`,
-      tone: confirmed > 0 ? 'bad' : 'warn',
-      text,
-    };
+    const title = `${plural(findings.length, 'finding')}, ${confirmed} confirmed`;
+    return { title, tone: confirmed > 0 ? 'bad' : 'warn', text };
   }
   return counts.validated === tasks.length
     ? { title: 'All validated, no findings', tone: 'good', text }
     : { title: 'No findings so far', tone: 'warn', text };
 }
 
-function linkTo({ name, reported }: TaskRow): Inline {
-  return reported ? { link: name, href: `${encodeURIComponent(name)}/report.html` } : name;
-}
+const linkTo = ({ name, reported }: TaskRow) =>
+  reported ? h('a', { href: `${encodeURIComponent(name)}/report.html` }, name) : name;
 
-function findingBlocks(finding: ReturnType<typeof findingsOf>[number]): Block[] {
-  const { task, invariant, confirmed, suppliedBy, statement, explanation } = finding;
-  const standing: Inline[] = confirmed
-    ? [{ strong: 'Confirmed.', tone: 'bad' }, ' The real code was seen to do it.']
-    : [{ strong: 'Unconfirmed.', tone: 'warn' }, ' Only the spec has been seen to do it.'];
-  const author =
-    suppliedBy === 'user'
-      ? `You asked for it${statement ? `: "${statement}"` : '.'}`
-      : "The spec's author chose the property.";
+function findingBlocks({ task, ...finding }: ReturnType<typeof findingsOf>[number]): Element[] {
+  const seen = finding.confirmed ? 'The real code was seen to do it.' : 'Only the spec has been seen to do it.';
   return [
-    { heading: `${task.name}: ${invariant} is violated`, level: 3 },
-    { paragraph: [...standing, ` ${author} The steps are in `, linkTo(task), '.'] },
-    ...(explanation ? [{ paragraph: [{ strong: "The model's account, unchecked:" }, ` ${explanation}`] }] : []),
+    h('h3', `${task.name}: ${finding.invariant} is violated`),
+    h('p', confirmation(finding.confirmed), ` ${seen} ${authorOf(finding)} The steps are in `, linkTo(task), '.'),
+    ...accountOf(finding.explanation),
   ];
 }
 
-function taskCells(task: TaskRow): Text[] {
-  const { outcome, repository, scores, tier, usage } = task;
-  const spent = usage ? [String(usage.turns), dollars(usage.dollars), duration(usage.seconds)] : ['', '', ''];
-  return [
-    linkTo(task),
-    { strong: outcome, tone: TONES[outcome] },
-    score(scores?.conformance),
-    tier ?? '',
-    ...spent,
-    repository,
-  ];
+/** Writes the morning page. */
+export function writeBatchReports(summary: BatchSummary): Promise<void> {
+  const { tasks, manifest, folder } = summary;
+  const open = tasks.filter(({ outcome, reason }) => reason && (outcome === 'failed' || outcome === 'incomplete'));
+  const again = code(`tlafit batch ${shellWord(manifest)} --out ${shellWord(folder)}`);
+  const rows = rowsOf<TaskRow, Child>(tasks, {
+    Task: linkTo,
+    Outcome: ({ outcome }) => strong(outcome, TONES[outcome]),
+    Conformance: ({ scores }) => score(scores?.conformance),
+    Tier: ({ tier }) => tier,
+    Turns: ({ usage }) => usage?.turns,
+    Cost: ({ usage }) => usage && dollars(usage.dollars),
+    Time: ({ usage }) => usage && duration(usage.seconds),
+    Repository: ({ repository }) => repository,
+  });
+  const next = tasks.every(({ finished }) => finished) ? [] : h('p', 'To go on with what is unfinished: ', again);
+  return writeReport(folder, `Batch ${basename(manifest)}`, [
+    banner(batchInWords(summary)),
+    section('Findings', findingsOf(summary).flatMap(findingBlocks)),
+    section('Tasks', table(rows)),
+    section('Without a verdict', list(open.map((task) => [linkTo(task), `: ${task.reason}`])), next),
+  ]);
 }
 
-/** The morning page. */
-export function batchDocument(summary: BatchSummary): Document {
-  const { title, tone, text } = batchInWords(summary);
-  const open = summary.tasks.filter(
-    ({ outcome, reason }) => reason && (outcome === 'failed' || outcome === 'incomplete'),
+export function renderBatch(summary: BatchSummary): string {
+  const { title, text } = batchInWords(summary);
+  const findings = findingsOf(summary).map(
+    ({ task, invariant, confirmed }) =>
+      `${task.name}: ${invariant} is violated (${confirmed ? 'confirmed' : 'unconfirmed'})`,
   );
-  const again = `tlafit batch ${shellWord(summary.manifest)} --out ${shellWord(summary.folder)}`;
-  const header = ['Task', 'Outcome', 'Conformance', 'Tier', 'Turns', 'Cost', 'Time', 'Repository'];
-  return {
-    title: `Batch ${basename(summary.manifest)}`,
-    blocks: [
-      { banner: title, tone, text },
-      ...section('Findings', findingsOf(summary).flatMap(findingBlocks)),
-      ...section('Tasks', [{ header, table: summary.tasks.map(taskCells) }]),
-      ...section('Without a verdict', [
-        ...(open.length > 0 ? [{ list: open.map((task) => [linkTo(task), `: ${task.reason}`]) }] : []),
-        ...(summary.tasks.every(({ finished }) => finished)
-          ? []
-          : [{ paragraph: ['To go on with what is unfinished: ', { code: again }] }]),
-      ]),
-    ],
-  };
+  const rows = rowsOf(summary.tasks, {
+    Task: ({ name }) => name,
+    Outcome: ({ outcome }) => outcome,
+    Cost: ({ usage }) => (usage ? dollars(usage.dollars) : ''),
+    Reason: ({ reason }) => reason?.split('\n')[0] ?? '',
+  });
+  const places = [`Report:  ${join(summary.folder, 'report.html')}`];
+  if (!summary.tasks.every(({ finished }) => finished))
+    places.push('Next:    the same command goes on with what is unfinished');
+  return [columns(rows), [`${title}. ${text}`, ...findings].join('\n'), places.join('\n')].join('\n\n');
 }

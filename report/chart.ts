@@ -1,21 +1,19 @@
 import type { Element } from 'hast';
 import { h, s } from 'hastscript';
+import type { Revision } from './run-schema.ts';
 
 const [WIDTH, HEIGHT] = [480, 200];
 const MARGIN = { left: 56, right: 14, top: 12, bottom: 26 };
 const MOST_LABELS = 12;
 
-export interface Series {
-  name: string;
-  /** A class of the style sheet that sets a colour. */
-  colour: string;
-  /** One for each revision, where it was measured. */
-  values: (number | null | undefined)[];
-}
+/** `colour` is a class of the style sheet. */
+export type Series = [name: string, colour: string, valueIn: (revision: Revision) => number | null | undefined];
 
-/** A line chart over revisions 1, 2, 3... with values from 0 to `top`. */
-export function chart(title: string, series: Series[], top: number, format: (value: number) => string): Element {
-  const count = Math.max(...series.map(({ values }) => values.length));
+type Format = (value: number) => string;
+
+/** A line chart over a run's revisions, with values from 0 to `top`. */
+export function chart(subject: string, revisions: Revision[], series: Series[], top: number, format: Format): Element {
+  const [title, count] = [`${subject}, by revision`, revisions.length];
   const x = (index: number) => MARGIN.left + ((WIDTH - MARGIN.left - MARGIN.right) * (index + 0.5)) / count;
   const y = (value: number) => HEIGHT - MARGIN.bottom - ((HEIGHT - MARGIN.top - MARGIN.bottom) * value) / (top || 1);
   const grid = [0, top / 2, top].flatMap((value) => [
@@ -25,8 +23,10 @@ export function chart(title: string, series: Series[], top: number, format: (val
   const labels = Array.from({ length: count }, (_, index) => index)
     .filter((index) => index % Math.ceil(count / MOST_LABELS) === 0)
     .map((index) => s('text', { x: x(index), y: HEIGHT - 8, textAnchor: 'middle' }, String(index + 1)));
-  const lines = series.map(({ name, colour, values }) => {
-    const points = values.flatMap((value, index) => (typeof value === 'number' ? [{ value, index }] : []));
+  const lines = series.map(([name, colour, valueIn]) => {
+    const points = revisions
+      .map(valueIn)
+      .flatMap((value, index) => (typeof value === 'number' ? [{ value, index }] : []));
     return s(
       `g.series.${colour}`,
       s('polyline', { points: points.map(({ value, index }) => `${x(index)},${y(value)}`).join(' ') }),
@@ -35,13 +35,7 @@ export function chart(title: string, series: Series[], top: number, format: (val
       ),
     );
   });
-  const legend = series.map(({ name, colour }) => h('span', { class: colour }, ` ● ${name}`));
-  const picture = s(
-    'svg.chart',
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', ariaLabel: title },
-    grid,
-    labels,
-    lines,
-  );
-  return h('figure', h('figcaption', `${title}:`, legend), picture);
+  const legend = series.map(([name, colour]) => h('span', { class: colour }, ` ● ${name}`));
+  const frame = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: 'img', ariaLabel: title };
+  return h('figure', h('figcaption', `${title}:`, legend), s('svg.chart', frame, grid, labels, lines));
 }

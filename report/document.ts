@@ -1,31 +1,48 @@
 import type { Element } from 'hast';
+import { type Child, h } from 'hastscript';
+
+// A report is an HTML tree, from which its Markdown is derived. Every string is plain text, and is escaped.
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';
 
-/** Every string is plain text. Each format escapes it. */
-export type Inline = string | { code: string } | { strong: string; tone?: Tone } | { link: string; href: string };
-export type Text = Inline | Inline[];
-
-export type Block =
-  | { heading: string; level?: 2 | 3 }
-  | { paragraph: Text }
-  | { banner: string; tone: Tone; text: Text }
-  | { list: Text[]; ordered?: boolean }
-  | { table: Text[][]; header: string[] }
-  | { listing: string; language?: string }
-  | { summary: string; folded: Block[] }
-  /** A picture or a layout that only a page can show, and what Markdown shows in its place. */
-  | { html: Element; otherwise: Block[] };
-
-/** A report, which `toHtml` and `toMarkdown` write out. */
-export interface Document {
+/** What a report says first. */
+export interface Headline {
   title: string;
-  blocks: Block[];
+  tone: Tone;
+  text: string;
 }
 
-export const inlinesOf = (text: Text): Inline[] => (Array.isArray(text) ? text : [text]);
+export const strong = (text: string, tone?: Tone) => h('strong', { class: tone }, text);
+export const code = (text: string) => h('code', text);
+export const folded = (summary: string, ...blocks: Child[]) => h('details', h('summary', summary), ...blocks);
+
+/** For each picture or layout that only a page can show, what Markdown shows in its place. */
+export const IN_MARKDOWN = new WeakMap<object, Element[]>();
+
+export function pageOnly(element: Element, ...otherwise: Element[]): Element {
+  IN_MARKDOWN.set(element, otherwise);
+  return element;
+}
+
+export function banner({ title, tone, text }: Headline): Element {
+  return pageOnly(h(`.banner.${tone}`, h('.verdict', title), h('p', text)), h('p', strong(`${title}.`), ` ${text}`));
+}
 
 /** A heading over some blocks, or nothing when there are none. */
-export function section(heading: string, blocks: Block[]): Block[] {
-  return blocks.length > 0 ? [{ heading }, ...blocks] : [];
+export function section(heading: string, ...blocks: (Element | Element[])[]): Element[] {
+  return blocks.flat().length > 0 ? [h('h2', heading), ...blocks.flat()] : [];
+}
+
+const each = (tag: string, items: Child[]) => items.map((item) => h(tag, item));
+
+export const list = (items: Child[], tag: 'ul' | 'ol' = 'ul') => (items.length > 0 ? [h(tag, each('li', items))] : []);
+
+export function table([header = [], ...rows]: Child[][]): Element {
+  const body = rows.map((cells) => h('tr', each('td', cells)));
+  return h('.scroll', h('table', h('thead', h('tr', each('th', header))), h('tbody', body)));
+}
+
+/** Lines of code. `coloured` is the same text in spans. */
+export function codeBlock(text: string, language?: string, coloured: Child = text): Element {
+  return pageOnly(h('pre', coloured), h('pre', h('code', { class: language && `language-${language}` }, text)));
 }

@@ -2,7 +2,7 @@ import type { Element } from 'hast';
 import { h } from 'hastscript';
 import type { Node } from 'web-tree-sitter';
 import { withSyntaxTree } from '../tools/spec/grammar.ts';
-import type { Block } from './document.ts';
+import { codeBlock } from './document.ts';
 
 function classOf({ type, text, childCount }: Node): string | undefined {
   if (type === 'comment' || type === 'block_comment') return 'comment';
@@ -19,16 +19,19 @@ function* tokensOf(node: Node): Generator<{ start: number; end: number; kind: st
 }
 
 /** TLA+ definitions as a coloured listing. Text that does not parse is shown all the same. */
-export async function highlight(tla: string): Promise<Element> {
+export async function tlaBlock(tla: string): Promise<Element> {
   const parts: (Element | string)[] = [];
   let shown = 0;
   for (const { start, end, kind } of await withSyntaxTree(tla, (root) => [...tokensOf(root)])) {
     parts.push(tla.slice(shown, start), h('span', { class: kind }, tla.slice(start, end)));
     shown = end;
   }
-  return h('pre', parts, tla.slice(shown));
+  return codeBlock(tla, 'tla', [...parts, tla.slice(shown)]);
 }
 
-export async function tlaListing(tla: string): Promise<Block> {
-  return { html: await highlight(tla), otherwise: [{ listing: tla, language: 'tla' }] };
+export function diffBlock(diff: string): Element {
+  const classOf = (line: string) =>
+    /^(\+\+\+|---|@@|===)/.test(line) ? 'comment' : { '+': 'good', '-': 'bad' }[line.charAt(0)];
+  const lines = diff.split('\n').map((line) => h('span', { class: classOf(line) }, `${line}\n`));
+  return codeBlock(diff, 'diff', lines);
 }

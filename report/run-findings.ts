@@ -1,48 +1,48 @@
+import type { Element } from 'hast';
+import { h } from 'hastscript';
 import type { Finding } from '../tools/gate/gate-schema.ts';
-import type { Block, Inline } from './document.ts';
-import { tlaListing } from './highlight.ts';
+import { code, folded, list, strong } from './document.ts';
+import { tlaBlock } from './highlight.ts';
 import { sequenceDiagram } from './sequence.ts';
 
-function standing({ confirmed, unconfirmedBecause }: Finding): Inline[] {
-  return confirmed
-    ? [
-        { strong: 'Confirmed.', tone: 'bad' },
-        ' A recorded run of the real code does this. Whether it matters is your call.',
-      ]
-    : [{ strong: 'Unconfirmed.', tone: 'warn' }, ` The spec can do this, but ${unconfirmedBecause}.`];
+export const confirmation = (confirmed: boolean) =>
+  confirmed ? strong('Confirmed.', 'bad') : strong('Unconfirmed.', 'warn');
+
+export const accountOf = (explanation: string | undefined) =>
+  explanation ? [h('p', strong("The model's account, unchecked:"), ` ${explanation}`)] : [];
+
+export function authorOf({ suppliedBy, statement }: Pick<Finding, 'suppliedBy' | 'statement'>): string {
+  if (suppliedBy !== 'user') return "The spec's author chose this property.";
+  return `You asked for this property${statement ? ` ("${statement}")` : ''}.`;
 }
 
-export async function findingBlocks(finding: Finding): Promise<Block[]> {
-  const { invariant, suppliedBy, statement, definition, explanation, steps, confirmed, reproduce } = finding;
-  const author =
-    suppliedBy === 'user'
-      ? `You asked for this property${statement ? ` ("${statement}")` : ''}.`
-      : "The spec's author chose this property.";
-  const list = steps.map(({ name, detail, code }): Inline[] => [
-    { strong: name },
-    ...(code ? [' at ', { code: `${code.file}:${code.line}` }] : []),
-    ...(detail ? [' ', { code: detail }] : []),
+export async function findingBlocks(finding: Finding): Promise<Element[]> {
+  const { invariant, definition, explanation, steps, confirmed, unconfirmedBecause, reproduce } = finding;
+  const why = confirmed
+    ? ' A recorded run of the real code does this. Whether it matters is your call.'
+    : ` The spec can do this, but ${unconfirmedBecause}.`;
+  const items = steps.map(({ name, detail, code: place }) => [
+    strong(name),
+    ...(place ? [' at ', code(`${place.file}:${place.line}`)] : []),
+    ...(detail ? [' ', code(detail)] : []),
   ]);
   return [
-    { heading: `${invariant} is violated`, level: 3 },
-    { paragraph: standing(finding) },
-    ...(explanation ? [{ paragraph: [{ strong: "The model's account, unchecked:" }, ` ${explanation}`] }] : []),
-    { paragraph: `${author} In TLA+ it reads:` },
-    await tlaListing(definition),
-    {
-      summary: confirmed ? 'The steps that the code took' : 'The steps, and where they lie in the code',
-      folded: [{ list, ordered: true }],
-    },
-    { paragraph: ['To see it again: ', { code: reproduce }] },
+    h('h3', `${invariant} is violated`),
+    h('p', confirmation(confirmed), why),
+    ...accountOf(explanation),
+    h('p', `${authorOf(finding)} In TLA+ it reads:`),
+    await tlaBlock(definition),
+    folded(confirmed ? 'The steps that the code took' : 'The steps, and where they lie in the code', list(items, 'ol')),
+    h('p', 'To see it again: ', code(reproduce)),
   ];
 }
 
-export function counterexampleBlocks({ invariant, config, counterexample }: Finding): Block[] {
+export function counterexampleBlocks({ invariant, config, counterexample }: Finding): Element[] {
   if (!counterexample) return [];
   return [
-    { heading: `How ${invariant} breaks in ${config}`, level: 3 },
-    counterexample.length > 1 ? sequenceDiagram(counterexample) : { paragraph: 'It is false in the initial state.' },
-    { paragraph: ['As data: ', { link: itfName(invariant), href: itfName(invariant) }] },
+    h('h3', `How ${invariant} breaks in ${config}`),
+    counterexample.length > 1 ? sequenceDiagram(counterexample) : h('p', 'It is false in the initial state.'),
+    h('p', 'As data: ', h('a', { href: itfName(invariant) }, itfName(invariant))),
   ];
 }
 

@@ -1,5 +1,7 @@
+import type { Element } from 'hast';
+import type { Child } from 'hastscript';
 import type { Loosening } from '../tools/gate/gate-schema.ts';
-import type { Block, Text } from './document.ts';
+import { code, folded, list, strong } from './document.ts';
 
 /** Longer lists are folded, so that the page's first screen stays short. */
 const MOST_UNFOLDED = 4;
@@ -32,26 +34,15 @@ const MEANINGS: Record<Loosening['kind'], string> = {
 };
 
 /** What was not checked, by kind. */
-export function limitBlocks(loosenings: Loosening[]): Block[] {
-  const groups = Object.entries(MEANINGS)
-    .map(([kind, meaning]) => ({ meaning, items: loosenings.filter((loosening) => loosening.kind === kind) }))
-    .filter(({ items }) => items.length > 0);
-  const lineOf = ({ subject, reason }: Loosening) => [{ code: subject }, ` (${reason})`];
-  const short = groups
-    .filter(({ items }) => items.length <= MOST_UNFOLDED)
-    .map(
-      ({ meaning, items }): Text => [
-        { strong: `${meaning}:` },
-        ...items.flatMap((item, index) => [index ? '; ' : ' ', ...lineOf(item)]),
-      ],
-    );
-  const long = groups
-    .filter(({ items }) => items.length > MOST_UNFOLDED)
-    .map(
-      ({ meaning, items }): Block => ({
-        summary: `${meaning} (${items.length})`,
-        folded: [{ list: items.map(lineOf) }],
-      }),
-    );
-  return [...(short.length > 0 ? [{ list: short }] : []), ...long];
+export function limitBlocks(loosenings: Loosening[]): Element[] {
+  const lineOf = ({ subject, reason }: Loosening) => [code(subject), ` (${reason})`];
+  const short: Child[] = [];
+  const long: Element[] = [];
+  for (const [kind, meaning] of Object.entries(MEANINGS)) {
+    const lines = loosenings.filter((loosening) => loosening.kind === kind).map(lineOf);
+    const inLine = lines.flatMap((line, index) => [index ? '; ' : ' ', ...line]);
+    if (lines.length > MOST_UNFOLDED) long.push(folded(`${meaning} (${lines.length})`, list(lines)));
+    else if (lines.length > 0) short.push([strong(`${meaning}:`), ...inLine]);
+  }
+  return [...list(short), ...long];
 }

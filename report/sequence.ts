@@ -1,9 +1,10 @@
+import type { Element } from 'hast';
 import { h } from 'hastscript';
 import { clip } from '../tools/base/text.ts';
-import type { Step as TlcStep } from '../tools/search/check-schema.ts';
+import type { Step } from '../tools/search/check-schema.ts';
 import { type Change, changesOf, memberLines } from '../tools/spec/changes.ts';
 import { formatValue, type Value, viewOf } from '../tools/spec/values.ts';
-import type { Block } from './document.ts';
+import { code, list, pageOnly, strong } from './document.ts';
 
 const SHARED = 'shared state';
 const CHANGE_LENGTH = 200;
@@ -11,7 +12,7 @@ const SENDER = /^m?(from|src|source|sender)$/i;
 const RECEIVER = /^m?(to|dst|dest|destination|receiver)$/i;
 const KIND = /^m?(type|kind)$/i;
 
-interface Step {
+interface DrawnStep {
   action: string;
   lane: string;
   changes: string[];
@@ -26,7 +27,7 @@ function linesOf(change: Change): string[] {
 }
 
 /** A member that a step adds to a set or a sequence is a message if it names a sender and a receiver. */
-function messagesOf(added: Value): Step['messages'] {
+function messagesOf(added: Value): DrawnStep['messages'] {
   const view = viewOf(added);
   const fields = view.kind === 'record' ? view.fields : [];
   const [from, to, kind = 'message'] = [SENDER, RECEIVER, KIND].map((pattern) => {
@@ -36,7 +37,7 @@ function messagesOf(added: Value): Step['messages'] {
   return from && to && from !== to ? [{ from, to, kind }] : [];
 }
 
-function stepsOf(counterexample: TlcStep[]): Step[] {
+function stepsOf(counterexample: Step[]): DrawnStep[] {
   return counterexample.slice(1).map(({ action: name, arguments: args, state }, index) => {
     const before = counterexample[index]?.state ?? {};
     const changes = Object.entries(state).flatMap(([name, value]) => changesOf(name, before[name] ?? value, value));
@@ -50,7 +51,7 @@ function stepsOf(counterexample: TlcStep[]): Step[] {
 }
 
 /** A counterexample as a sequence diagram: a lane for each node, and in each step the variables that it changed. */
-export function sequenceDiagram(counterexample: TlcStep[]): Block {
+export function sequenceDiagram(counterexample: Step[]): Element {
   const steps = stepsOf(counterexample);
   const lanes = [...new Set(steps.flatMap(({ lane, messages }) => [lane, ...messages.map(({ to }) => to)]))].sort();
   // A lane is two columns of the grid, so that an arrow can start and end on the line between them.
@@ -74,6 +75,6 @@ export function sequenceDiagram(counterexample: TlcStep[]): Block {
     h('.lifeline', { style: `grid-row: 2 / ${row + 1}; ${across(lane)}` }),
   ]);
   const style = `grid-template-columns: repeat(${2 * lanes.length}, minmax(6.5rem, 1fr))`;
-  const list = steps.map(({ action, changes }) => [{ strong: action }, ...changes.flatMap((code) => [' ', { code }])]);
-  return { html: h('.scroll', h('.sequence', { style }, frame, cells)), otherwise: [{ list, ordered: true }] };
+  const items = steps.map(({ action, changes }) => [strong(action), ...changes.flatMap((text) => [' ', code(text)])]);
+  return pageOnly(h('.scroll', h('.sequence', { style }, frame, cells)), ...list(items, 'ol'));
 }

@@ -1,26 +1,43 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeJson, writeText } from '../tools/base/files.ts';
-import { toItf } from '../tools/search/itf.ts';
-import type { Document } from './document.ts';
-import { toHtml } from './html.ts';
-import { toMarkdown } from './markdown.ts';
-import { runDocument } from './run.ts';
-import { itfName } from './run-findings.ts';
-import type { RunResult } from './run-schema.ts';
+import type { Element, ElementContent } from 'hast';
+import { toHtml as serializeHtml } from 'hast-util-to-html';
+import { toMdast } from 'hast-util-to-mdast';
+import { h } from 'hastscript';
+import { gfmToMarkdown } from 'mdast-util-gfm';
+import { toMarkdown as serializeMarkdown } from 'mdast-util-to-markdown';
+import { writeText } from '../tools/base/files.ts';
+import { IN_MARKDOWN } from './document.ts';
 
-/** Writes report.md and report.html. */
-export async function writeDocument(document: Document, folder: string): Promise<void> {
-  await writeText(join(folder, 'report.md'), toMarkdown(document));
-  await writeText(join(folder, 'report.html'), toHtml(document));
+/** The page needs nothing from outside, and may run nothing. */
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
+
+/** One file that works offline. */
+function toHtml(title: string, blocks: Element[]): string {
+  const head = [
+    h('meta', { charset: 'utf-8' }),
+    h('meta', { name: 'viewport', content: 'width=device-width, initial-scale=1' }),
+    h('meta', { httpEquiv: 'Content-Security-Policy', content: POLICY }),
+    h('title', title),
+    h('style', readFileSync(new URL('style.css', import.meta.url), 'utf8')),
+  ];
+  const body = h('body', h('main', h('p.brand', 'tlafit'), h('h1', title), blocks));
+  return serializeHtml(h(null, { type: 'doctype' }, h('html', { lang: 'en' }, h('head', head), body)));
 }
 
-export async function writeRunReports(result: RunResult, folder: string): Promise<void> {
-  await writeDocument(await runDocument(result), folder);
-  for (const { invariant, config, counterexample } of result.findings) {
-    if (counterexample)
-      await writeJson(
-        join(folder, itfName(invariant)),
-        toItf(counterexample, { source: config ?? 'spec', description: `${invariant} is violated` }),
-      );
-  }
+function forMarkdown(node: ElementContent): ElementContent[] {
+  if (node.type !== 'element') return [node];
+  const children = node.children.flatMap(forMarkdown);
+  return IN_MARKDOWN.get(node) ?? [node.tagName === 'summary' ? h('p', h('strong', children)) : { ...node, children }];
+}
+
+export function toMarkdown(title: string, blocks: Element[]): string {
+  const tree = toMdast(h(null, h('h1', title), blocks.flatMap(forMarkdown)));
+  return serializeMarkdown(tree, { bullet: '-', extensions: [gfmToMarkdown({ tablePipeAlign: false })] });
+}
+
+/** Writes report.md and report.html. */
+export async function writeReport(folder: string, title: string, blocks: (Element | Element[])[]): Promise<void> {
+  await writeText(join(folder, 'report.md'), toMarkdown(title, blocks.flat()));
+  await writeText(join(folder, 'report.html'), toHtml(title, blocks.flat()));
 }

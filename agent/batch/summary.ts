@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { batchDocument } from '../../report/batch.ts';
+import { writeBatchReports } from '../../report/batch.ts';
 import type { BatchSummary, TaskRow } from '../../report/batch-schema.ts';
 import { taskRowSchema } from '../../report/batch-schema.ts';
-import { writeDocument } from '../../report/write.ts';
 import { sumOf } from '../../tools/base/collections.ts';
 import { writeJson } from '../../tools/base/files.ts';
 import { publicUrl } from '../../tools/code/repo/url.ts';
@@ -40,5 +39,5 @@ export function summarize(head: Omit<BatchSummary, 'usage' | 'counts' | 'tasks'>
 
 export async function writeSummary(summary: BatchSummary): Promise<void> {
   await writeJson(join(summary.folder, SUMMARY_FILE), summary);
-  await writeDocument(batchDocument(summary), summary.folder);
+  await writeBatchReports(summary);
 }

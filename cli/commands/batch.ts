@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Command } from '@commander-js/extra-typings';
 import type { DryBatch } from '../../agent/batch/dry-batch.ts';
 import { parseUntil } from '../../agent/time.ts';
@@ -16,32 +15,6 @@ function exitCodeOf({ counts, tasks }: BatchSummary): number {
 function exitCodeOfPlan({ tasks }: DryBatch): number {
   if (tasks.some(({ error }) => error?.kind === 'input')) return EXIT.badInput;
   return tasks.some(({ error }) => error) ? EXIT.environment : EXIT.passed;
-}
-
-async function render(summary: BatchSummary): Promise<string> {
-  const { batchInWords, findingsOf } = await import('../../report/batch.ts');
-  const { dollars } = await import('../../report/words.ts');
-  const { columns } = await import('../../tools/base/text.ts');
-  const { title, text } = batchInWords(summary);
-  const findings = findingsOf(summary).map(
-    ({ task, invariant, confirmed }) =>
-      `${task.name}: ${invariant} is violated (${confirmed ? 'confirmed' : 'unconfirmed'})`,
-  );
-  const rows = summary.tasks.map(({ name, outcome, usage, reason = '' }) => [
-    name,
-    outcome,
-    usage ? dollars(usage.dollars) : '',
-    reason.split('\n')[0] ?? '',
-  ]);
-  const next = summary.tasks.every(({ finished }) => finished)
-    ? ''
-    : '\nNext:    the same command goes on with what is unfinished';
-  const table = columns([['Task', 'Outcome', 'Cost', 'Reason'], ...rows]);
-  return [
-    table,
-    [`${title}. ${text}`, ...findings].join('\n'),
-    `Report:  ${join(summary.folder, 'report.html')}${next}`,
-  ].join('\n\n');
 }
 
 export function register(program: Command): void {
@@ -68,7 +41,8 @@ export function register(program: Command): void {
         return print(flags, planned, renderDryBatch(planned), exitCodeOfPlan(planned));
       }
       const { batch } = await import('../../agent/batch/batch.ts');
+      const { renderBatch } = await import('../../report/batch.ts');
       const summary = await batch(manifest, { ...options, signal: interruptSignal() });
-      print(flags, summary, await render(summary), exitCodeOf(summary));
+      print(flags, summary, renderBatch(summary), exitCodeOf(summary));
     });
 }

@@ -13,7 +13,7 @@ export function register(program: Command): void {
     .option('--out <dir>', "where to write them, if not in the run's folder")
     .action(async (folder, flags) => {
       const { readResult } = await import('../../agent/store/store.ts');
-      const { writeRunReports } = await import('../../report/write.ts');
+      const { writeRunReports } = await import('../../report/run.ts');
       const out = flags.out ?? folder;
       await writeRunReports(await readResult(folder), out);
       const files = { html: join(out, 'report.html'), markdown: join(out, 'report.md') };

@@ -1,40 +1,31 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Command } from '@commander-js/extra-typings';
-import type { RunList } from '../../agent/batch/list.ts';
+import type { ListedRun, RunList } from '../../agent/batch/list.ts';
+import type { Revision } from '../../report/run-schema.ts';
+import { dollars, duration, rowsOf, score } from '../../report/words.ts';
+import { cacheFolder } from '../../tools/base/paths.ts';
+import { columns } from '../../tools/base/text.ts';
 import { addCommand } from '../flags.ts';
 import { print } from '../output.ts';
 
-const SCORES = ['syntax', 'runtime', 'conformance', 'invariants'] as const;
-
-async function render({ runs, unreadable }: RunList): Promise<string> {
-  const { dollars, duration } = await import('../../report/words.ts');
-  const { columns, percent } = await import('../../tools/base/text.ts');
-  const rows = runs.map(({ folder, state, worker, phase, tool, revision, usage }) => [
-    relative('.', folder).startsWith('..') ? folder : relative('.', folder) || '.',
-    worker ? `on ${worker}` : state,
-    tool ? `${phase} (${tool})` : phase,
-    ...SCORES.map((name) => revision?.scores[name]).map((share) => (typeof share === 'number' ? percent(share) : '-')),
-    usage.turns,
-    usage.tokens.toLocaleString('en-US'),
-    dollars(usage.dollars),
-    duration(usage.seconds),
-  ]);
-  const header = [
-    'Run',
-    'State',
-    'Phase',
-    'Syntax',
-    'Runtime',
-    'Conformance',
-    'Invariants',
-    'Turns',
-    'Tokens',
-    'Cost',
-    'Time',
-  ];
+function render({ runs, unreadable }: RunList): string {
+  const share = (name: keyof Revision['scores']) => (run: ListedRun) => score(run.revision?.scores[name], '-');
+  const rows = rowsOf<ListedRun, string | number>(runs, {
+    Run: ({ folder }) => (relative('.', folder).startsWith('..') ? folder : relative('.', folder) || '.'),
+    State: ({ worker, state }) => (worker ? `on ${worker}` : state),
+    Phase: ({ phase, tool }) => (tool ? `${phase} (${tool})` : phase),
+    Syntax: share('syntax'),
+    Runtime: share('runtime'),
+    Conformance: share('conformance'),
+    Invariants: share('invariants'),
+    Turns: ({ usage }) => usage.turns,
+    Tokens: ({ usage }) => usage.tokens.toLocaleString('en-US'),
+    Cost: ({ usage }) => dollars(usage.dollars),
+    Time: ({ usage }) => duration(usage.seconds),
+  });
   return [
-    runs.length > 0 ? columns([header, ...rows]) : 'No runs.',
+    runs.length > 0 ? columns(rows) : 'No runs.',
     ...unreadable.map(({ folder, reason }) => `Cannot read ${folder}: ${reason}`),
     ...(runs.some(({ state }) => state === 'dead') ? ['A dead run goes on with: tlafit resume <run>'] : []),
   ].join('\n');
@@ -50,9 +41,8 @@ export function register(program: Command): void {
   ).action(async (folders, flags) => {
     const { listRuns } = await import('../../agent/batch/list.ts');
     const { runsFolder } = await import('../../agent/create.ts');
-    const { cacheFolder } = await import('../../tools/base/paths.ts');
     const usual = [...new Set([runsFolder(), join(cacheFolder(), 'runs')])].filter((folder) => existsSync(folder));
     const list = await listRuns(folders.length > 0 ? folders : usual);
-    print(flags, list, await render(list));
+    print(flags, list, render(list));
   });
 }

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, describe, expect, it } from 'vitest';
-import { toMarkdown } from '../../report/markdown.ts';
+import { codeBlock, table } from '../../report/document.ts';
 import { sequenceDiagram } from '../../report/sequence.ts';
+import { toMarkdown } from '../../report/write.ts';
 import { findProgram } from '../../tools/base/process/programs.ts';
 import { needs } from '../support/needs.ts';
 import { call, deskFiles, runScripted, writes } from '../support/scripted.ts';
@@ -59,7 +60,7 @@ describe('report.html', () => {
 
 it('draws an arrow from the lane of a sender to that of its receiver', () => {
   const sent = { $set: [{ from: 2, to: 1, type: 'vote' }] };
-  const { html } = sequenceDiagram([
+  const html = sequenceDiagram([
     { action: 'Init', state: { term: [0, 0], net: { $set: [] } }, changed: [] },
     { action: 'Ask', arguments: [2], state: { term: [0, 1], net: sent }, changed: ['term', 'net'] },
   ]);
@@ -71,8 +72,8 @@ it('draws an arrow from the lane of a sender to that of its receiver', () => {
 });
 
 it('report.md keeps text as text', () => {
-  const blocks = [{ header: ['a'], table: [['<b>x</b> | [y](z)\n# h']] }, { listing: '```\n<i>' }];
-  expect(toMarkdown({ title: '*t*', blocks })).toBe(
+  const blocks = [table([['a'], ['<b>x</b> | [y](z)\n# h']]), codeBlock('```\n<i>')];
+  expect(toMarkdown('*t*', blocks)).toBe(
     '# \\*t\\*\n\n| a |\n| - |\n| \\<b>x\\</b> \\| \\[y]\\(z) # h |\n\n````\n```\n<i>\n````\n',
   );
 });
