@@ -7,9 +7,9 @@ import { runProcess } from '../../tools/base/process/run.ts';
 import { clip, didYouMean } from '../../tools/base/text.ts';
 import { languageOf } from '../../tools/code/parse/parse.ts';
 import { symbolsNamed, symbolsOf } from '../../tools/code/parse/symbols.ts';
-import { history, historyQuerySchema, renderHistory } from '../../tools/code/repo/history.ts';
+import { history, historyQuerySchema } from '../../tools/code/repo/history.ts';
 import { readRange, renderExcerpt } from '../../tools/code/repo/read.ts';
-import { renderSearch, searchQuerySchema, searchSource } from '../../tools/code/repo/search.ts';
+import { searchQuerySchema, searchSource } from '../../tools/code/repo/search.ts';
 import { renderSurvey } from '../../tools/code/survey/render.ts';
 import { survey } from '../../tools/code/survey/survey.ts';
 import { surveyInputSchema } from '../../tools/code/survey/survey-schema.ts';
@@ -63,14 +63,14 @@ export const searchTool = defineTool({
   name: 'search',
   description: 'Finds lines in the repository.',
   input: searchQuerySchema.shape,
-  run: async (query, { store, options }) => renderSearch(await searchSource(store.paths.original, query, options)),
+  run: (query, { store, options }) => searchSource(store.paths.original, query, options),
 });
 
 export const historyTool = defineTool({
   name: 'history',
   description: 'Lists past fixes in the repository, or shows one. They tell which situations are easy to get wrong.',
   input: historyQuerySchema.shape,
-  run: async (query, { source, options }) => renderHistory(await history(source, query, options)),
+  run: (query, { source, options }) => history(source, query, options),
 });
 
 export const runTool = defineTool({

@@ -27,3 +27,9 @@ export function groupsOf<T>(items: Iterable<T>, keyOf: (item: T) => unknown): [T
 export function sumOf<T>(items: readonly T[], amountOf: (item: T) => number): number {
   return items.reduce((sum, item) => sum + amountOf(item), 0);
 }
+
+/** A function that works out its result once for each key. */
+export function memoized<K, V>(make: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => (known.has(key) ? known : known.set(key, make(key))).get(key) as V;
+}

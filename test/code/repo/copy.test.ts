@@ -2,8 +2,8 @@ import { chmodSync, existsSync, realpathSync, rmSync, statSync, symlinkSync, tru
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { EnvironmentError, InputError } from '../../../tools/base/errors.ts';
-import { pathMatcher } from '../../../tools/code/repo/exclude.ts';
 import { history } from '../../../tools/code/repo/history.ts';
+import { pathMatcher } from '../../../tools/code/repo/paths.ts';
 import { sourceSchema } from '../../../tools/code/repo/source-schema.ts';
 import { folderWith, write } from '../../support/folders.ts';
 import { commit, copyOf, filesIn, fingerprint, git, repositoryWith } from './support.ts';
@@ -88,10 +88,10 @@ describe('a checkout', () => {
     expect(await copyOf(folder)).toMatchObject({ files: ['src/a.go'], source: { dirty: false } });
     const excluding = await copyOf(folder, { ref: 'main', exclude: ['tla'] });
     expect(excluding).toMatchObject({ files: ['src/a.go'], source: { warnings: [] } });
-    expect((await history(excluding.source, { commit: excluding.source.commit })).diff).toContain('+a');
+    expect(await history(excluding.source, { commit: excluding.source.commit })).toContain('+a');
     const whole = await copyOf(folder, { ref: 'main' });
     expect(whole.source.warnings).toEqual([expect.stringContaining('tla/A.tla')]);
-    expect((await history(whole.source, { commit: whole.source.commit })).diff).toContain('lacks the content');
+    expect(await history(whole.source, { commit: whole.source.commit })).toContain('lacks the content');
     expect(fingerprint(folder)).toEqual(before);
   });
 

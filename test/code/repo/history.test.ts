@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { InputError } from '../../../tools/base/errors.ts';
-import { history, renderHistory } from '../../../tools/code/repo/history.ts';
+import { history } from '../../../tools/code/repo/history.ts';
 import { folderWith } from '../../support/folders.ts';
 import { commit, copyOf, git, repositoryWith } from './support.ts';
 
@@ -24,26 +24,23 @@ beforeAll(async () => {
   ({ source } = await copyOf(folder, { ref: ids.ref, exclude: ['tla'] }));
 });
 
-const listed = async (query, of = source) => (await history(of, query)).commits.map(({ id }) => id);
+const listed = async (query, of = source) => (await history(of, query)).match(/^[0-9a-f]{10}/gm);
+const short = (...whole) => whole.map((id) => id.slice(0, 10));
 
 test('lists past fixes, newest first', async () => {
-  expect(await listed({})).toEqual([ids.ref, ids.mixed]);
-  expect(renderHistory(await history(source, { limit: 1 }))).toMatch(
-    /Avoid a race in the log \(src\/my log.go\)\n\[There are more/,
-  );
+  expect(await listed({})).toEqual(short(ids.ref, ids.mixed));
+  expect(await history(source, { limit: 1 })).toMatch(/Avoid a race in the log \(src\/my log.go\)\n\[There are more/);
 });
 
 test('narrows by path and by message', async () => {
-  expect(await listed({ paths: ['./src/vote.go'] })).toEqual([ids.mixed]);
-  expect(await listed({ paths: ['.'], grep: 'PREFIX|twice' })).toEqual([ids.plain, ids.mixed]);
+  expect(await listed({ paths: ['./src/vote.go'] })).toEqual(short(ids.mixed));
+  expect(await listed({ paths: ['.'], grep: 'PREFIX|twice' })).toEqual(short(ids.plain, ids.mixed));
   await expect(history(source, { grep: '(' })).rejects.toThrow(InputError);
 });
 
 test("shows a commit's message and diff, and says when it is cut", async () => {
-  expect(renderHistory(await history(source, { commit: ids.mixed.slice(0, 7) }))).toMatch(
-    /granted twice.*-one\n\+two$/s,
-  );
-  expect(renderHistory(await history(source, { commit: ids.plain }))).toContain('[Cut here. Give paths');
+  expect(await history(source, { commit: ids.mixed.slice(0, 7) })).toMatch(/granted twice.*-one\n\+two$/s);
+  expect(await history(source, { commit: ids.plain })).toContain('[Cut here. Give paths');
 });
 
 test('shows nothing excluded and nothing later, however it is asked', async () => {
@@ -55,7 +52,7 @@ test('shows nothing excluded and nothing later, however it is asked', async () =
     { commit: ids.mixed },
     { commit: ids.plain },
   ];
-  for (const query of queries) expect(JSON.stringify(await history(source, query))).not.toMatch(/HIDDEN|LATER|tla/);
+  for (const query of queries) expect(await history(source, query)).not.toMatch(/HIDDEN|LATER|tla/);
   for (const name of [ids.later, ids.excluded, 'main', ':/LATER', '--all', 'abcdef12']) {
     await expect(history(source, { commit: name })).rejects.toThrow(
       `the history of these files has no commit ${name}.`,
@@ -65,9 +62,9 @@ test('shows nothing excluded and nothing later, however it is asked', async () =
 
 test("is a subfolder's own", async () => {
   const inner = (await copyOf(join(folder, 'src'), { ref: ids.ref })).source;
-  expect(await listed({ grep: '.', limit: 2 }, inner)).toEqual([ids.ref, ids.mixed]);
-  const { commit: shown, diff } = await history(inner, { commit: ids.mixed });
-  expect([shown.files, diff]).toEqual([['vote.go'], expect.stringMatching(/^diff --git a\/vote.go.*\+two\n$/s)]);
+  expect(await listed({ grep: '.', limit: 2 }, inner)).toEqual(short(ids.ref, ids.mixed));
+  expect(await history(inner, {})).toContain('Fix a double vote (vote.go)');
+  expect(await history(inner, { commit: ids.mixed })).toMatch(/twice.\n\ndiff --git a\/vote.go.*\+two$/s);
 });
 
 test("does not depend on the user's git settings", async () => {
@@ -81,11 +78,11 @@ test("does not depend on the user's git settings", async () => {
   };
   for (const setting of Object.entries(settings)) git(styled, 'config', ...setting);
   const copied = (await copyOf(styled)).source;
-  expect(await listed({}, copied)).toEqual([id]);
-  expect((await history(copied, { commit: id })).diff).toContain('\n-one\n+two\n');
+  expect(await listed({}, copied)).toEqual(short(id));
+  expect(await history(copied, { commit: id })).toMatch(/\n-one\n\+two$/);
 });
 
 test('is absent for a plain folder', async () => {
   const plain = (await copyOf(folderWith({ a: '' }))).source;
-  expect(renderHistory(await history(plain, {}))).toBe('This source has no history.');
+  expect(await history(plain, {})).toBe('This source has no history.');
 });

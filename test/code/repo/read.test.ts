@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../../tools/base/errors.ts';
 import { readRange, renderExcerpt } from '../../../tools/code/repo/read.ts';
-import { renderSearch, searchSource } from '../../../tools/code/repo/search.ts';
+import { searchSource } from '../../../tools/code/repo/search.ts';
 import { folderWith } from '../../support/folders.ts';
 
 const root = folderWith({
@@ -48,7 +48,7 @@ describe('read', () => {
 });
 
 describe('search', () => {
-  const search = async (query) => renderSearch(await searchSource(root, query));
+  const search = (query) => searchSource(root, query);
 
   test('groups lines by file', async () => {
     expect(await search({ pattern: '(?i)^package|vote\\(', glob: '*.go' })).toBe(

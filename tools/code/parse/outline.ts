@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
-import type Parser from 'tree-sitter';
-import { compileQuery, parseSource, type SourceLanguage, type SyntaxNode } from './parse.ts';
+import { parseSource, queryOf, type SourceLanguage, type SyntaxNode } from './parse.ts';
 
 /**
  * `function`, `type` and `scope` come with a `@name`, and with an `@owner` where it does not enclose them.
@@ -29,10 +27,8 @@ const FACT_KINDS = [
   'send',
 ] as const;
 
-export type FactKind = (typeof FACT_KINDS)[number];
-
-export interface Fact {
-  kind: FactKind;
+export interface SourceFact {
+  kind: (typeof FACT_KINDS)[number];
   text: string;
   start: number;
   line: number;
@@ -41,7 +37,7 @@ export interface Fact {
   arguments?: string;
 }
 
-export interface Definition {
+export interface SourceDefinition {
   kind: (typeof DEFINITION_KINDS)[number];
   /** Qualified with dots in every language: `Outer.Inner.method`. */
   name: string;
@@ -50,42 +46,42 @@ export interface Definition {
   startLine: number;
   endLine: number;
   /** For a function, what it holds outside the named functions nested in it. */
-  facts: Fact[];
+  facts: SourceFact[];
 }
 
-export interface Outline {
-  /** In the order of the text. */
-  definitions: Definition[];
-  /** Every fact of the file. */
-  facts: Fact[];
-}
-
-type Captures = Partial<Record<string, SyntaxNode>>;
-
-const queries = new Map<SourceLanguage, Parser.Query>();
-
-function queryOf(language: SourceLanguage): Parser.Query {
-  const query =
-    queries.get(language) ??
-    compileQuery(language, readFileSync(new URL(`queries/${language}.scm`, import.meta.url), 'utf8'));
-  queries.set(language, query);
-  return query;
-}
-
-/** What a file defines and does, in the same terms for every language. All that is particular lies in queries/. */
-export function outlineOf(language: SourceLanguage, text: string, { keepTests = false } = {}): Outline {
+/** What a file defines and does, in the order of the text and in the same terms for every language. */
+export function outlineOf(language: SourceLanguage, source: string, { keepTests = false } = {}) {
   const matches = queryOf(language)
-    .matches(parseSource(language, text))
-    .map(({ captures }): Captures => Object.fromEntries(captures.map(({ name, node }) => [name, node])));
-  const tests = matches.flatMap(({ test }) => (test && !keepTests ? [[test.startIndex, test.endIndex] as const] : []));
-  const inOrder = <T extends { start: number }>(items: T[]) =>
-    items
-      .filter(({ start }) => !tests.some(([from, to]) => from <= start && start < to))
+    .matches(parseSource(language, source))
+    .map(
+      ({ captures }): Record<string, SyntaxNode> => Object.fromEntries(captures.map(({ name, node }) => [name, node])),
+    );
+  const tests = matches.flatMap(({ test }) => (test && !keepTests ? { from: test.startIndex, to: test.endIndex } : []));
+  const textOf = (node?: SyntaxNode) => node && source.slice(node.startIndex, node.endIndex);
+  const found = <Kind extends string>(kinds: readonly Kind[]) =>
+    matches
+      .flatMap((captures) => kinds.flatMap((kind) => (captures[kind] ? { kind, node: captures[kind], captures } : [])))
+      .map((match) => ({ ...match, start: match.node.startIndex, line: match.node.startPosition.row + 1 }))
+      .filter(({ start }) => !tests.some(({ from, to }) => from <= start && start < to))
       .sort((a, b) => a.start - b.start);
-  const definitions = inOrder(matches.flatMap((captures) => definitionIn(captures, text)));
-  const facts = inOrder(matches.flatMap((captures) => factIn(captures, text)));
+
+  const definitions = found(DEFINITION_KINDS).map(({ kind, node, captures, start, line }): SourceDefinition => {
+    const parts = [captures.owner, captures.name].flatMap((part) => textOf(part) ?? []);
+    const name = parts.map(plainName).join('.');
+    return { kind, name, start, end: node.endIndex, startLine: line, endLine: node.endPosition.row + 1, facts: [] };
+  });
+  const facts = found(FACT_KINDS).map(({ kind, node, captures, start, line }): SourceFact => {
+    const [type, receiver, list] = ['field.type', 'call.receiver', 'call.arguments'].map((part) =>
+      textOf(captures[part]),
+    );
+    return { kind, text: source.slice(start, node.endIndex), start, line, type, receiver, arguments: list };
+  });
   nest(definitions, facts);
   return { definitions, facts };
+}
+
+export function textsOf(facts: readonly SourceFact[], ...kinds: SourceFact['kind'][]): string[] {
+  return facts.filter(({ kind }) => kinds.includes(kind)).map(({ text }) => text);
 }
 
 /** `*Queue[T]`, `&'a mut Queue<T>` and `Queue<T>` are all `Queue`; `Queue<T>::push` is `Queue.push`. */
@@ -96,49 +92,9 @@ export function plainName(written: string): string {
   return (name.replace(/'\w+|\b(mut|dyn)\b|[*&]/g, '').replaceAll('::', '.') + operator).replace(/\s+/g, '');
 }
 
-function textOf(node: SyntaxNode | undefined, text: string): string | undefined {
-  return node && text.slice(node.startIndex, node.endIndex);
-}
-
-function definitionIn(captures: Captures, text: string): Definition[] {
-  const kind = DEFINITION_KINDS.find((candidate) => captures[candidate]);
-  const node = kind && captures[kind];
-  if (!kind || !node) return [];
-  const parts = [captures.owner, captures.name].flatMap((part) => textOf(part, text) ?? []);
-  return [
-    {
-      kind,
-      name: parts.map(plainName).join('.'),
-      start: node.startIndex,
-      end: node.endIndex,
-      startLine: node.startPosition.row + 1,
-      endLine: node.endPosition.row + 1,
-      facts: [],
-    },
-  ];
-}
-
-function factIn(captures: Captures, text: string): Fact[] {
-  const kind = FACT_KINDS.find((candidate) => captures[candidate]);
-  const node = kind && captures[kind];
-  if (!kind || !node) return [];
-  const start = node.startIndex;
-  return [
-    {
-      kind,
-      text: text.slice(start, node.endIndex),
-      start,
-      line: node.startPosition.row + 1,
-      type: textOf(captures['field.type'], text),
-      receiver: textOf(captures['call.receiver'], text),
-      arguments: textOf(captures['call.arguments'], text),
-    },
-  ];
-}
-
 /** Qualifies each definition by those around it, and hands each fact to the innermost function that holds it. */
-function nest(definitions: Definition[], facts: Fact[]): void {
-  let open: Definition[] = [];
+function nest(definitions: SourceDefinition[], facts: SourceFact[]): void {
+  let open: SourceDefinition[] = [];
   for (const item of [...definitions, ...facts].sort((a, b) => a.start - b.start)) {
     open = open.filter(({ end }) => item.start < end);
     if ('facts' in item) {

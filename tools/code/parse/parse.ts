@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import type Parser from 'tree-sitter';
+import { memoized } from '../../base/collections.ts';
 
 export type SyntaxNode = Parser.SyntaxNode;
 
@@ -19,19 +21,24 @@ const EXTENSIONS: Record<SourceLanguage, string[]> = {
 
 // The runtime and the grammars are native addons: each is loaded on first use.
 const require = createRequire(import.meta.url);
-const parsers = new Map<SourceLanguage, Parser>();
+const runtime = (): typeof Parser => require('tree-sitter');
+const grammarOf = (language: SourceLanguage): unknown => require(`tree-sitter-${language}`);
 
-function runtime(): typeof Parser {
-  return require('tree-sitter');
-}
+const parserOf = memoized((language: SourceLanguage) => {
+  const parser = new (runtime())();
+  parser.setLanguage(grammarOf(language));
+  return parser;
+});
 
-function grammarOf(language: SourceLanguage): unknown {
-  return require(`tree-sitter-${language}`);
-}
+/** The query in queries/. Compiling it takes up to half a second. */
+export const queryOf = memoized((language: SourceLanguage): Parser.Query => {
+  const read = (name: string) => readFileSync(new URL(`queries/${name}.scm`, import.meta.url), 'utf8');
+  const source = read(language).replace(/^; inherits: (\w+)$/m, (_, parent: string) => read(parent));
+  return new (runtime().Query)(grammarOf(language), source);
+});
 
 export function languageOf(path: string): SourceLanguage | undefined {
-  const extension = extname(path);
-  return SOURCE_LANGUAGES.find((language) => EXTENSIONS[language].includes(extension));
+  return SOURCE_LANGUAGES.find((language) => EXTENSIONS[language].includes(extname(path)));
 }
 
 /**
@@ -39,17 +46,6 @@ export function languageOf(path: string): SourceLanguage | undefined {
  * Indexes in the tree are UTF-16 code units, so they slice `text` directly.
  */
 export function parseSource(language: SourceLanguage, text: string): SyntaxNode {
-  let parser = parsers.get(language);
-  if (!parser) {
-    parser = new (runtime())();
-    parser.setLanguage(grammarOf(language));
-    parsers.set(language, parser);
-  }
   // The default buffer throws on a text of 32,768 characters or more.
-  return parser.parse(text, undefined, { bufferSize: text.length + 1 }).rootNode;
-}
-
-/** Compiling takes up to half a second: keep the result. */
-export function compileQuery(language: SourceLanguage, source: string): Parser.Query {
-  return new (runtime().Query)(grammarOf(language), source);
+  return parserOf(language).parse(text, undefined, { bufferSize: text.length + 1 }).rootNode;
 }

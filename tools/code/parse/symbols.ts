@@ -1,17 +1,8 @@
 import { outlineOf } from './outline.ts';
 import type { SourceLanguage } from './parse.ts';
 
-export interface SourceSymbol {
-  /** Qualified with dots in every language: `Outer.Inner.method`. */
-  name: string;
-  kind: 'function' | 'type';
-  /** Counted from 1, and inclusive. */
-  startLine: number;
-  endLine: number;
-}
-
 /** The functions and types that a file defines, in the order of the text. */
-export function symbolsOf(language: SourceLanguage, text: string): SourceSymbol[] {
+export function symbolsOf(language: SourceLanguage, text: string) {
   return outlineOf(language, text, { keepTests: true }).definitions.flatMap(({ name, kind, startLine, endLine }) =>
     kind === 'scope' ? [] : [{ name, kind, startLine, endLine }],
   );

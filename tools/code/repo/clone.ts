@@ -1,42 +1,42 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { EnvironmentError, InputError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
 import { withLock } from '../../base/lock.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { clonesFolder } from '../../base/paths.ts';
 import type { Environment } from '../../base/process/environment.ts';
-import { commitOf, GitRefusal, git, inGitFolder, tryGit } from './git.ts';
+import { type Git, gitIn, gitOf, ifRefused } from './git.ts';
 import { publicUrl } from './url.ts';
 
 const FULL_COMMIT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 const FETCH = ['fetch', '--progress', '--no-write-fetch-head'];
 const ALL_REFS = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
 
-export interface Clone {
-  gitFolder: string;
-  commit: string;
-  warnings: string[];
-}
-
-interface Remote {
-  origin: string;
-  gitFolder: string;
-  env: Environment;
-}
-
 /** Brings the cached bare clone of `url` up to date, and finds `ref` in it. */
-export async function cloneAt(url: string, ref: string | undefined, options: ToolOptions): Promise<Clone> {
+export async function cloneAt(url: string, ref: string | undefined, options: ToolOptions) {
   const origin = publicUrl(url);
   const name = basename(origin, '.git').replace(/[^\w-]+/g, '-');
   const gitFolder = join(clonesFolder(), `${name.slice(0, 40)}-${sha256(origin).slice(0, 12)}.git`);
-  const remote = { origin, gitFolder, env: transportEnvironment(url, origin) };
-  await mkdir(clonesFolder(), { recursive: true });
+  const env = transportEnvironment(url, origin);
+  const git = gitOf(gitFolder, options, env);
+  const warnings: string[] = [];
   const bringUpToDate = async () => {
-    const warnings = existsSync(gitFolder) ? await update(remote, ref, options) : await clone(remote, options);
-    return { gitFolder, commit: await resolveRef(remote, ref, options), warnings };
+    if (!existsSync(gitFolder)) {
+      options.progress?.(`Cloning ${origin}`);
+      await clone(gitIn(clonesFolder(), options, env), origin, gitFolder);
+    } else if (!(ref && FULL_COMMIT_ID.test(ref) && (await git.commitOf(ref)))) {
+      options.progress?.(`Fetching ${origin}`);
+      const warn = (why: string) =>
+        warnings.push(`${origin} could not be fetched (${why}), so the copy comes from an earlier clone`);
+      await update(git).catch(ifRefused(warn));
+    }
+    const commit = await resolveRef(git, ref ?? 'HEAD');
+    if (commit) return { gitFolder, commit, warnings };
+    throw new InputError(`${origin} has no ${ref ? `branch, tag or commit ${ref}` : 'commit on its default branch'}`);
   };
+  await mkdir(clonesFolder(), { recursive: true });
   return withLock(gitFolder, bringUpToDate, options);
 }
 
@@ -48,63 +48,35 @@ function transportEnvironment(url: string, origin: string): Environment {
     [`GIT_CONFIG_KEY_${slot}`]: `url.${url}.insteadOf`,
     [`GIT_CONFIG_VALUE_${slot}`]: origin,
   };
-  return {
-    GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file',
-    GIT_HTTP_LOW_SPEED_LIMIT: '1',
-    GIT_HTTP_LOW_SPEED_TIME: '120',
-    ...(url === origin ? {} : rewrite),
-  };
+  const giveUpWhenStalled = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: '120' };
+  return { GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file', ...giveUpWhenStalled, ...(url !== origin && rewrite) };
 }
 
-async function clone({ origin, gitFolder, env }: Remote, options: ToolOptions): Promise<string[]> {
-  options.progress?.(`Cloning ${origin}`);
+async function clone(git: Git, origin: string, gitFolder: string): Promise<void> {
   const partial = `${gitFolder}.partial`;
   await rm(partial, { recursive: true, force: true });
-  const args = ['clone', '--bare', '--progress', '--origin=origin', '--', origin, partial];
-  await git({ cwd: dirname(gitFolder), env }, args, options).catch((error: unknown) => {
-    throw error instanceof GitRefusal ? cloneError(origin, error.message) : error;
-  });
+  const explain = (reason: string) => {
+    const isShut = /could not read (Username|Password)|Authentication failed|Permission denied \(/.test(reason);
+    const shut =
+      'it does not exist, or git has no valid credentials for it. Check the URL, or clone it yourself and give the folder';
+    const machineFailed = !isShut && /No space left|Permission denied|Read-only file system/.test(reason);
+    throw new (machineFailed ? EnvironmentError : InputError)(`cannot clone ${origin}: ${isShut ? shut : reason}`);
+  };
+  await git.run(['clone', '--bare', '--progress', '--origin=origin', '--', origin, partial]).catch(ifRefused(explain));
   await rename(partial, gitFolder);
-  return [];
 }
 
-function cloneError(origin: string, reason: string): Error {
-  if (/could not read (Username|Password)|Authentication failed|Permission denied \(/.test(reason)) {
-    return new InputError(
-      `cannot clone ${origin}: it does not exist, or git has no valid credentials for it. Check the URL, or clone it yourself and give the folder`,
-    );
-  }
-  const machineFailed = /No space left|Permission denied|Read-only file system/.test(reason);
-  return new (machineFailed ? EnvironmentError : InputError)(`cannot clone ${origin}: ${reason}`);
+async function update(git: Git): Promise<void> {
+  await git.run([...FETCH, '--prune', 'origin', ...ALL_REFS]);
+  const head = /^ref: (\S+)\tHEAD$/m.exec(await git.run(['ls-remote', '--symref', 'origin', 'HEAD']))?.[1];
+  if (head) await git.run(['symbolic-ref', 'HEAD', head]);
 }
 
-async function update({ origin, gitFolder, env }: Remote, ref: string | undefined, options: ToolOptions) {
-  const place = inGitFolder(gitFolder, env);
-  if (ref && FULL_COMMIT_ID.test(ref) && (await commitOf(place, ref, options))) return [];
-  options.progress?.(`Fetching ${origin}`);
-  try {
-    await git(place, [...FETCH, '--prune', 'origin', ...ALL_REFS], options);
-    const head = /^ref: (\S+)\tHEAD$/m.exec(await git(place, ['ls-remote', '--symref', 'origin', 'HEAD'], options));
-    if (head?.[1]) await git(place, ['symbolic-ref', 'HEAD', head[1]], options);
-    return [];
-  } catch (error) {
-    if (!(error instanceof GitRefusal)) throw error;
-    return [`${origin} could not be fetched (${error.message}), so the copy comes from an earlier clone`];
-  }
-}
-
-async function resolveRef({ origin, gitFolder, env }: Remote, ref: string | undefined, options: ToolOptions) {
-  const place = inGitFolder(gitFolder, env);
-  const name = ref ?? 'HEAD';
-  const cloned =
-    (await commitOf(place, name, options)) ?? (await commitOf(place, name.replace(/^origin\//, ''), options));
+async function resolveRef(git: Git, ref: string): Promise<string | undefined> {
+  const cloned = (await git.commitOf(ref)) ?? (await git.commitOf(ref.replace(/^origin\//, '')));
   if (cloned) return cloned;
   // A pull request's head, or a commit on no branch, comes only when it is asked for.
-  const kept = `refs/tlafit/${sha256(name)}`;
-  await tryGit(place, [...FETCH, 'origin', `+${name}:${kept}`], options);
-  const fetched = await commitOf(place, kept, options);
-  if (fetched) return fetched;
-  throw new InputError(
-    ref ? `${origin} has no branch, tag or commit ${ref}` : `${origin} has no commit on its default branch`,
-  );
+  const kept = `refs/tlafit/${sha256(ref)}`;
+  await git.ask([...FETCH, 'origin', `+${ref}:${kept}`]);
+  return git.commitOf(kept);
 }

@@ -1,15 +1,14 @@
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { basename, relative, resolve, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
-import { clip, didYouMean, plural } from '../../base/text.ts';
-import { walk } from './walk.ts';
+import { clip, plural } from '../../base/text.ts';
+import { suggestPath } from './paths.ts';
 
 const MAX_LINES = 1000;
 const MAX_CHARACTERS = 40_000;
 const MAX_LINE_LENGTH = 1000;
-const MAX_SUGGESTIONS = 3;
 
 /** Consecutive lines of a file, or entries of a folder, counted from 1. */
 export interface Excerpt {
@@ -28,9 +27,7 @@ export function linesOf(text: string): string[] {
   return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
 }
 
-export function isBinary(text: string): boolean {
-  return text.includes('\0');
-}
+export const isBinary = (text: string) => text.includes('\0');
 
 /** Reads lines `from` to `to` of a file below `root`, or lists a folder. */
 export async function readRange(root: string, path: string, from = 1, to?: number): Promise<Excerpt> {
@@ -54,8 +51,7 @@ export async function readRange(root: string, path: string, from = 1, to?: numbe
 async function entriesOf(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true });
   return entries
-    .filter(({ name }) => name !== '.git')
-    .map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))
+    .flatMap((entry) => (entry.name === '.git' ? [] : entry.name + (entry.isDirectory() ? '/' : '')))
     .sort();
 }
 
@@ -74,14 +70,6 @@ function fitted(lines: string[]): string[] {
       characters += line.length;
       return characters <= MAX_CHARACTERS;
     });
-}
-
-/** A sentence that offers the files that a missing path may stand for, or nothing. */
-export async function suggestPath(root: string, path: string): Promise<string> {
-  const paths: string[] = [];
-  for await (const entry of walk(root)) paths.push(entry.path);
-  const namesakes = paths.filter((other) => basename(other) === basename(path)).slice(0, MAX_SUGGESTIONS);
-  return namesakes.length > 0 ? ` Did you mean ${namesakes.join(' or ')}?` : didYouMean(path, paths);
 }
 
 export function renderExcerpt({ kind, path, from, lines, total, next }: Excerpt): string {

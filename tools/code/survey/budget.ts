@@ -17,21 +17,15 @@ export function fitToBudget(report: SurveyReport, tokens: number): SurveyReport 
   });
   const files = largest(1, report.files.length, (count) => fits(cut(count, 0)));
   const longest = report.files.reduce((max, file) => Math.max(max, file.handlers.length, file.state.length), 0);
-  return cut(
-    files,
-    largest(0, longest * files, (room) => fits(cut(files, room))),
-  );
+  const room = largest(0, longest * files, (tried) => fits(cut(files, tried)));
+  return cut(files, room);
 }
 
 function shorten(file: SurveyedFile, room: number): SurveyedFile {
   const state = file.state.slice(0, room * FIELDS_PER_HANDLER);
   const handlers = file.handlers.slice(0, room);
-  return {
-    ...file,
-    state,
-    handlers,
-    omitted: { state: file.state.length - state.length, handlers: file.handlers.length - handlers.length },
-  };
+  const omitted = { state: file.state.length - state.length, handlers: file.handlers.length - handlers.length };
+  return { ...file, state, handlers, omitted };
 }
 
 /** The largest number from `low` to `high` that passes, or else `low`. */

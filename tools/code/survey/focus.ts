@@ -1,11 +1,7 @@
-import { unique } from '../../base/collections.ts';
+import { sumOf, unique } from '../../base/collections.ts';
 import { anyWord, wordsOf } from './words.ts';
 
-export interface FocusTerm {
-  word: string;
-  pattern: RegExp;
-  inPath: RegExp;
-}
+export type FocusTerm = ReturnType<typeof focusTerms>[number];
 
 /** How often each term of the focus occurs in a file's path, in the names that it defines, and anywhere in it. */
 export type FocusHits = { path: number; names: number; text: number }[];
@@ -24,7 +20,7 @@ const HALF_HITS = { path: 0.25, names: 1, text: 10 };
  * A term matches at the start of a word, in any inflection, and across words: `spinlocks` finds `SpinLock`.
  * Paths abbreviate, so there its beginning is enough: it also finds `spin.rs`.
  */
-export function focusTerms(focus: string): FocusTerm[] {
+export function focusTerms(focus: string) {
   const words = unique(wordsOf(focus).split(' ')).filter((word) => word !== '' && !STOP_WORD.test(word));
   return words.map((word) => {
     const stem = [...word.replace(SUFFIX, '')].join(' ?');
@@ -34,12 +30,7 @@ export function focusTerms(focus: string): FocusTerm[] {
   });
 }
 
-export function focusHits(
-  terms: readonly FocusTerm[],
-  path: string,
-  names: readonly string[],
-  text: string,
-): FocusHits {
+export function focusHits(terms: readonly FocusTerm[], path: string, names: string[], text: string): FocusHits {
   if (terms.length === 0) return [];
   const places = { path: wordsOf(path), names: wordsOf(names.join(' ')), text: wordsOf(text) };
   const count = (words: string, pattern: RegExp) => words.match(pattern)?.length ?? 0;
@@ -66,8 +57,5 @@ export function isHit(hit: FocusHits[number] | undefined): boolean {
 }
 
 function strengthOf(hit: FocusHits[number]): number {
-  return (['path', 'names', 'text'] as const).reduce(
-    (sum, place) => sum + (PLACE_WEIGHTS[place] * hit[place]) / (hit[place] + HALF_HITS[place]),
-    0,
-  );
+  return sumOf(['path', 'names', 'text'] as const, (at) => (PLACE_WEIGHTS[at] * hit[at]) / (hit[at] + HALF_HITS[at]));
 }

@@ -1,4 +1,6 @@
-export interface GraphFile {
+import { groupBy, sumOf } from '../../base/collections.ts';
+
+interface GraphFile {
   defines: readonly string[];
   /** The names that it calls or mentions. */
   uses: readonly string[];
@@ -17,11 +19,8 @@ const ROUNDS = 12;
  */
 export function centralityOf(files: readonly GraphFile[]): { centrality: number; referrers: number }[] {
   const nodes = files.map((file) => ({ file, inflow: 0, next: 0, referrers: 0 }));
-  const definers = new Map<string, typeof nodes>();
-  for (const node of nodes) {
-    for (const name of node.file.defines)
-      definers.set(name, [...(definers.get(name) ?? []).slice(0, MAX_DEFINERS), node]);
-  }
+  const definitions = nodes.flatMap((node) => node.file.defines.map((name) => ({ name, node })));
+  const definers = groupBy(definitions, ({ name }) => name);
 
   const edges = nodes.flatMap((from) => {
     const own = new Set(from.file.defines);
@@ -29,9 +28,9 @@ export function centralityOf(files: readonly GraphFile[]): { centrality: number;
     for (const name of from.file.uses) {
       const targets = definers.get(name) ?? [];
       if (own.has(name) || targets.length > MAX_DEFINERS) continue;
-      for (const to of targets) strengths.set(to, (strengths.get(to) ?? 0) + 1 / targets.length);
+      for (const { node: to } of targets) strengths.set(to, (strengths.get(to) ?? 0) + 1 / targets.length);
     }
-    const total = [...strengths.values()].reduce((sum, strength) => sum + strength, 0);
+    const total = sumOf([...strengths.values()], (strength) => strength);
     return [...strengths].map(([to, strength]) => ({ from, to, share: strength / total }));
   });
   for (const { to } of edges) to.referrers++;

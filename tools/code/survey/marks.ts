@@ -1,5 +1,5 @@
 import { unique } from '../../base/collections.ts';
-import type { Fact } from '../parse/outline.ts';
+import { type SourceFact, textsOf } from '../parse/outline.ts';
 import { anyWord, wordsOf } from './words.ts';
 
 /** What marks protocol code, with the weight of each mark and the noun that counts it. */
@@ -42,33 +42,26 @@ const CALLS = {
 };
 
 /** The named labels among `facts`, without payloads: `Msg::Vote { term }` is `Msg::Vote`. */
-function caseLabels(facts: readonly Fact[]): string[] {
-  const labels = facts.filter(({ kind }) => kind === 'case').flatMap(({ text }) => text.split('|'));
+function caseLabels(facts: readonly SourceFact[]): string[] {
+  const labels = textsOf(facts, 'case').flatMap((text) => text.split('|'));
   return unique(labels.flatMap((label) => label.match(CASE_LABEL)?.[1] ?? []));
 }
 
-function isProtocolName(name: string): boolean {
-  return ROLE_OR_MESSAGE.test(wordsOf(name));
-}
+const isProtocolName = (name: string) => ROLE_OR_MESSAGE.test(wordsOf(name));
 
 /** The unqualified labels of a function's switches, if any of them names a message or a role. */
-export function protocolCases(facts: readonly Fact[]): string[] {
+export function protocolCases(facts: readonly SourceFact[]): string[] {
   const labels = caseLabels(facts);
   return labels.some(isProtocolName) ? unique(labels.map((label) => label.replace(/.*[.:]/, ''))) : [];
 }
 
-export function countMarks(
-  facts: readonly Fact[],
-  writes: readonly string[],
-  guardedWrites: readonly string[],
-): MarkCounts {
-  const named = (...kinds: Fact['kind'][]) =>
-    facts.filter(({ kind }) => kinds.includes(kind)).map(({ text }) => wordsOf(text));
+export function countMarks(facts: readonly SourceFact[], state: number, guarded: number): MarkCounts {
+  const named = (...kinds: SourceFact['kind'][]) => textsOf(facts, ...kinds).map(wordsOf);
   const callees = named('call');
   const calls = (pattern: RegExp) => callees.filter((callee) => pattern.test(callee)).length;
   return {
-    state: writes.length,
-    guarded: guardedWrites.length,
+    state,
+    guarded,
     dispatch: caseLabels(facts).filter(isProtocolName).length,
     role: named('constant').filter((name) => ROLE_OR_MESSAGE.test(name)).length,
     send: calls(CALLS.send) + named('send').length,

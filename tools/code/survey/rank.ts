@@ -1,24 +1,15 @@
+import { unique } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import type { SourceLanguage } from '../parse/parse.ts';
-import type { FileAnalysis } from './analyse.ts';
-import { type FocusHits, type FocusTerm, isHit, relevanceAmong } from './focus.ts';
+import { analyseFile } from './analyse.ts';
+import { type FocusTerm, focusHits, isHit, relevanceAmong } from './focus.ts';
 import { centralityOf } from './graph.ts';
 import { MARK_NAMES, MARKS, type MarkCounts, scoreMarks } from './marks.ts';
 import { isPeripheral } from './select.ts';
 import type { SurveyedFile } from './survey-schema.ts';
 
-export interface Candidate {
-  path: string;
-  language: SourceLanguage;
-  lines: number;
-  analysis: FileAnalysis;
-  /** The names that it calls or mentions. */
-  uses: string[];
-  hits: FocusHits;
-  /** The hits in each of `analysis.handlers`. */
-  handlerHits: FocusHits[];
-}
-
+/** Names that are likely types: capitalised, or ending in `_t`. */
+const TYPE_NAME = /\b([A-Z]\w*[a-z]\w*|\w+_t)\b/g;
 /** The most referred-to file gains this share of its score. Kept low, since loggers are referred to most of all. */
 const CENTRALITY_GAIN = 0.25;
 /** The file that meets the focus best gains this many times its score. */
@@ -28,43 +19,43 @@ const FOCUS_BONUS = 60;
 const HANDLER_FOCUS_GAIN = 4;
 const PERIPHERAL_FACTOR = 0.5;
 
+export type Candidate = ReturnType<typeof candidateOf>;
+
+/** All that ranking needs of a file, so that its text need not be kept. */
+export function candidateOf(path: string, language: SourceLanguage, text: string, terms: readonly FocusTerm[]) {
+  const analysis = analyseFile(language, text);
+  const lines = text.trimEnd().split('\n');
+  const handlers = analysis.handlers.map(({ handler, score }) => {
+    const code = lines.slice(handler.startLine - 1, handler.endLine).join('\n');
+    return { handler, score, hits: focusHits(terms, '', [handler.name], code) };
+  });
+  const uses = unique([...analysis.callees, ...(text.match(TYPE_NAME) ?? [])]);
+  const hits = focusHits(terms, path, analysis.defines, text);
+  return { ...analysis, path, language, lines: lines.length, handlers, uses, hits };
+}
+
 /** Every candidate, best first. */
-export function rank(candidates: readonly Candidate[], terms: readonly FocusTerm[]): SurveyedFile[] {
+export function rankFiles(candidates: readonly Candidate[], terms: readonly FocusTerm[]): SurveyedFile[] {
   const relevance = relevanceAmong(candidates.map(({ hits }) => hits));
-  const ownScore = ({ path, analysis, hits }: Candidate) => {
-    const marks = scoreMarks(analysis.counts);
+  const ownScore = ({ path, counts, hits }: Candidate) => {
+    const marks = scoreMarks(counts);
     // Squaring keeps a large file that mentions the focus in passing below a small one that is about it.
     const focus = relevance(hits) ** 2 * (FOCUS_GAIN * marks + FOCUS_BONUS);
     return (marks + focus) * (isPeripheral(path) ? PERIPHERAL_FACTOR : 1);
   };
-  const graph = centralityOf(
-    candidates.map((each) => ({ defines: each.analysis.defines, uses: each.uses, weight: ownScore(each) ** 2 })),
-  );
+  const worth = ({ score, hits }: Candidate['handlers'][number]) => score * (1 + HANDLER_FOCUS_GAIN * relevance(hits));
+  const graph = centralityOf(candidates.map((each) => ({ ...each, weight: ownScore(each) ** 2 })));
 
   const files = candidates.map((candidate, index): SurveyedFile => {
-    const { path, language, lines, analysis, hits, handlerHits } = candidate;
+    const { path, language, lines, counts, state, hits } = candidate;
     const { centrality = 0, referrers = 0 } = graph[index] ?? {};
+    const score = Number((ownScore(candidate) * (1 + CENTRALITY_GAIN * centrality)).toFixed(1));
     const words = terms.filter((_, term) => isHit(hits[term])).map(({ word }) => word);
-    const handlers = analysis.handlers
-      .map(({ handler, score }, at) => ({
-        handler,
-        score: score * (1 + HANDLER_FOCUS_GAIN * relevance(handlerHits[at] ?? [])),
-      }))
-      .sort((a, b) => b.score - a.score);
-    return {
-      path,
-      language,
-      lines,
-      score: Number((ownScore(candidate) * (1 + CENTRALITY_GAIN * centrality)).toFixed(1)),
-      reasons: [
-        ...(words.length > 0 ? [`mentions ${words.join(' and ')}`] : []),
-        ...markReasons(analysis.counts),
-        ...(referrers > 0 ? [`used by ${plural(referrers, 'file')}`] : []),
-      ],
-      state: analysis.state,
-      handlers: handlers.map(({ handler }) => handler),
-      omitted: { state: 0, handlers: 0 },
-    };
+    const reasons = markReasons(counts);
+    if (words.length > 0) reasons.unshift(`mentions ${words.join(' and ')}`);
+    if (referrers > 0) reasons.push(`used by ${plural(referrers, 'file')}`);
+    const handlers = candidate.handlers.toSorted((a, b) => worth(b) - worth(a)).map(({ handler }) => handler);
+    return { path, language, lines, score, reasons, state, handlers, omitted: { state: 0, handlers: 0 } };
   });
   return files.sort((a, b) => b.score - a.score);
 }

@@ -1,4 +1,4 @@
-import { plural } from '../../base/text.ts';
+import { listed, plural } from '../../base/text.ts';
 import type { Handler, StateField, SurveyedFile, SurveyReport } from './survey-schema.ts';
 
 const MAX_NAMES = 12;
@@ -12,8 +12,8 @@ export function renderSurvey(report: SurveyReport): string {
 function renderFile(file: SurveyedFile, place: number): string {
   const lines = [`${place + 1}. ${file.path} (score ${file.score}, ${plural(file.lines, 'line')})`];
   if (file.reasons.length > 0) lines.push(`   why: ${file.reasons.join(', ')}`);
-  if (file.state.length > 0)
-    lines.push(`   state: ${file.state.map(renderField).join(', ')}${more(file.omitted.state)}`);
+  const more = file.omitted.state > 0 ? ` and ${file.omitted.state} more` : '';
+  if (file.state.length > 0) lines.push(`   state: ${file.state.map(renderField).join(', ')}${more}`);
   lines.push(...file.handlers.toSorted((a, b) => a.startLine - b.startLine).map(renderHandler));
   if (file.omitted.handlers > 0) lines.push(`   ${plural(file.omitted.handlers, 'more handler')}`);
   return lines.join('\n');
@@ -26,7 +26,7 @@ function renderField({ name, type }: StateField): string {
 function renderHandler({ name, startLine, endLine, marks, cases, writes, calls }: Handler): string {
   const parts = Object.entries({ on: cases, writes, calls })
     .filter(([, names]) => names.length > 0)
-    .map(([label, names]) => `${label} ${list(names, MAX_NAMES)}`);
+    .map(([label, names]) => `${label} ${listed(names, MAX_NAMES)}`);
   const heading = `   ${name} ${startLine}-${endLine}${marks.length > 0 ? ` [${marks.join(', ')}]` : ''}`;
   return parts.length > 0 ? `${heading}: ${parts.join('; ')}` : heading;
 }
@@ -37,25 +37,14 @@ export function leftOutInWords(leftOut: SurveyReport['leftOut']): string[] {
 
 function footer({ files, ranked, leftOut, skipped, unmatchedFocus }: SurveyReport): string {
   const kinds = leftOutInWords(leftOut);
+  const unread = skipped.map(({ path, reason }) => `${path} (${reason})`);
   const isCut = files.some(({ omitted }) => omitted.state + omitted.handlers > 0);
   const lines = [
     `Showing ${files.length} of ${plural(ranked, 'ranked file')}.${kinds.length > 0 ? ` Left out: ${kinds.join(', ')}.` : ''}`,
-    skipped.length > 0 &&
-      `Skipped: ${list(
-        skipped.map(({ path, reason }) => `${path} (${reason})`),
-        MAX_SKIPPED,
-      )}.`,
+    skipped.length > 0 && `Skipped: ${listed(unread, MAX_SKIPPED)}.`,
     unmatchedFocus.length > 0 && `No ranked file mentions ${unmatchedFocus.join(' or ')}: try the code's own words.`,
     files.every(({ score }) => score === 0) && 'No file has any mark of protocol code.',
     isCut && 'For more of each file, lower `top` or raise `tokens`.',
   ];
   return lines.filter(Boolean).join('\n');
-}
-
-function list(names: readonly string[], limit: number): string {
-  return names.slice(0, limit).join(', ') + more(names.length - limit);
-}
-
-function more(count: number): string {
-  return count > 0 ? ` and ${count} more` : '';
 }

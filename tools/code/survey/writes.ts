@@ -1,16 +1,14 @@
 import { unique } from '../../base/collections.ts';
-import type { Definition, Fact, FactKind } from '../parse/outline.ts';
+import { type SourceDefinition, type SourceFact, textsOf } from '../parse/outline.ts';
 import { anyWord, wordsOf } from './words.ts';
 
 const SELF = ['this', 'self'];
 
 /** Methods that change their receiver: `votes.put(...)`. */
-const MUTATOR = new RegExp(
-  `^(${[
-    'add|put|set|insert|append|push|emplace|offer|enqueue|extend|update|merge|compute|replace|reset|swap|store',
-    'remove|delete|erase|discard|pop|poll|take|dequeue|clear|truncate|retain|drain',
-    'increment|decrement|get and|compare and|compare exchange|exchange|fetch|test and set',
-  ].join('|')})\\b`,
+const MUTATOR = anyWord(
+  '^(add|put|set|insert|append|push|emplace|offer|enqueue|extend|update|merge|compute|replace|reset|swap|store)',
+  '^(remove|delete|erase|discard|pop|poll|take|dequeue|clear|truncate|retain|drain)',
+  '^(increment|decrement|get and|compare and|compare exchange|exchange|fetch|test and set)',
 );
 
 /** Functions that change their first argument: `delete(votes, id)`, `atomic_store(&lock->held, 1)`. */
@@ -21,8 +19,8 @@ const ATOMIC_MUTATOR = anyWord('store', 'add', 'sub', 'swap', 'exchange', 'fetch
  * The fields that a function writes, going by names alone. `declared` has the fields and globals of its file.
  * A write through a local counts when the local can stand for shared state, and not when it was just built.
  */
-export function fieldsWrittenBy({ facts }: Definition, declared: ReadonlySet<string>): string[] {
-  const names = (kind: FactKind) => new Set(facts.filter((fact) => fact.kind === kind).map((fact) => fact.text));
+export function fieldsWrittenBy({ facts }: SourceDefinition, declared: ReadonlySet<string>): string[] {
+  const names = (kind: SourceFact['kind']) => new Set(textsOf(facts, kind));
   const [parameters, locals, fresh] = [names('parameter'), names('local'), names('fresh')];
   const isKnown = (name: string) => SELF.includes(name) || [declared, parameters, locals].some((set) => set.has(name));
 
@@ -38,7 +36,7 @@ export function fieldsWrittenBy({ facts }: Definition, declared: ReadonlySet<str
   return unique(facts.flatMap((fact) => targetOf(fact, isKnown) ?? []).flatMap((target) => fieldOf(target) ?? []));
 }
 
-function targetOf({ kind, text, receiver, arguments: list }: Fact, isKnown: (name: string) => boolean) {
+function targetOf({ kind, text, receiver, arguments: list }: SourceFact, isKnown: (name: string) => boolean) {
   if (kind === 'write') return text;
   if (kind !== 'call') return undefined;
   const words = wordsOf(text);

@@ -5,7 +5,8 @@
     (function_declarator declarator: (_) @name)
     (pointer_declarator (function_declarator declarator: (_) @name))
     (pointer_declarator (pointer_declarator (function_declarator declarator: (_) @name)))
-  ]) @function
+  ]
+  body: (_)) @function
 (struct_specifier name: (_) @name body: (_)) @type
 (enum_specifier name: (_) @name body: (_)) @type
 (type_definition

@@ -1,42 +1,12 @@
-; The captures are explained in ../outline.ts.
+; inherits: c
 
-(function_definition
-  declarator: [
-    (function_declarator declarator: (_) @name)
-    (pointer_declarator (function_declarator declarator: (_) @name))
-    (reference_declarator (function_declarator declarator: (_) @name))
-  ]
-  body: (_)) @function
+(function_definition declarator: (reference_declarator (function_declarator declarator: (_) @name)) body: (_)) @function
 (class_specifier name: (_) @name body: (_)) @type
-(struct_specifier name: (_) @name body: (_)) @type
-(enum_specifier name: (_) @name body: (_)) @type
-(type_definition
-  type: [(struct_specifier !name body: (_)) (enum_specifier !name body: (_))]
-  declarator: (type_identifier) @name) @type
 
-(field_declaration
-  type: (_) @field.type
-  declarator: [(field_identifier) @field (pointer_declarator (field_identifier) @field) (array_declarator (field_identifier) @field)])
-(translation_unit
-  (declaration type: (_) @field.type declarator: [(identifier) @field (init_declarator declarator: (identifier) @field)]))
-(enumerator name: (_) @constant)
+(parameter_declaration declarator: (reference_declarator (identifier) @parameter))
+(init_declarator declarator: (reference_declarator (identifier) @local))
 
-(parameter_declaration
-  declarator: [(identifier) @parameter (pointer_declarator (identifier) @parameter) (reference_declarator (identifier) @parameter)])
-(declaration declarator: [(identifier) @fresh (init_declarator declarator: (identifier) @fresh)])
-(init_declarator declarator: [(pointer_declarator (identifier) @local) (reference_declarator (identifier) @local)])
+(call_expression function: (qualified_identifier name: (identifier) @call) arguments: (_) @call.arguments)
 
-(assignment_expression left: (_) @write)
-(update_expression argument: (_) @write)
-
-(call_expression
-  function: [
-    (identifier) @call
-    (qualified_identifier name: (identifier) @call)
-    (field_expression argument: (_) @call.receiver field: (_) @call)
-  ]
-  arguments: (_) @call.arguments)
-
-(case_statement value: (_) @case)
 ; A guard takes its lock by being declared.
 (compound_statement (declaration type: (_) @lock (#match? @lock "(_lock|lock_guard|Lock|Guard)(<.*)?$")))
