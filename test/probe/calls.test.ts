@@ -27,6 +27,7 @@ describe('a call in Rust keeps what is its own', () => {
     async fn span(id: u32) -> u32 { pause().await; id }
     static COUNT: Mutex<u32> = Mutex::new(0);
     async fn count(id: u32) -> u32 { { let mut count = COUNT.lock().unwrap(); *count += 1; } pause().await; id }
+    async fn hold() { let count = COUNT.lock().unwrap(); send(1); pause().await; }
     fn nest(depth: u32) { if depth == 0 { panic!() } let _ = std::panic::catch_unwind(|| nest(depth - 1)); }
 
     struct Idle;
@@ -47,10 +48,13 @@ describe('a call in Rust keeps what is its own', () => {
         for _ in 0..2 { turn(&mut alone) }
         in_turns(count(1), count(2));
         nest(1);
+        turn(&mut Box::pin(hold()));
+        send(2);
     }`;
   const fields = traced('main.rs', source, 'rustc --edition 2021 main.rs && ./main', [
     { event: 'Serve', in: 'serve', entry: { was: 'id' }, fields: { id: 'id' } },
-    { collect: 'Serve.sent', in: 'send', at: 'entry', value: '_note' },
+    { collect: ['Serve.sent', 'Hold.sent'], in: 'send', at: 'entry', value: '_note' },
+    { event: 'Hold', in: 'hold', fields: { count: '*count' } },
     { opens: 'Span', in: 'span', at: 'entry', fields: { opened: 'id' } },
     { event: 'Span', in: 'span', fields: { id: 'id' } },
     { event: 'Count', in: 'count', fields: { count: '*count', id: '$result' } },
@@ -71,6 +75,10 @@ describe('a call in Rust keeps what is its own', () => {
 
   it('when it waits between the release of its lock and its result', async () => {
     expect(await fields('Count')).toMatchObject([1, 2].map((id) => ({ count: id, id })));
+  });
+
+  it('when it is dropped while it holds its lock', async () => {
+    expect(await fields('Hold')).toMatchObject([{ count: 2, sent: [1] }]);
   });
 
   it('when a call inside it panics', async () => {

@@ -43,12 +43,7 @@ const probeSchema = z.strictObject({
   fields,
   value: value.optional(),
 });
-type Written = Omit<z.output<typeof probeSchema>, 'collect'> & { collect?: string };
-
-/** A probe that collects for several events is one probe for each. */
-function singles(probe: z.output<typeof probeSchema>): Written[] {
-  return [probe.collect].flat().map((collect) => ({ ...probe, collect }));
-}
+type Written = z.output<typeof probeSchema>;
 
 export interface Probe extends Omit<Written, 'event' | 'collect' | 'opens' | 'value'> {
   /** What it records and its index in the file, as in `Handle@0`. */
@@ -58,35 +53,42 @@ export interface Probe extends Omit<Written, 'event' | 'collect' | 'opens' | 'va
   event: string;
 }
 
-function normalise({ event, collect, opens, value, ...rest }: Written, index: number): Probe {
-  if (opens) return { ...rest, id: `${opens}.opens@${index}`, kind: 'opens', event: opens };
-  if (!collect) return { ...rest, id: `${event}@${index}`, kind: 'event', event: event ?? '' };
-  const [owner = '', list = ''] = collect.split('.');
-  return { ...rest, id: `${collect}@${index}`, kind: 'collect', event: owner, fields: { [list]: value ?? '' } };
+/** A probe that collects for several events is one probe for each. */
+function normalise({ event = '', collect, opens, value = '', ...rest }: Written, index: number): Probe[] {
+  if (opens) return [{ ...rest, id: `${opens}.opens@${index}`, kind: 'opens', event: opens }];
+  if (!collect) return [{ ...rest, id: `${event}@${index}`, kind: 'event', event }];
+  return [collect].flat().map((name) => {
+    const [owner = '', list = ''] = name.split('.');
+    return { ...rest, id: `${name}@${index}`, kind: 'collect', event: owner, fields: { [list]: value } };
+  });
 }
+
+const namesOf = ({ entry, fields }: Pick<Written, 'entry' | 'fields'>) => [
+  ...Object.keys(entry),
+  ...Object.keys(fields),
+];
 
 function* faultsOf(probe: Written, all: Written[]): Generator<string> {
   if ([probe.event, probe.collect, probe.opens].filter(Boolean).length !== 1) {
-    yield 'needs exactly one of `event`, `collect` and `opens`';
-    return;
+    return yield 'needs exactly one of `event`, `collect` and `opens`';
   }
-  const own = [...Object.keys(probe.entry), ...Object.keys(probe.fields)];
-  if (probe.collect && (probe.value === undefined || own.length > 0)) yield '`collect` takes a `value` and no fields';
-  if (!probe.collect && probe.value !== undefined) yield '`value` belongs to `collect`; this probe takes `fields`';
-  if (Object.keys(probe.entry).length > 0 && !(probe.event && probe.at === 'exit')) {
-    yield '`entry` belongs to an event with `at: exit`';
-  }
-  const [event = '', list] = (probe.event ?? probe.opens ?? probe.collect ?? '').split('.');
-  const writers = all.filter((other) => other.event === event);
+  if (probe.collect && (!probe.value || namesOf(probe).length > 0)) yield '`collect` takes a `value` and no fields';
+  if (!probe.collect && probe.value) yield '`value` belongs to `collect`; this probe takes `fields`';
+  const mayHaveEntry = probe.event && probe.at === 'exit';
+  if (!mayHaveEntry && Object.keys(probe.entry).length > 0) yield '`entry` belongs to an event with `at: exit`';
   const events = all.flatMap((other) => other.event ?? []);
-  if (writers.length === 0) yield `no probe writes the event ${event}.${didYouMean(event, events)}`;
-  if (list && writers.length > 0 && writers.every((writer) => writer.at === 'entry')) {
-    yield `${event} is written at entry, before anything can be collected: move it to \`at: exit\``;
-  }
-  const taken = probe.event ? [] : writers.flatMap((writer) => Object.keys({ ...writer.entry, ...writer.fields }));
-  for (const [index, field] of [...own, ...(list ? [list] : [])].entries()) {
-    if (STAMPS.includes(field)) yield `the field name \`${field}\` is reserved (so are ${STAMPS.join(', ')})`;
-    else if (taken.includes(field) || own.slice(0, index).includes(field)) yield `${event} has \`${field}\` twice`;
+  for (const { kind, event, ...own } of normalise(probe, 0)) {
+    const writers = all.filter((other) => other.event === event);
+    if (writers.length === 0) yield `no probe writes the event ${event}.${didYouMean(event, events)}`;
+    else if (kind === 'collect' && writers.every(({ at }) => at === 'entry')) {
+      yield `${event} is written at entry, before anything can be collected: move it to \`at: exit\``;
+    }
+    const taken = kind === 'event' ? [] : writers.flatMap(namesOf);
+    for (const field of namesOf(own)) {
+      if (STAMPS.includes(field)) yield `the field name \`${field}\` is reserved (so are ${STAMPS.join(', ')})`;
+      else if (taken.includes(field)) yield `${event} has \`${field}\` twice`;
+      taken.push(field);
+    }
   }
 }
 
@@ -107,17 +109,14 @@ export const probesSchema = z.strictObject({
     .min(1)
     .superRefine((all, context) => {
       for (const [index, probe] of all.entries()) {
-        for (const message of singles(probe).flatMap((one) => [...faultsOf(one, all.flatMap(singles))]))
-          context.addIssue({ code: 'custom', path: [index], message });
+        for (const message of faultsOf(probe, all)) context.addIssue({ code: 'custom', path: [index], message });
       }
     })
-    .transform((all) => all.flatMap((probe, index) => singles(probe).map((one) => normalise(one, index)))),
+    .transform((all) => all.flatMap(normalise)),
 });
 export type Probes = z.output<typeof probesSchema>;
 
-export function loadProbes(path: string): Promise<Probes> {
-  return readYaml(path, probesSchema);
-}
+export const loadProbes = (path: string): Promise<Probes> => readYaml(path, probesSchema);
 
 /** An expression, with the dotted name of its field. */
 export type Leaf = { name: string; code: string };

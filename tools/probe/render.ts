@@ -3,6 +3,8 @@ import { columns, indent, plural } from '../base/text.ts';
 import type { ProbeProblem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
+const DRIVER_WRITES =
+  "The driver assigns to fields with the names of probed state, so its traces cannot confirm a bug. Go through the code's interface, and rename any that are the driver's own:";
 
 const HEADLINES: Record<Exclude<TraceReport['status'], 'traced'>, string> = {
   'bad-probes': 'No traces: mend probes.yaml or the driver.',
@@ -73,11 +75,6 @@ export function renderTrace(report: TraceReport): string {
       ['event', 'count', 'probed at'],
       ...Object.entries(counts).map(([event, count]) => [event, count, placeOf(event)]),
     ]),
-    ...(writes.length > 0
-      ? [
-          "The driver assigns to fields with the names of probed state, so its traces cannot confirm a bug. Go through the code's interface, and rename any that are the driver's own:",
-          ...writes,
-        ]
-      : []),
+    ...(writes.length > 0 ? [DRIVER_WRITES, ...writes] : []),
   ].join('\n');
 }

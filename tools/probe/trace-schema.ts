@@ -35,14 +35,6 @@ const runSchema = z.object({
   ms: z.number(),
 });
 
-const faultSchema = z.object({
-  probe: z.string(),
-  file: z.string(),
-  line: z.number(),
-  message: z.string(),
-  count: z.number(),
-});
-
 export const traceReportSchema = z.object({
   status: z.enum(['traced', 'bad-probes', 'setup-failed', 'build-failed', 'target-changed']),
   /** Why the status is not `traced`. */
@@ -59,7 +51,7 @@ export const traceReportSchema = z.object({
   /** Other probes that added nothing to any trace. */
   idleProbes: z.array(z.string()),
   /** Exceptions in probes. Each cost the trace an event or a value. */
-  faults: z.array(faultSchema),
+  faults: z.array(problemSchema.required().extend({ count: z.number() })),
   /** Places where the driver writes probed state itself. */
   driverWrites: z.array(z.object({ file: z.string(), line: z.number(), code: z.string() })),
   /** All that was added to the target, as a unified diff. */

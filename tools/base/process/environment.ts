@@ -1,4 +1,4 @@
-import { withoutCredentials, withoutSecrets } from './redact.ts';
+import { holdsSecret, withoutCredentials } from './redact.ts';
 
 export type Environment = Record<string, string>;
 
@@ -15,22 +15,18 @@ const INHERITED = [
   /^(VIRTUAL_ENV|PYTHON\w+)$/,
 ];
 
-/** The names that the user lists in TLAFIT_PASS_ENV, for a build that needs more. */
-function requested(): string[] {
-  return (process.env.TLAFIT_PASS_ENV ?? '').split(/[\s,]+/);
-}
-
 /** A model provider's variables are never passed on, even on request. */
 const PROVIDER = /^(ANTHROPIC|OPENAI)_/;
 
 /** The user's toolchain, proxy, certificate and mirror settings, and nothing else. */
 export function cleanEnvironment({ network }: { network: boolean }): Environment {
-  const entries = Object.entries(process.env).flatMap(([name, value]) =>
-    value === undefined ? [] : [{ name, value }],
-  );
-  const inherited = withoutSecrets(entries.filter(({ name }) => INHERITED.some((pattern) => pattern.test(name))))
+  // The user lists in TLAFIT_PASS_ENV the names that a build needs besides.
+  const requested = process.env.TLAFIT_PASS_ENV?.split(/[\s,]+/) ?? [];
+  const entries = Object.entries(process.env).flatMap(([name, value = '']) => {
+    if (requested.includes(name) && !PROVIDER.test(name)) return [[name, value]];
+    if (!INHERITED.some((pattern) => pattern.test(name)) || holdsSecret(name, value)) return [];
     // The password in a proxy's or a mirror's URL is of use only to a process that can reach it.
-    .map(({ name, value }) => ({ name, value: network ? value : withoutCredentials(value) }));
-  const passed = entries.filter(({ name }) => requested().includes(name) && !PROVIDER.test(name));
-  return Object.fromEntries([...inherited, ...passed].map(({ name, value }) => [name, value]));
+    return [[name, network ? value : withoutCredentials(value)]];
+  });
+  return Object.fromEntries(entries);
 }

@@ -52,14 +52,11 @@ function isNeeded(mount: Mount, around?: Mount): boolean {
   return !(mount.kind === around.kind && mount.from === mount.path);
 }
 
-export interface MountArguments {
-  args: string[];
-  /** To be written to the descriptors from `firstDescriptor` on. */
-  inputs: string[];
-}
-
-/** Bubblewrap's arguments for arranged mounts. `scratchArgs` go before each folder that is kept in memory. */
-export function mountArguments(mounts: Mount[], firstDescriptor: number, scratchArgs: string[]): MountArguments {
+/**
+ * Bubblewrap's arguments for arranged mounts, and the `inputs` to write to the descriptors from `firstDescriptor` on.
+ * `scratchArgs` go before each folder that is kept in memory.
+ */
+export function mountArguments(mounts: Mount[], firstDescriptor: number, scratchArgs: string[]) {
   const inputs: string[] = [];
   const sealed = ['/'];
   const args = mounts.flatMap((mount) => {

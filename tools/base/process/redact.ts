@@ -7,9 +7,7 @@ const MIN_SECRET_LENGTH = 8;
 const URL_CREDENTIALS = /(?<=[a-z]:\/\/)[^\s/"'\\<>]{1,4096}@/gi;
 const MASK = '[redacted]';
 
-function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name) && !LOCATION_NAME.test(name);
-}
+const isSecretName = (name: string) => SECRET_NAME.test(name) && !LOCATION_NAME.test(name);
 
 function secretValues(): string[] {
   return Object.entries(process.env).flatMap(([name, value = '']) =>
@@ -17,12 +15,9 @@ function secretValues(): string[] {
   );
 }
 
-/** Drops the variables that are secrets, and those that quote one outside a URL's credentials. */
-export function withoutSecrets<T extends { name: string; value: string }>(variables: T[]): T[] {
-  const secrets = secretValues();
-  return variables.filter(
-    ({ name, value }) => !isSecretName(name) && !secrets.some((secret) => withoutCredentials(value).includes(secret)),
-  );
+/** Whether a variable is a secret, or quotes one outside a URL's credentials. */
+export function holdsSecret(name: string, value: string): boolean {
+  return isSecretName(name) || secretValues().some((secret) => withoutCredentials(value).includes(secret));
 }
 
 /** Removes the user and password from each URL in a text. */

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { execaSync } from 'execa';
+import { memoized } from '../collections.ts';
 import type { ToolOptions } from '../options.ts';
 import { cacheFolder, clonesFolder, isInside } from '../paths.ts';
 import { buildCaches, emptyToolHomes } from './caches.ts';
@@ -51,13 +52,7 @@ export interface Launch {
 
 type Support = { bwrap: string; scratchArgs: string[] } | { problem: string };
 
-const supportByPath = new Map<string | undefined, Support>();
-
-function support(): Support {
-  const known = supportByPath.get(process.env.PATH) ?? trySandbox();
-  supportByPath.set(process.env.PATH, known);
-  return known;
-}
+const supportUnder = memoized((_path?: string) => trySandbox());
 
 function trySandbox(): Support {
   if (process.platform !== 'linux') return { problem: 'the sandbox needs Linux' };
@@ -77,7 +72,7 @@ function trySandbox(): Support {
 
 /** Why this machine has no sandbox, or undefined if it has one. */
 export function sandboxProblem(): string | undefined {
-  const found = support();
+  const found = supportUnder(process.env.PATH);
   return 'problem' in found ? found.problem : undefined;
 }
 
@@ -113,7 +108,7 @@ function grantedMounts(): Mount[] {
 
 /** The same launch inside bubblewrap, or unchanged where there is no sandbox. */
 export function confined(launch: Launch, confine: Confinement, options: ToolOptions): Launch {
-  const found = support();
+  const found = supportUnder(process.env.PATH);
   if ('problem' in found) return launch;
   const { network = false } = confine;
   const caches = confine.buildCaches ? buildCaches(options.cacheScope, network) : { mounts: [], env: {} };

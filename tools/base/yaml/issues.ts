@@ -5,7 +5,7 @@ import type { Keys } from './places.ts';
 type Issue = z.core.$ZodIssue;
 
 /** One thing wrong with a file's data. `at` is where to point, when that is deeper than what the message names. */
-export interface Problem {
+export interface DataProblem {
   keys: Keys;
   at?: Keys;
   message: string;
@@ -56,7 +56,7 @@ function quotingHint(input: unknown): string {
   return ' YAML reads text that starts with { or holds ": " as keys with values: put it in single quotes.';
 }
 
-function wrongValue(keys: Keys, input: unknown, expected: string[]): Problem {
+function wrongValue(keys: Keys, input: unknown, expected: string[]): DataProblem {
   const key = String(keys.at(-1));
   const wanted = [...new Set(expected)];
   if (input === undefined) return { keys: keys.slice(0, -1), message: `the key ${key} is missing` };
@@ -77,17 +77,17 @@ function expectedBy(issue: Issue): string[] | undefined {
   return options.every((option) => option !== undefined) ? options.flat() : undefined;
 }
 
-function unknownKey(keys: Keys, key: string, known: string): Problem {
+function unknownKey(keys: Keys, key: string, known: string): DataProblem {
   const hint = looksSplit(key) ? ` ${SPLIT_HINT}` : suggest(key, known.split(', ')) || ` The keys here are ${known}.`;
   return { keys, at: [...keys, key], message: `unknown key ${clip(key, 60)}.${hint}` };
 }
 
 /** The problems of the option that the writer most likely meant: one of the right type, with the fewest faults. */
-function likeliestOption(options: Issue[][], keys: Keys, data: unknown): Problem[] {
+function likeliestOption(options: Issue[][], keys: Keys, data: unknown): DataProblem[] {
   const candidates = options
     .filter(([first]) => first && !expectedBy(first))
     .map((issues) => problemsOf(issues, data, keys));
-  const cost = (problems: Problem[]) =>
+  const cost = (problems: DataProblem[]) =>
     problems.length - problems.filter(({ message }) => message.includes('Did you mean')).length / 2;
   return candidates.sort((a, b) => cost(a) - cost(b))[0] ?? [];
 }
@@ -99,7 +99,7 @@ function dataAt(data: unknown, keys: Keys): unknown {
   );
 }
 
-function explain(issue: Issue, data: unknown, above: Keys): Problem[] {
+function explain(issue: Issue, data: unknown, above: Keys): DataProblem[] {
   const keys = [...above, ...issue.path];
   const expected = expectedBy({ ...issue, path: [] });
   // A schema's own message says more than a type can.
@@ -112,10 +112,10 @@ function explain(issue: Issue, data: unknown, above: Keys): Problem[] {
 }
 
 /** Turns zod's issues, found with `listKnownKeys`, into messages for the writer of the file. */
-export function problemsOf(issues: readonly Issue[], data: unknown, above: Keys = []): Problem[] {
+export function problemsOf(issues: readonly Issue[], data: unknown, above: Keys = []): DataProblem[] {
   const problems = issues.flatMap((issue) => explain(issue, data, above));
   // A key that is missing because it was misspelt is one mistake, not two.
-  const isMisspelt = ({ keys, message }: Problem) => {
+  const isMisspelt = ({ keys, message }: DataProblem) => {
     const missing = /^the key (.+) is missing$/.exec(message)?.[1];
     return problems.some(
       (other) => String(other.keys) === String(keys) && other.message.endsWith(`Did you mean ${missing}?`),

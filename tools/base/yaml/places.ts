@@ -2,13 +2,6 @@ import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, type
 
 export type Keys = readonly PropertyKey[];
 
-/** Where some keys lead in a document, or as near to it as the document goes. */
-export interface Place {
-  offset: number;
-  /** The value at the keys, if they all exist. */
-  node?: Node;
-}
-
 function resolved(document: Document, node: unknown): Node | undefined {
   if (isAlias(node)) return node.resolve(document);
   return isNode(node) ? node : undefined;
@@ -23,7 +16,8 @@ function pairOf(document: Document, map: Node | undefined, key: string): Pair | 
   return named(key) ?? sources.map((source) => pairOf(document, resolved(document, source), key)).find(Boolean);
 }
 
-export function placeOf(document: Document, keys: Keys): Place {
+/** Where some keys lead in a document, or as near to it as the document goes. */
+export function offsetOf(document: Document, keys: Keys): number {
   let node = resolved(document, document.contents);
   let offset = node?.range?.[0] ?? 0;
   for (const key of keys) {
@@ -32,9 +26,9 @@ export function placeOf(document: Document, keys: Keys): Place {
     const pair = pairOf(document, node, String(key));
     const item = isSeq(node) && typeof key === 'number' ? node.items[key] : undefined;
     const start = pair?.key ?? item;
-    if (!isNode(start)) return { offset };
+    if (!isNode(start)) break;
     offset = start.range?.[0] ?? offset;
     node = resolved(document, pair ? pair.value : item);
   }
-  return { offset, node };
+  return offset;
 }

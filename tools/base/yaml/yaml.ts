@@ -3,19 +3,14 @@ import type { z } from 'zod';
 import { InputError, messageOf } from '../errors.ts';
 import { readText } from '../files.ts';
 import { MEBIBYTE } from '../machine.ts';
+import { listed } from '../text.ts';
 import { listKnownKeys, problemsOf } from './issues.ts';
-import { type Keys, placeOf } from './places.ts';
+import { type Keys, offsetOf } from './places.ts';
 import { type Fault, structureFaults } from './structure.ts';
 import { syntaxFaults } from './syntax-faults.ts';
 
 const MAX_MEBIBYTES = 1;
 const MAX_FAULTS_SHOWN = 10;
-
-export interface YamlSource<T> {
-  value: T;
-  /** The line of the given keys, or of the nearest ones above them that the file has. */
-  lineOf(keys: Keys): number;
-}
 
 /** Finds text that is valid YAML, but that YAML reads otherwise than its writer meant. */
 export type Lint = (document: Document, text: string) => Fault[];
@@ -42,30 +37,25 @@ function formatKeys(keys: Keys): string {
 function schemaFaults(error: z.ZodError, data: unknown, document: Document): Fault[] {
   const faults = new Map<string, Fault>();
   for (const { keys, at, message } of problemsOf(error.issues, data)) {
-    const { offset } = placeOf(document, at ?? keys);
+    const offset = offsetOf(document, at ?? keys);
     // A mistake under an anchor comes back once for each of its aliases.
     if (!faults.has(offset + message)) faults.set(offset + message, { offset, message: formatKeys(keys) + message });
   }
   return [...faults.values()];
 }
 
-function parseSource<S extends z.ZodType>(
-  source: string,
-  schema: S,
-  file: string,
-  lint?: Lint,
-): YamlSource<z.output<S>> {
+/** `lineOf` gives the line of some keys, or of the nearest ones above them that the file has. */
+function parseLocated<S extends z.ZodType>(source: string, schema: S, file: string, lint?: Lint) {
   if (source.length > MAX_MEBIBYTES * MEBIBYTE)
     throw new InputError(`${file} is over the limit of ${MAX_MEBIBYTES} MiB`);
   const text = source.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const errorOf = (faults: Fault[]) => {
-    const shown = faults.toSorted((a, b) => a.offset - b.offset).slice(0, MAX_FAULTS_SHOWN);
-    const rest = faults.length > shown.length ? `\nand ${faults.length - shown.length} more` : '';
-    return new InputError(
-      shown.map(({ offset, message }) => `${file}:${lineAt(offset)}: ${message}`).join('\n') + rest,
-    );
+    const lines = faults
+      .toSorted((a, b) => a.offset - b.offset)
+      .map(({ offset, message }) => `${file}:${lineAt(offset)}: ${message}`);
+    return new InputError(listed(lines, MAX_FAULTS_SHOWN, '\n'));
   };
 
   const document = parseDocument(text, {
@@ -83,21 +73,17 @@ function parseSource<S extends z.ZodType>(
   const data = dataOf(document, file);
   const parsed = schema.safeParse(data, { error: listKnownKeys });
   if (!parsed.success) throw errorOf(schemaFaults(parsed.error, data, document));
-  return { value: parsed.data, lineOf: (keys) => lineAt(placeOf(document, keys).offset) };
+  return { value: parsed.data, lineOf: (keys: Keys) => lineAt(offsetOf(document, keys)) };
 }
 
 /** Parses YAML or JSON against a schema. Errors name the file, the line and the cause. */
 export function parseYaml<S extends z.ZodType>(text: string, schema: S, file: string): z.output<S> {
-  return parseSource(text, schema, file).value;
+  return parseLocated(text, schema, file).value;
 }
 
 /** Like `readYaml`, for a caller that points at the file's lines later. */
-export async function readYamlSource<S extends z.ZodType>(
-  path: string,
-  schema: S,
-  lint?: Lint,
-): Promise<YamlSource<z.output<S>>> {
-  return parseSource(await readText(path, MAX_MEBIBYTES), schema, path, lint);
+export async function readYamlSource<S extends z.ZodType>(path: string, schema: S, lint?: Lint) {
+  return parseLocated(await readText(path, MAX_MEBIBYTES), schema, path, lint);
 }
 
 export async function readYaml<S extends z.ZodType>(path: string, schema: S): Promise<z.output<S>> {

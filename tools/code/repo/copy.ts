@@ -23,6 +23,7 @@ export interface CopyRequest {
   leaveOut?: string[];
 }
 
+type Copying = CopyRequest & { excluded: PathTest };
 type Provenance = Omit<TargetSource, 'ref' | 'exclude' | 'files'>;
 
 /** Makes a private copy of a source, and only reads the source. After a failure `dest` is gone. */
@@ -40,11 +41,8 @@ export async function copySource(request: CopyRequest, options: ToolOptions = {}
   if ((await readdir(dest)).length > 0)
     throw new InputError(`${request.dest} is not empty, so the source is not copied there`);
   try {
-    const provenance = await (folder ? copyLocal : copyRemote)(
-      { ...request, source: folder ?? source, dest },
-      excluded,
-      options,
-    );
+    const copying = { ...request, source: folder ?? source, dest, excluded };
+    const provenance = await (folder ? copyLocal : copyRemote)(copying, options);
     const { files, warnings } = await removeEscapingLinks(dest);
     const which = exclude.length > 0 ? ' that are not excluded' : '';
     if (files === 0) throw new InputError(`${provenance.origin} holds no files${which}`);
@@ -65,11 +63,7 @@ async function existingFolder(source: string): Promise<string> {
   return realpath(source);
 }
 
-async function copyRemote(
-  { source, ref, dest }: CopyRequest,
-  excluded: PathTest,
-  options: ToolOptions,
-): Promise<Provenance> {
+async function copyRemote({ source, ref, dest, excluded }: Copying, options: ToolOptions): Promise<Provenance> {
   const { gitFolder, commit, warnings } = await cloneAt(source, ref, options);
   const repository = { gitFolder, prefix: '' };
   warnings.push(...(await copyCommit(repository, commit, dest, excluded, options)));
@@ -86,8 +80,8 @@ async function checkoutOf(folder: string, git: Git) {
   return { isBare, repository: { gitFolder: resolve(folder, gitPath), prefix } };
 }
 
-async function copyLocal(request: CopyRequest, excluded: PathTest, options: ToolOptions): Promise<Provenance> {
-  const { source: folder, ref, dest, leaveOut = [] } = request;
+async function copyLocal(request: Copying, options: ToolOptions): Promise<Provenance> {
+  const { source: folder, ref, dest, excluded, leaveOut = [] } = request;
   const git = gitIn(folder, options);
   const own = await Promise.all(
     [dest, clonesFolder(), cacheFolder(), ...leaveOut].map((path) => realpath(path).catch(() => path)),

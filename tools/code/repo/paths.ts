@@ -8,6 +8,7 @@ import { didYouMean } from '../../base/text.ts';
 
 const MAX_SUGGESTIONS = 3;
 
+type FileOrLink = { path: string; isLink: boolean };
 export type PathTest = (path: string) => boolean;
 
 /** As in .gitignore, a glob without an inner slash applies at any depth, and a folder takes all its contents with it. */
@@ -33,11 +34,7 @@ export function wantedBy(globs: readonly string[]): PathTest {
 }
 
 /** The files and links below `root`, in order. It follows no link, and enters no .git and no folder that `skip` names. */
-export async function* filesAndLinks(
-  root: string,
-  skip?: PathTest,
-  below = '',
-): AsyncGenerator<{ path: string; isLink: boolean }> {
+export async function* filesAndLinks(root: string, skip?: PathTest, below = ''): AsyncGenerator<FileOrLink> {
   const entries = await readdir(join(root, below), { withFileTypes: true }).catch((error: unknown) => {
     throw new InputError(`cannot list ${join(root, below)}: ${messageOf(error)}`);
   });

@@ -65,15 +65,8 @@ async function portableTarget(folder: string, link: string): Promise<string> {
 /** Writes the files of a commit. A throwaway repository borrows the objects, so the real one is only read. */
 export async function copyCommit(from: Repository, commit: string, dest: string, skip: PathTest, options: ToolOptions) {
   const { gitFolder, prefix } = from;
-  const tree = await gitOf(gitFolder, options).list([
-    'ls-tree',
-    '-r',
-    '-z',
-    '--full-tree',
-    commit,
-    '--',
-    prefix || '.',
-  ]);
+  const source = gitOf(gitFolder, options);
+  const tree = await source.list(['ls-tree', '-r', '-z', '--full-tree', commit, '--', prefix || '.']);
   const entries = tree.flatMap((record) => {
     const [mode, , id] = record.split(/\s/, 3);
     const path = record.slice(record.indexOf('\t') + 1 + prefix.length);

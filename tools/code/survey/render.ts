@@ -1,5 +1,5 @@
 import { listed, plural } from '../../base/text.ts';
-import type { Handler, StateField, SurveyedFile, SurveyReport } from './survey-schema.ts';
+import type { Handler, SurveyedFile, SurveyReport } from './survey-schema.ts';
 
 const MAX_NAMES = 12;
 const MAX_SKIPPED = 5;
@@ -19,7 +19,7 @@ function renderFile(file: SurveyedFile, place: number): string {
   return lines.join('\n');
 }
 
-function renderField({ name, type }: StateField): string {
+function renderField({ name, type }: SurveyedFile['state'][number]): string {
   return type && type.length <= MAX_TYPE_LENGTH ? `${name} (${type})` : name;
 }
 

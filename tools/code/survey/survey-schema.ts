@@ -59,7 +59,6 @@ export const surveyReportSchema = z.object({
 });
 
 export type SurveyInput = z.infer<typeof surveyInputSchema>;
-export type StateField = z.infer<typeof stateFieldSchema>;
 export type Handler = z.infer<typeof handlerSchema>;
 export type SurveyedFile = z.infer<typeof surveyedFileSchema>;
 export type SurveyReport = z.infer<typeof surveyReportSchema>;

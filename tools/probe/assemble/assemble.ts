@@ -1,18 +1,10 @@
 /** Makes a trace of a log: follows each thread's calls, and joins the records that belong to one event. */
 import { stringify } from 'lossless-json';
+import { memoized } from '../../base/collections.ts';
 import { CALL_ID, listsOf, probesFor } from '../instrument/records.ts';
 import type { Probe } from '../probes-schema.ts';
 import type { LogRecord } from '../run/log.ts';
 import { parsePayload, shaped, type Values } from './payload.ts';
-
-export interface Assembled {
-  lines: { event: string; text: string }[];
-  /** The ids of the probes that added to the trace. */
-  fired: Set<string>;
-  faults: { probe: string; message: string }[];
-  /** The probe whose unfinished call ends the trace early. */
-  cutAt?: string;
-}
 
 interface Reading {
   /** Its record's index in the log. */
@@ -63,9 +55,10 @@ function unstack(call: OpenCall): void {
 
 class Assembler {
   readonly events: AssembledEvent[] = [];
+  /** The ids of the probes that added to the trace. */
   readonly fired = new Set<string>();
-  readonly faults: Assembled['faults'] = [];
-  private readonly threads = new Map<string, Thread>();
+  readonly faults: { probe: string; message: string }[] = [];
+  private readonly threadOf = memoized((_id: string): Thread => ({ calls: [], opened: new Map(), written: 0 }));
   private readonly unfinished = new Set<OpenCall>();
   private readonly byId = new Map<string, OpenCall>();
 
@@ -78,8 +71,7 @@ class Assembler {
       this.faults.push({ probe: probe.id, message: values });
       return;
     }
-    const thread: Thread = this.threads.get(record.thread) ?? { calls: [], opened: new Map(), written: 0 };
-    this.threads.set(record.thread, thread);
+    const thread = this.threadOf(record.thread);
     const reading = { position, record, values, awaitsLate };
     const call = this.callOf(reading, thread);
     if (role === 'fire') this.fire(reading, thread, call);
@@ -116,7 +108,8 @@ class Assembler {
       id && role !== 'enter'
         ? this.byId.get(id)
         : { name, events, thread, opened: new Map(), entries: new Map(), locked: new Map(), lists: new Map() };
-    if (!call) return undefined;
+    // A task that is dropped while it waits releases its lock without running again.
+    if (!call || (call.suspendedAfter !== undefined && role !== 'resume')) return call;
     if (id) this.byId.set(id, call);
     this.unfinished.add(call);
     unstack(call);
@@ -175,8 +168,8 @@ function numbered<T>(items: T[]): Map<T, number> {
   return new Map([...new Set(items)].map((item, index) => [item, index + 1]));
 }
 
-/** Stops at the first event past `maxEvents`. */
-export function assemble(records: readonly LogRecord[], probes: readonly Probe[], maxEvents: number): Assembled {
+/** Stops at the first event past `maxEvents`. `cutAt` is the probe whose unfinished call ends the trace early. */
+export function assemble(records: readonly LogRecord[], probes: readonly Probe[], maxEvents: number) {
   const assembler = new Assembler(probes);
   for (const [position, record] of records.entries()) {
     if (assembler.events.length > maxEvents) break;

@@ -1,10 +1,9 @@
 /** Reads what builds and drivers print. */
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { sumOf } from '../../base/collections.ts';
 import { clip } from '../../base/text.ts';
 import type { Instrumentation } from '../instrument/instrument.ts';
-import { OWNED } from '../languages/wraps.ts';
+import { OWNED } from '../languages/emits.ts';
 import type { ProbeProblem } from '../trace-schema.ts';
 
 const MAX_PROBLEMS = 20;
@@ -51,16 +50,12 @@ export const failedToCompile = (output: string): boolean => NOT_COMPILED.test(st
 
 /** Who added the code that a compiler points at. Compilers count columns in several ways, and Go's stops at 255. */
 function ownerAt(text: string, line: number, column: number | undefined, message: string): string | undefined {
-  const lines = text.split('\n');
-  const start = sumOf(lines.slice(0, line - 1), (earlier) => earlier.length + 1);
-  const meets =
-    (from: number, to: number) =>
-    ({ index, 0: code }: RegExpExecArray) =>
-      index <= start + to && index + code.length > start + from;
-  const onLine = [...text.matchAll(OWNED)].filter(meets(0, lines[line - 1]?.length ?? 0));
+  const start = text.split('\n', line - 1).join('\n').length + Number(line > 1);
+  const [end, pointed] = [`${text}\n`.indexOf('\n', start), start + (column ?? Number.NaN) - 1];
+  const onLine = [...text.matchAll(OWNED)].filter(({ index, 0: code }) => index <= end && index + code.length > start);
   const words = message.match(/\w+/g) ?? [];
   const likeness = ([code]: RegExpExecArray) => words.filter((word) => code.split(/\W/).includes(word)).length;
-  const pointedAt = column ? onLine.find(meets(column - 1, column - 1)) : undefined;
+  const pointedAt = onLine.find(({ index, 0: code }) => index <= pointed && pointed < index + code.length);
   return (pointedAt ?? onLine.sort((a, b) => likeness(b) - likeness(a))[0])?.[1];
 }
 

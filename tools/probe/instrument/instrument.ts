@@ -7,9 +7,10 @@ import { InputError, ifBadInput } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
 import { parseSource } from '../../code/parse/parse.ts';
 import { suggestPath } from '../../code/repo/paths.ts';
+import { HELPERS } from '../languages/emits.ts';
 import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
 import { lineOf } from '../languages/nodes.ts';
-import { HELPERS, wrapped } from '../languages/wraps.ts';
+import { wrapped } from '../languages/wraps.ts';
 import { writesIn } from '../languages/writes.ts';
 import type { Probes } from '../probes-schema.ts';
 import type { ProbeProblem, ProbeSite, TraceReport } from '../trace-schema.ts';
@@ -32,6 +33,7 @@ export interface Instrumentation extends Pick<TraceReport, 'problems' | 'sites' 
   /** By tag. */
   meanings: Map<string, Meaning>;
 }
+type Found = Omit<Instrumentation, 'driverWrites'>;
 
 async function openFile(folder: string, path: string) {
   if (isAbsolute(path)) throw new InputError("give the path from the target's root");
@@ -65,14 +67,7 @@ function siteOf(placed: Placed): ProbeSite {
 }
 
 export async function instrument(all: Probes, specFolder: string, original: string): Promise<Instrumentation> {
-  const found: Instrumentation = {
-    problems: [],
-    sites: [],
-    files: [],
-    drivers: [],
-    meanings: new Map(),
-    driverWrites: [],
-  };
+  const found: Found = { problems: [], sites: [], files: [], drivers: [], meanings: new Map() };
   const stateRead = new Set<string>();
   const report = (where: Partial<ProbeProblem>, ...messages: string[]) => {
     found.problems.push(...messages.map((message) => ({ ...where, message })));
@@ -120,12 +115,8 @@ export async function instrument(all: Probes, specFolder: string, original: stri
     );
     if (rival) report({ file: name }, `${rival.name} also goes to ${path}`);
   }
-  for (const [name, command] of Object.entries({
-    setup: all.setup,
-    build: all.build,
-    run: all.run,
-    ...all.reproduce,
-  })) {
+  const { setup, build, run, reproduce } = all;
+  for (const [name, command] of Object.entries({ setup, build, run, ...reproduce })) {
     const mention = tracerMention(command ?? '');
     if (mention) report({}, `in the \`${name}\` command, ${mention.message}`);
   }

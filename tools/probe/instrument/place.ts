@@ -44,9 +44,8 @@ function findFunction(wanted: string, all: TargetFunction[]): TargetFunction {
   const spelt = wanted.replace(/^\(\*?(\w+)\)|^\*/, '$1').replaceAll('::', '.');
   const [, name = spelt, parameters] = /^(.+?)\s*\((.*)\)$/s.exec(spelt) ?? [];
   const named = all.filter((target) => `.${target.name}`.endsWith(`.${name}`));
-  const fitting = named.filter(
-    (target) => parameters === undefined || erased(target.parameters.join()) === erased(parameters),
-  );
+  const takes = (target: TargetFunction) => erased(target.parameters.join()) === erased(parameters ?? '');
+  const fitting = parameters === undefined ? named : named.filter(takes);
   const [found, ...others] = symbolsNamed(fitting, name);
   if (found && others.length === 0) return found;
   if (found) {

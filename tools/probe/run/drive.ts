@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { withTempFolder, writeText } from '../../base/files.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
 import type { ToolOptions } from '../../base/options.ts';
-import { startProcess } from '../../base/process/run.ts';
+import { type ProcessSpec, startProcess } from '../../base/process/run.ts';
 import { clip, plural } from '../../base/text.ts';
 import { assemble } from '../assemble/assemble.ts';
 import { buildFailure, failureOf, type ProbedCopy, shellCommand } from '../build/build.ts';
@@ -36,19 +36,14 @@ export interface DriveRequest {
   budgetMs?: number;
 }
 
-function runDriver(
-  { copy, probes, meanings }: ProbedCopy,
-  command: string,
-  seed: number,
-  timeoutMs: number,
-  options: ToolOptions,
-) {
+function runDriver(probed: ProbedCopy, shell: ProcessSpec, seed: number, options: ToolOptions) {
+  const { copy, probes, meanings } = probed;
   return withTempFolder(async (logFolder) => {
     const key = randomUUID();
     const env = { TLAFIT_SEED: String(seed), ...logVariables(logFolder, key, probes.lockFree) };
     const confine = { writable: [copy.folder, logFolder], buildCaches: true };
     const isFull = async () => (await logBytes(logFolder).catch(() => 0)) > MAX_LOG_BYTES;
-    const running = startProcess({ ...shellCommand(command, copy.folder, timeoutMs), env, confine }, options);
+    const running = startProcess({ ...shell, env, confine }, options);
     running.stdin.end();
     const timer = setInterval(async () => (await isFull()) && running.stop(), POLL_MS);
     const result = await running.done.finally(() => clearInterval(timer));
@@ -63,6 +58,7 @@ export async function drive(probed: ProbedCopy, command: string, request: DriveR
   const { copy, sites } = probed;
   const { seeds, budgetMs = Number.POSITIVE_INFINITY, timeoutMs = RUN_TIMEOUT_MS } = request;
   const name = request.reproduce === undefined ? 'run' : 'reproduce';
+  const shell = shellCommand(command, copy.folder, timeoutMs);
   const runs: TraceReport['runs'] = [];
   const faults: TraceReport['faults'] = [];
   const counts = new Map(sites.map(({ event }) => [event, 0]));
@@ -70,9 +66,7 @@ export async function drive(probed: ProbedCopy, command: string, request: DriveR
   const started = performance.now();
   for (const seed of seeds) {
     options.progress?.(`Running the driver with seed ${seed}`);
-    const { result, trace, overfull } = await watched(copy, name, () =>
-      runDriver(probed, command, seed, timeoutMs, options),
-    );
+    const { result, trace, overfull } = await watched(copy, name, () => runDriver(probed, shell, seed, options));
     const failure = overfull ? FLOOD : failureOf(result, timeoutMs);
     const flooded = overfull || result.status === 'flooded';
     const status = flooded ? 'flooded' : result.status === 'timeout' ? 'hung' : failure ? 'failed' : 'ok';

@@ -2,18 +2,7 @@
 import { plainName } from '../../../code/parse/outline.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
 import type { Syntax } from '../language.ts';
-import {
-  ancestors,
-  codeIn,
-  fieldOf,
-  fieldText,
-  INNER_SCOPES,
-  isA,
-  type MaybeNode,
-  nodesIn,
-  textBefore,
-  withoutSpace,
-} from '../nodes.ts';
+import { ancestors, codeIn, fieldOf, fieldText, isA, type MaybeNode, textBefore, withoutSpace } from '../nodes.ts';
 import type { Holding } from '../writes.ts';
 
 export const CLASSES = ['class_specifier', 'struct_specifier', 'union_specifier'];
@@ -71,9 +60,7 @@ export const C: Syntax = {
       const scopes = ancestors(node).filter((above) => isA(above, ...CLASSES, 'namespace_definition'));
       const names = [...scopes.reverse().flatMap((scope) => fieldText(scope, 'name') || []), name.text];
       const parameters = parametersOf(node).map((parameter) => textBefore(parameter, identifierOf(parameter)).trim());
-      const suspends =
-        /\bco_/.test(body.text) && nodesIn(body, INNER_SCOPES).some(({ type }) => type.startsWith('co_'));
-      return { name: names.map(plainName).join('.'), parameters, node, body, suspends };
+      return { name: names.map(plainName).join('.'), parameters, node, body };
     });
   },
 

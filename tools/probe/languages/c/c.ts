@@ -1,20 +1,10 @@
 import { InputError } from '../../../base/errors.ts';
 import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
+import { HELPERS, helpersAtEnd, leaving, logging, owned } from '../emits.ts';
 import type { Emit, ProbedFunction, ProbeLanguage } from '../language.ts';
 import { fieldOf, fieldText, textBefore } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
-import {
-  around,
-  beside,
-  HELPERS,
-  helpersAtEnd,
-  inside,
-  leaving,
-  logging,
-  owned,
-  type Side,
-  type Wrap,
-} from '../wraps.ts';
+import { around, beside, inside, type Side, type Wrap } from '../wraps.ts';
 import { C, holdsStatements, identifierOf, parametersOf, signatureOf } from './c-syntax.ts';
 import { firstOf, visibleEnums, withHeader } from './header.ts';
 

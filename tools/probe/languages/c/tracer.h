@@ -210,18 +210,6 @@ static void tlafit_on_crash(int number) {
     if (tlafit_signals[at] == number) sigaction(number, &tlafit_tracer_actions[at], NULL);
   }
 }
-
-static inline void tlafit_catch_crashes(void) {
-  struct sigaction action;
-  memset(&action, 0, sizeof action);
-  action.sa_handler = tlafit_on_crash;
-  action.sa_flags = SA_NODEFER;
-  for (size_t at = 0; at < TLAFIT_COUNT(tlafit_signals); at++) {
-    sigaction(tlafit_signals[at], &action, &tlafit_tracer_actions[at]);
-  }
-}
-#else
-static inline void tlafit_catch_crashes(void) {}
 #endif
 
 static inline long long tlafit_now(void) {
@@ -262,7 +250,14 @@ static inline int tlafit_tracer_begin(const char *tag, const char *file) {
     thread->number = __atomic_add_fetch(&tlafit_tracer_threads, 1, __ATOMIC_RELAXED);
     thread->since = tlafit_now();
     thread->count = 0;
-    if (thread->number == 1) tlafit_catch_crashes();
+#ifdef SA_NODEFER
+    static struct sigaction action;
+    for (size_t at = 0; thread->number == 1 && at < TLAFIT_COUNT(tlafit_signals); at++) {
+      action.sa_handler = tlafit_on_crash;
+      action.sa_flags = SA_NODEFER;
+      sigaction(tlafit_signals[at], &action, &tlafit_tracer_actions[at]);
+    }
+#endif
   }
   thread->tag = tag;
   thread->file = file;

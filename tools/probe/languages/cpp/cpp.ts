@@ -3,36 +3,23 @@ import type { SyntaxNode } from '../../../code/parse/parse.ts';
 import { besideStatement, c, probeMacro } from '../c/c.ts';
 import { CLASSES, declaratorsOf, guardOf, signatureOf } from '../c/c-syntax.ts';
 import { firstOf, withHeader } from '../c/header.ts';
+import { HELPERS, type Logging, leaving, logging, mentions, owned, without } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
 import { ancestors, codeIn, fieldOf, INNER_SCOPES, isA, nodesIn, textBefore } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
-import {
-  around,
-  at,
-  HELPERS,
-  inside,
-  type Logging,
-  leaving,
-  logging,
-  mentions,
-  owned,
-  type Wrap,
-  without,
-} from '../wraps.ts';
+import { around, at, inside, type Wrap } from '../wraps.ts';
 
-const ONLY_CPP = [
-  'class_specifier',
-  'namespace_definition',
-  'template_declaration',
-  'qualified_identifier',
-  'reference_declarator',
-];
+const ONLY_CPP =
+  /^(class_specifier|namespace_definition|template_declaration|qualified_identifier|reference_declarator)$/;
 const DIRECTIVE = /^[ \t]*#.*$/gm;
+
+const isCoroutine = (node: SyntaxNode) =>
+  /\bco_/.test(node.text) && nodesIn(node, INNER_SCOPES).some(({ type }) => type.startsWith('co_'));
 
 /** A `.h` file may be C. What is inserted into C compiles as C++ too, so the doubt costs nothing. */
 function isPlainC({ path, root }: SourceFile, functions: ProbedFunction[]): boolean {
   const hasMethod = functions.some(({ node }) => ancestors(node).some((above) => isA(above, ...CLASSES)));
-  return path.endsWith('.h') && root.descendantsOfType(ONLY_CPP).length === 0 && !hasMethod;
+  return path.endsWith('.h') && !hasMethod && !nodesIn(root).some(({ type }) => ONLY_CPP.test(type));
 }
 
 function returnTypeOf({ name, node, suspends }: ProbedFunction): string {
@@ -106,6 +93,7 @@ function wrapsOf(probed: ProbedFunction): Wrap[] {
 export const cpp: ProbeLanguage = {
   ...c,
   name: 'cpp',
+  functions: (root) => c.functions(root).map((target) => ({ ...target, suspends: isCoroutine(target.node) })),
 
   /** Helpers stand just before the first probed function or its class, in its namespace. */
   instrument(file, functions, helpers) {
@@ -116,9 +104,7 @@ export const cpp: ProbeLanguage = {
     const code = owned(HELPERS, oneLine(cpp, helpers.replace(DIRECTIVE, '')));
     const holder = ancestors(first).findLast(isDeclaration) ?? first;
     const placed = functions.length > 0 ? at(holder.startIndex, code) : at(file.text.length, `\n${code}`);
-    return withHeader(file, functions, helpers.match(DIRECTIVE)?.join('\n') ?? '', [
-      placed,
-      ...functions.flatMap(wrapsOf),
-    ]);
+    const directives = helpers.match(DIRECTIVE)?.join('\n') ?? '';
+    return withHeader(file, functions, directives, [placed, ...functions.flatMap(wrapsOf)]);
   },
 };

@@ -1,23 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import { HELPERS, helpersAtEnd, leaving, logging, mentions, owned } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
 import { codeIn, fieldOf, isA } from '../nodes.ts';
 import { splitImports } from '../snippet.ts';
-import {
-  around,
-  at,
-  beside,
-  HELPERS,
-  helpersAtEnd,
-  inside,
-  leaving,
-  logging,
-  mentions,
-  owned,
-  type Side,
-  type Wrap,
-} from '../wraps.ts';
+import { around, at, beside, inside, type Side, type Wrap } from '../wraps.ts';
 import { enumMembers, GO, namesOf, packageOf } from './go-syntax.ts';
 
 const TRACER = 'tlafit_tracer';

@@ -3,6 +3,9 @@
 final class TlafitTracer {
     private static final int MAX_DEPTH = 24;
     private static final int MAX_LENGTH = 256 * 1024;
+    private static final String TOO_LARGE =
+        "the value is cyclic, too deep or too large: record only the parts that the spec needs";
+    private static final java.nio.charset.Charset UTF_8 = java.nio.charset.StandardCharsets.UTF_8;
     private static final String FOLDER = System.getenv("TLAFIT_TRACER_LOG");
     private static final String KEY = System.getenv("TLAFIT_TRACER_KEY");
     private static final String PID = FOLDER == null ? "" : pid();
@@ -17,8 +20,6 @@ final class TlafitTracer {
     private final java.io.OutputStream file = SHARED != null ? SHARED : open(PID + "-" + thread);
     private long count;
 
-    private TlafitTracer() {}
-
     /** Whether a probe should run: not when another probe's expression called the probed code. */
     static boolean idle() {
         return FOLDER != null && !Thread.holdsLock(mark());
@@ -31,30 +32,24 @@ final class TlafitTracer {
     }
 
     static void log(String tag, Object[] values) throws Exception {
-        StringBuilder payload = new StringBuilder();
-        value(payload, values, 0);
-        OF_THREAD.get().append(tag, payload);
+        OF_THREAD.get().append(tag, json(values, 0));
     }
 
     static void fault(String tag, Throwable fault) {
-        OF_THREAD.get().append(tag, text(new StringBuilder(), fault.toString()));
+        OF_THREAD.get().append(tag, text(fault));
     }
 
-    private void append(String tag, StringBuilder payload) {
+    private void append(String tag, String payload) {
         String caller = new Throwable().getStackTrace()[2].getFileName();
         String record = PID + " " + thread + " " + writer + ":" + count++ + " " + System.nanoTime() + " "
             + tag + " " + (caller == null ? "" : caller) + "\t" + payload;
         int check = 0x811c9dc5;
-        for (byte part : utf8(KEY + record)) check = (check ^ (part & 0xff)) * 0x01000193;
+        for (byte part : (KEY + record).getBytes(UTF_8)) check = (check ^ (part & 0xff)) * 0x01000193;
         try {
-            if (file != null) file.write(utf8((check & 0xffffffffL) + " " + record + "\n"));
+            if (file != null) file.write(((check & 0xffffffffL) + " " + record + "\n").getBytes(UTF_8));
         } catch (java.io.IOException failure) {
             System.err.println("tlafit: " + failure);
         }
-    }
-
-    private static byte[] utf8(String text) {
-        return text.getBytes(java.nio.charset.StandardCharsets.UTF_8);
     }
 
     /** A stream, since an interrupt would close a channel. */
@@ -84,88 +79,73 @@ final class TlafitTracer {
         }
     }
 
-    private static StringBuilder text(StringBuilder out, String text) {
-        out.append('"');
-        for (char letter : text.toCharArray()) {
+    private static String text(Object value) {
+        StringBuilder out = new StringBuilder("\"");
+        for (char letter : value.toString().toCharArray()) {
             if (letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\') out.append(letter);
             else out.append('\\').append('u').append(Integer.toHexString(0x10000 | letter).substring(1));
         }
-        return out.append('"');
+        return out.append('"').toString();
     }
 
-    private static void value(StringBuilder out, Object value, int depth) throws Exception {
-        if (depth > MAX_DEPTH || out.length() > MAX_LENGTH) {
-            throw new IllegalArgumentException(
-                "the value is cyclic, too deep or too large: record only the parts that the spec needs");
-        }
-        if (value == null || value instanceof Boolean) out.append(value);
-        else if (value instanceof java.util.concurrent.atomic.AtomicBoolean) out.append(value);
-        else if (value instanceof Number && value.toString().matches("-?[0-9][0-9.E+-]*")) out.append(value);
-        else if (value instanceof Enum) text(out, ((Enum<?>) value).name());
-        else if (value instanceof CharSequence) text(out, value.toString());
-        else if (value instanceof Throwable) text(out, value.getClass().getSimpleName());
-        else if (value instanceof byte[]) binary(out, (byte[]) value);
-        else if (value instanceof java.nio.ByteBuffer) binary(out, remaining((java.nio.ByteBuffer) value));
-        else if (value instanceof java.util.Map) map(out, (java.util.Map<?, ?>) value, depth);
-        else if (value instanceof java.util.Map.Entry) {
+    private static String json(Object value, int depth) throws Exception {
+        if (value == null || value instanceof Boolean) return String.valueOf(value);
+        if (value instanceof java.util.concurrent.atomic.AtomicBoolean) return value.toString();
+        if (value instanceof Number && value.toString().matches("-?[0-9][0-9.E+-]*")) return value.toString();
+        if (value instanceof Enum) return text(((Enum<?>) value).name());
+        if (value instanceof CharSequence) return text(value);
+        if (value instanceof Throwable) return text(value.getClass().getSimpleName());
+        if (value instanceof byte[]) return binary(java.nio.ByteBuffer.wrap((byte[]) value));
+        if (value instanceof java.nio.ByteBuffer) return binary(((java.nio.ByteBuffer) value).duplicate());
+        if (value instanceof java.util.Map) return map((java.util.Map<?, ?>) value, depth);
+        if (value instanceof java.util.Map.Entry) {
             java.util.Map.Entry<?, ?> entry = (java.util.Map.Entry<?, ?>) value;
-            list(out, new Object[] {entry.getKey(), entry.getValue()}, depth);
-        } else if (value instanceof java.util.Set) {
-            list(out.append("{\"$set\":"), ((java.util.Set<?>) value).toArray(), depth).append('}');
-        } else if (value instanceof java.util.Collection) list(out, ((java.util.Collection<?>) value).toArray(), depth);
-        else if (value.getClass().isArray()) list(out, value, depth);
-        else if (value instanceof java.util.concurrent.atomic.AtomicReference) {
-            value(out, ((java.util.concurrent.atomic.AtomicReference<?>) value).get(), depth + 1);
-        } else if (value.getClass().getName().equals("java.util.Optional")) {
-            value(out, value.getClass().getMethod("orElse", Object.class).invoke(value, (Object) null), depth + 1);
-        } else if (isPlatform(value.getClass())) text(out, value.toString());
-        else record(out, fields(value), depth);
+            return json(new Object[] {entry.getKey(), entry.getValue()}, depth);
+        }
+        if (value instanceof java.util.Set) return "{\"$set\":" + json(((java.util.Set<?>) value).toArray(), depth) + "}";
+        if (value instanceof java.util.Collection) return json(((java.util.Collection<?>) value).toArray(), depth);
+        if (value.getClass().isArray()) return "[" + items(null, value, depth) + "]";
+        if (value instanceof java.util.concurrent.atomic.AtomicReference) {
+            return items(null, new Object[] {((java.util.concurrent.atomic.AtomicReference<?>) value).get()}, depth);
+        }
+        if (value.getClass().getName().equals("java.util.Optional")) {
+            return json(value.getClass().getMethod("orElse", Object.class).invoke(value, (Object) null), depth + 1);
+        }
+        return isPlatform(value.getClass()) ? text(value) : record(fields(value), depth);
+    }
+
+    /** The items of an array with commas between them, each after its name if there are names. */
+    private static String items(Object[] names, Object array, int depth) throws Exception {
+        StringBuilder out = new StringBuilder();
+        for (int i = 0; i < java.lang.reflect.Array.getLength(array); i++) {
+            if (depth >= MAX_DEPTH || out.length() > MAX_LENGTH) throw new IllegalArgumentException(TOO_LARGE);
+            out.append(i > 0 ? "," : "").append(names == null ? "" : text(names[i]) + ":");
+            out.append(json(java.lang.reflect.Array.get(array, i), depth + 1));
+        }
+        return out.toString();
     }
 
     private static boolean isPlatform(Class<?> type) {
         return type.getName().startsWith("java.") || type.getClassLoader() == null;
     }
 
-    private static byte[] remaining(java.nio.ByteBuffer buffer) {
-        byte[] content = new byte[buffer.remaining()];
-        buffer.duplicate().get(content);
-        return content;
-    }
-
-    private static void binary(StringBuilder out, byte[] content) {
+    private static String binary(java.nio.ByteBuffer content) {
         StringBuilder hex = new StringBuilder("0x");
-        boolean printable = true;
-        for (byte part : content) {
-            printable &= part >= ' ' && part <= '~';
-            hex.append(Integer.toHexString(0x100 | (part & 0xff)).substring(1));
-        }
-        text(out, printable ? new String(content, java.nio.charset.StandardCharsets.US_ASCII) : hex.toString());
-    }
-
-    private static StringBuilder list(StringBuilder out, Object array, int depth) throws Exception {
-        out.append('[');
-        for (int i = 0; i < java.lang.reflect.Array.getLength(array); i++) {
-            value(i > 0 ? out.append(',') : out, java.lang.reflect.Array.get(array, i), depth + 1);
-        }
-        return out.append(']');
+        String letters = java.nio.charset.StandardCharsets.ISO_8859_1.decode(content).toString();
+        for (char part : letters.toCharArray()) hex.append(Integer.toHexString(0x100 | part).substring(1));
+        return text(letters.matches("[ -~]*") ? letters : hex);
     }
 
     /** Map.of with names for keys is how a helper spells a record. */
-    private static void map(StringBuilder out, java.util.Map<?, ?> map, int depth) throws Exception {
+    private static String map(java.util.Map<?, ?> map, int depth) throws Exception {
         boolean literal = !map.isEmpty() && map.getClass().getName().startsWith("java.util.ImmutableCollections");
         for (Object key : map.keySet()) literal &= key instanceof String;
-        if (literal) record(out, new java.util.TreeMap<Object, Object>(map), depth);
-        else list(out.append("{\"$map\":"), map.entrySet().toArray(), depth).append('}');
+        if (literal) return record(new java.util.TreeMap<Object, Object>(map), depth);
+        return "{\"$map\":" + json(map.entrySet().toArray(), depth) + "}";
     }
 
-    private static void record(StringBuilder out, java.util.Map<?, ?> fields, int depth) throws Exception {
-        String separator = "";
-        out.append('{');
-        for (java.util.Map.Entry<?, ?> field : fields.entrySet()) {
-            value(text(out.append(separator), field.getKey().toString()).append(':'), field.getValue(), depth + 1);
-            separator = ",";
-        }
-        out.append('}');
+    private static String record(java.util.Map<?, ?> fields, int depth) throws Exception {
+        return "{" + items(fields.keySet().toArray(), fields.values().toArray(), depth) + "}";
     }
 
     private static java.util.Map<String, Object> fields(Object object) throws Exception {
@@ -176,14 +156,11 @@ final class TlafitTracer {
                 if (ofClass || field.isSynthetic() || fields.containsKey(field.getName())) continue;
                 field.setAccessible(true);
                 Object held = field.get(object);
-                if (!isLock(held)) fields.put(field.getName(), held);
+                String kind = held == null ? "" : held.getClass().getName();
+                boolean isLock = kind.equals("java.lang.Object") || kind.startsWith("java.util.concurrent.locks.");
+                if (!isLock) fields.put(field.getName(), held);
             }
         }
         return fields;
-    }
-
-    private static boolean isLock(Object held) {
-        return held != null
-            && (held.getClass() == Object.class || held.getClass().getName().startsWith("java.util.concurrent.locks."));
     }
 }

@@ -3,22 +3,11 @@ import { basename } from 'node:path';
 import { InputError } from '../../../base/errors.ts';
 import { singleSpaced } from '../../../base/text.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import { HELPERS, leaving, logging, mentions, owned } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
 import { codeIn, fieldOf, fieldText, INNER_SCOPES, isA, nodesIn } from '../nodes.ts';
 import { oneLine, splitImports } from '../snippet.ts';
-import {
-  around,
-  at,
-  beside,
-  HELPERS,
-  inside,
-  leaving,
-  logging,
-  mentions,
-  owned,
-  type Side,
-  type Wrap,
-} from '../wraps.ts';
+import { around, at, beside, inside, type Side, type Wrap } from '../wraps.ts';
 import { JAVA, STATEMENT_LISTS } from './java-syntax.ts';
 
 const CATCH = '} catch (Throwable tlafitThrown) { $thrown = tlafitThrown; throw tlafitThrown; ';

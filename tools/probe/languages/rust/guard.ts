@@ -19,10 +19,7 @@ function usesIn(statements: SyntaxNode[], name: string): SyntaxNode[] {
   const hiding = statements.findIndex((statement) => variableOf(statement) === name);
   return statements
     .slice(0, hiding < 0 ? undefined : hiding + 1)
-    .flatMap((statement) => [
-      statement,
-      ...(isA(statement, 'block') ? [] : nodesIn(statement, ['block', 'token_tree'])),
-    ])
+    .flatMap((node) => (isA(node, 'block') ? node : [node, ...nodesIn(node, ['block', 'token_tree'])]))
     .flatMap((node) => (isA(node, 'block') ? usesIn(codeIn(node), name) : node))
     .filter((node) => isA(node, 'identifier') && node.text === name);
 }

@@ -1,23 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../../../base/errors.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import { helpersAtEnd, type Logging, leaving, logging, mentions, without } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage } from '../language.ts';
 import { ancestors, codeIn, fieldOf, fieldText, isA, isComment } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
-import {
-  around,
-  at,
-  beside,
-  helpersAtEnd,
-  inside,
-  type Logging,
-  leaving,
-  logging,
-  mentions,
-  type Side,
-  type Wrap,
-  without,
-} from '../wraps.ts';
+import { around, at, beside, inside, type Side, type Wrap } from '../wraps.ts';
 import { decodeValues } from './debug.ts';
 import { guardWraps } from './guard.ts';
 import { hasModifier, RUST, variableOf } from './rust-syntax.ts';
@@ -54,12 +42,9 @@ function enclose(probed: ProbedFunction, tracer: string, code: Logging): [string
   // `impl Trait` cannot be spelt inside a function, so it is left to inference.
   const spelt = /\bimpl\b|^!$/.test(type) ? '_' : type;
   const [suspend, resume] = [probed.suspend, probed.resume].map((emits) => `|| { ${code(emits)}}`);
-  return probed.suspends
-    ? [
-        `${tracer}::turns(${suspend}, ${resume}, async { if let Some(never) = None::<${spelt}> { return never; } `,
-        ' }).await',
-      ]
-    : [`${tracer}::once(${suspend}, ${lendsParameter(probed) ? 'move ' : ''}|| -> ${spelt} { `, ' })'];
+  const typed = `async { if let Some(never) = None::<${spelt}> { return never; } `;
+  if (probed.suspends) return [`${tracer}::Turns(${suspend}, ${resume}, ${tracer}::Box::pin(${typed}`, ' })).await'];
+  return [`${tracer}::once(${suspend}, ${lendsParameter(probed) ? 'move ' : ''}|| -> ${spelt} { `, ' })'];
 }
 
 function wrapsOf(probed: ProbedFunction): Wrap[] {
@@ -78,7 +63,7 @@ function wrapsOf(probed: ProbedFunction): Wrap[] {
   const unlocked = (emits: typeof exit) => (guard ? without(emits, guard, `${tracer}::NULL`) : emits);
   const [open, close] = enclose(probed, tracer, code);
   const start = `let tlafit_released = &${tracer}::Released::default(); ${code(unlocked(entry))}let tlafit_result = ${open}`;
-  const end = `${close}; ${leaving({ ...probed, exit: unlocked(exit) }, 'tlafit_released.get()', code)}tlafit_result `;
+  const end = `${close}; ${leaving({ ...probed, exit: unlocked(exit) }, `tlafit_released.load(${tracer}::Relaxed)`, code)}tlafit_result `;
   return [
     around(node, ALLOW),
     exit.length > 0 ? inside(body, start, end) : inside(body, code(entry)),

@@ -10,7 +10,7 @@ mod tlafit_tracer {
     use self::std::panic::{catch_unwind, resume_unwind, AssertUnwindSafe};
     use self::std::pin::Pin;
     use self::std::prelude::v1::*;
-    use self::std::sync::atomic::{AtomicBool, Ordering};
+    use self::std::sync::atomic::AtomicBool;
     use self::std::task::{Context, Poll};
     use self::std::{any, env, format, fs, process, thread, time};
 
@@ -102,11 +102,8 @@ mod tlafit_tracer {
     }
 
     /// An async function's body, with what to run when it gives up a thread and when it gets one.
-    pub struct Turns<S, R, F>(S, R, Pin<Box<F>>);
-
-    pub fn turns<S: Fn(), R: Fn(), F: Future>(suspend: S, resume: R, body: F) -> Turns<S, R, F> {
-        Turns(suspend, resume, Box::pin(body))
-    }
+    pub struct Turns<S, R, F>(pub S, pub R, pub Pin<Box<F>>);
+    pub use self::std::boxed::Box;
 
     impl<S: Fn() + Unpin, R: Fn() + Unpin, F: Future> Future for Turns<S, R, F> {
         type Output = F::Output;
@@ -122,14 +119,8 @@ mod tlafit_tracer {
     }
 
     /// Whether a call has released its lock. Atomic only so that an async function's future stays Send.
-    #[derive(Default)]
-    pub struct Released(AtomicBool);
-
-    impl Released {
-        pub fn get(&self) -> bool {
-            self.0.load(Ordering::Relaxed)
-        }
-    }
+    pub type Released = AtomicBool;
+    pub use self::std::sync::atomic::Ordering::Relaxed;
 
     /// Stands in for a lock's guard, and runs `probes` just before the function gives the guard up.
     pub struct Held<'a, G, F: Fn(&G)> {
@@ -149,7 +140,7 @@ mod tlafit_tracer {
         }
 
         pub fn tlafit_release(&mut self) -> G {
-            self.released.0.store(true, Ordering::Relaxed);
+            self.released.store(true, Relaxed);
             (self.probes)(self.tlafit_guard.as_ref().unwrap());
             self.tlafit_lend()
         }
