@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tlafit } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
+import { java } from '../support/jdk.ts';
 
 const SOURCE = 'class Seed { public static void main(String[] args) {} }\n';
 const probes = (name) => `version: 1
-run: java Seed.java $TLAFIT_SEED
+run: ${java} Seed.java $TLAFIT_SEED
 probes:
   - { event: Start, file: Seed.java, in: ${name}, at: entry, fields: { seed: 'args[0]' } }
 `;

@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { traceReportSchema } from '../../tools/probe/trace-schema.ts';
 import { fixture, folderWith } from '../support/folders.ts';
+import { java, javac, QUICK_JVM } from '../support/jdk.ts';
 import { needs } from '../support/needs.ts';
 import { eventsOf, fieldsOf, named, onlyAddsTo, target, traceFixture, upTo } from './support.ts';
 
@@ -83,7 +84,7 @@ it('ties each compile error to its probe, its helper or the driver', async () =>
   const shop = target(fixture('probe/java/repo'), { 'Drive.java': 'package shop;\nclass Drive { int n = "one"; }' });
   const at = { file: 'src/shop/Till.java', in: 'Till.handle', at: 'entry' };
   const report = await shop.trace({
-    build: 'javac -encoding UTF-8 -d out src/shop/*.java',
+    build: `${javac} -encoding UTF-8 -d out src/shop/*.java`,
     run: 'true',
     driver: { 'Drive.java': 'src/shop/Drive.java' },
     helpers: { 'src/shop/Till.java': 'int size() { return outbox.length(); }' },
@@ -119,7 +120,7 @@ public class Node {
   const node = target(folderWith({ 'my src/Node.java': source }), { 'Drive.java': driver });
   const at = { file: 'my src/Node.java', in: 'next', fields: { term: 'term' } };
   const report = await node.trace({
-    run: 'cd "my src" && javac Drive.java && java Drive',
+    run: `cd "my src" && ${javac} Drive.java && ${java} Drive`,
     driver: { 'Drive.java': 'my src/Drive.java' },
     probes: [
       { ...at, event: 'Rule', at: { after: 'term += 10' } },
@@ -150,6 +151,7 @@ describe('with Maven', () => {
       'pom.xml':
         pom(`${id('top')}<packaging>pom</packaging><modules><module>wire</module><module>node</module></modules>
         <build><plugins>${compiler}</plugins></build>`),
+      '.mvn/jvm.config': QUICK_JVM,
       'wire/pom.xml': module('wire'),
       'wire/src/main/java/w/Wire.java': 'package w; public class Wire { public static void send(int n) {} }',
       'node/pom.xml': module('node', `<dependencies><dependency>${id('wire')}</dependency></dependencies>`),

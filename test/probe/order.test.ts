@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { fixture } from '../support/folders.ts';
+import { java, javac } from '../support/jdk.ts';
 import { needs } from '../support/needs.ts';
-import { eventsOf, fieldsOf, java, javac, target, upTo } from './support.ts';
+import { eventsOf, fieldsOf, target, upTo } from './support.ts';
 
 const LANGUAGES = {
   java: { file: 'Player.java', build: `${javac} Player.java`, start: `${java} Player`, needs: 'javac', cell: 'value' },

@@ -5,6 +5,8 @@ import { sandboxProblem } from '../../tools/base/process/sandbox.ts';
 import { whatMatters } from '../../tools/probe/build/diagnostics.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { folderWith } from '../support/folders.ts';
+import { java, javac } from '../support/jdk.ts';
+import { needs } from '../support/needs.ts';
 import { eventsOf, target, upTo } from './support.ts';
 
 const COUNTER = `class Counter {
@@ -22,8 +24,6 @@ class Drive {
     Path log = Paths.get(System.getenv("TLAFIT_" + "TRACER_LOG"), "all");
     java.util.List<String> lines = Files.readAllLines(log);
     switch (args[0]) {
-      case "hang": Thread.sleep(Long.MAX_VALUE);
-      case "flood": for (String note = "x".repeat(100_000); ; ) counter.step(note);
       case "stuck": counter.ask(() -> { counter.step(""); System.exit(0); });
       case "edit": lines.set(1, lines.get(1).replace("[2,", "[7,")); break;
       case "append": lines.add("{\\"event\\": \\"Step\\"}"); break;
@@ -43,21 +43,8 @@ const ASK = { event: 'Ask', file: 'Counter.java', in: 'ask', at: 'exit', fields:
 
 describe('a driver', () => {
   const counter = target(folderWith({ 'Counter.java': COUNTER }), { 'Drive.java': DRIVER });
-  const probes = { build: 'javac *.java', driver: { 'Drive.java': 'Drive.java' }, probes: [STEP, ASK] };
-  const drive = (mode, more) => counter.trace({ ...probes, run: `java Drive ${mode}` }, more);
-
-  it('that hangs keeps its events, and is not run again', async () => {
-    const { runs } = await drive('hang', { seeds: [1, 2], timeoutMs: 8000 });
-    expect(runs).toMatchObject([{ status: 'hung', output: 'The driver was still running after 8 s.' }]);
-    expect(eventsOf(runs[0]).map(({ count }) => count)).toEqual([1, 2, 3]);
-  });
-
-  it('that floods is stopped, and keeps the start of its trace', async () => {
-    const [run] = (await drive('flood')).runs;
-    expect(run).toMatchObject({ status: 'flooded', output: expect.stringContaining('bound its steps') });
-    expect(eventsOf(run).map(({ count }) => count)).toEqual(upTo(run.events));
-    expect(run.events).toBeGreaterThan(3);
-  });
+  const probes = { build: `${javac} *.java`, driver: { 'Drive.java': 'Drive.java' }, probes: [STEP, ASK] };
+  const drive = (mode, more) => counter.trace({ ...probes, run: `${java} Drive ${mode}` }, more);
 
   it('that ends inside a call loses the events that came after that call took effect', async () => {
     const [run] = (await drive('stuck')).runs;
@@ -79,7 +66,7 @@ describe('a driver', () => {
   });
 
   it('is steered by `reproduce`, and stops at the budget', async () => {
-    const steered = { ...probes, run: 'exit 1', reproduce: { Safe: 'java Drive plain' } };
+    const steered = { ...probes, run: 'exit 1', reproduce: { Safe: `${java} Drive plain` } };
     const report = await counter.trace(steered, { reproduce: 'Safe', seeds: [5, 6], budgetMs: 1 });
     expect(report.runs).toMatchObject([{ seed: 5, status: 'ok', events: 3 }]);
     expect(renderTrace(await counter.trace(steered, { reproduce: 'Save' }))).toMatch(
@@ -92,10 +79,40 @@ describe('a driver', () => {
     const report = await counter.trace({
       ...probes,
       build: 'true',
-      run: 'java Drive plain',
+      run: `${java} Drive plain`,
       probes: [{ ...STEP, when: 'count > 1' }],
     });
     expect(report.problems[0].message).toMatch(/older probes/);
+  });
+});
+
+describe('a driver that never ends', () => {
+  needs('cc');
+  const source = `#include <string.h>
+    #include <unistd.h>
+
+    int count;
+    void step(const char *note) { count++; }
+    int main(int argc, char **argv) {
+      static char note[4000];
+      while (count < 3) step(note);
+      if (argc == 1) pause();
+      for (memset(note, 'x', sizeof note - 1); ; ) step(note);
+    }`;
+  const counter = target(folderWith({ 'counter.c': source }));
+  const probes = { build: 'cc -O1 counter.c -o counter', probes: [{ ...STEP, file: 'counter.c' }] };
+
+  it('keeps its events if it hangs, and is not run again', async () => {
+    const { runs } = await counter.trace({ ...probes, run: './counter' }, { seeds: [1, 2], timeoutMs: 2000 });
+    expect(runs).toMatchObject([{ status: 'hung', output: 'The driver was still running after 2 s.' }]);
+    expect(eventsOf(runs[0]).map(({ count }) => count)).toEqual([1, 2, 3]);
+  });
+
+  it('is stopped if it floods, and keeps the start of its trace', async () => {
+    const [run] = (await counter.trace({ ...probes, run: './counter flood' })).runs;
+    expect(run).toMatchObject({ status: 'flooded', output: expect.stringContaining('bound its steps') });
+    expect(eventsOf(run).map(({ count }) => count)).toEqual(upTo(run.events));
+    expect(run.events).toBeGreaterThan(3);
   });
 });
 

@@ -51,9 +51,3 @@ export function onlyAddsTo(original, copy, path) {
       });
     });
 }
-
-const QUICK = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
-
-/** The JDK's tools without the optimising compiler, which in so short a run only costs time. */
-export const java = `java ${QUICK.join(' ')}`;
-export const javac = `javac ${QUICK.map((flag) => `-J${flag}`).join(' ')}`;

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { sha256 } from '../../../tools/base/files.ts';
 import { folderWith } from '../../support/folders.ts';
+import { java, javac, QUICK_JVM } from '../../support/jdk.ts';
 import { needs } from '../../support/needs.ts';
 import { confinedShell, needsSandbox, serve } from './support.ts';
 
@@ -76,7 +77,7 @@ test('Java compiles, and starts JMX, which reads the limits of its container', a
   const cwd = folderWith({
     'Shop.java': `class Shop { public static void main(String[] args) { System.out.println(${count} > 0); } }`,
   });
-  expect((await confinedShell('javac Shop.java && java Shop', { cwd })).output).toBe('true\n');
+  expect((await confinedShell(`${javac} Shop.java && ${java} Shop`, { cwd })).output).toBe('true\n');
 });
 
 describe('Maven', () => {
@@ -89,7 +90,7 @@ describe('Maven', () => {
       '.m2/settings.xml': `<settings><localRepository>/nowhere</localRepository>
         <mirrors><mirror><id>m</id><mirrorOf>*</mirrorOf><url>${url}</url></mirror></mirrors></settings>`,
     });
-    vi.stubEnv('MAVEN_OPTS', `-Duser.home=${homedir()} -XX:TieredStopAtLevel=1`);
+    vi.stubEnv('MAVEN_OPTS', `-Duser.home=${homedir()} ${QUICK_JVM}`);
     const files = { 'pom.xml': pom(`<parent>${parent}</parent><artifactId>shop</artifactId>`) };
     await expectFetchThenOffline(files, { fetch: 'mvn -B validate', build: 'mvn -B -o validate' });
   });

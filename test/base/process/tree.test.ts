@@ -46,7 +46,7 @@ describe.each([true, false])('no descendant is left (sandbox: %s)', (sandbox) =>
 
   test('after a timeout', async () => {
     const { spec, allEnded } = family('trap "" TERM; wait');
-    expect((await runProcess({ ...spec, timeoutMs: 2000 }, { sandbox })).status).toBe('timeout');
+    expect((await runProcess({ ...spec, timeoutMs: 500 }, { sandbox })).status).toBe('timeout');
     expect(['born\n', '']).toContain(await allEnded);
   });
 

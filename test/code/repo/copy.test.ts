@@ -198,3 +198,12 @@ describe('bad input', () => {
     );
   });
 });
+
+test('git leaves no timer behind, which would keep a command from ending', async () => {
+  const folder = repositoryWith({ a: '' });
+  const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
+  const before = timers();
+  await copyOf(folder);
+  // The test runner may have started one of its own.
+  expect(timers()).toBeLessThanOrEqual(before + 1);
+});

@@ -4,6 +4,7 @@ import { packageRoot } from '../../../tools/base/paths.ts';
 import { copySource } from '../../../tools/code/repo/copy.ts';
 import { confinedShell } from '../../base/process/support.ts';
 import { fixture, folderWith } from '../../support/folders.ts';
+import { QUICK_JVM } from '../../support/jdk.ts';
 import { needs } from '../../support/needs.ts';
 
 const example = (...path) => join(packageRoot, 'examples', ...path);
@@ -11,7 +12,12 @@ const example = (...path) => join(packageRoot, 'examples', ...path);
 async function inCopyOf(name, script, readable = []) {
   const cwd = folderWith();
   await copySource({ source: example(name, 'repo'), dest: cwd });
-  return confinedShell(script, { cwd, readable, buildCaches: true });
+  const result = await confinedShell(`export JAVA_TOOL_OPTIONS='${QUICK_JVM}'; ${script}`, {
+    cwd,
+    readable,
+    buildCaches: true,
+  });
+  return { ...result, output: result.output.replace(/^Picked up .*\n/gm, '') };
 }
 
 test('election builds and passes its own tests', async () => {

@@ -6,6 +6,7 @@ import { cleanEnvironment, type Environment } from '../../base/process/environme
 import { redact } from '../../base/process/redact.ts';
 
 const SILENCE_MS = 5 * 60_000;
+const TRANSPORT_GRACE_MS = 500;
 
 /** How the user's git finds its settings and signs in. GIT_DIR and the like, which a hook sets, are not among them. */
 const USER_SETTINGS =
@@ -49,8 +50,8 @@ export function gitIn(cwd: string, { signal }: ToolOptions, added: Environment =
         baseDir: cwd,
         abort: signal,
         timeout: { block: SILENCE_MS },
-        // Waiting only for the exit can cut long output short on a busy machine.
-        completion: { onClose: true, onExit: 5000 },
+        // Only a transport can outlive git and hold its pipes. The wait for that is a timer, which keeps Node running.
+        completion: { onClose: true, onExit: /^(clone|fetch|ls-remote)$/.test(args[0] ?? '') && TRANSPORT_GRACE_MS },
         config: ['core.fsmonitor=false', 'core.quotePath=false', 'gc.auto=0', 'maintenance.auto=false'],
         // All settings come from this file or from the user's own environment, never from a URL or a ref.
         allowEnvironment: Object.keys(env),
