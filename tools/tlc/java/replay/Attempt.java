@@ -271,11 +271,7 @@ final class Attempt {
   }
 
   Value valueOrNull(OpDefNode operator, State in, State next) {
-    try {
-      return evaluator.value(term(operator), in, next);
-    } catch (RuntimeException | StackOverflowError unevaluable) {
-      return null;
-    }
+    return evaluator.valueOrNull(term(operator), in, next);
   }
 
   private boolean holds(OpDefNode operator, State next) {

@@ -29,12 +29,14 @@ import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.LazyValue;
 import tlc2.value.impl.StringValue;
+import tlc2.value.impl.TupleValue;
 import tlc2.value.impl.Value;
 
 /** TLC's evaluator. Every value, truth and successor state in a replay comes from here. */
 final class Evaluator {
   final ITool tool;
   private final ModuleNode root;
+  private final Term.Memo<Boolean> acting = new Term.Memo<>();
 
   /**
    * `Both(a, b) == a /\ b`, through which TLC is handed conjuncts from different scopes as one
@@ -72,9 +74,27 @@ final class Evaluator {
     return (Value) tool.eval(term.node(), term.context(), now, primed, EvalControl.Clear);
   }
 
-  /** The value of a call's argument. An operator goes by its name. */
-  Value argument(Term term, State state) {
-    return term.node() instanceof OpArgNode ? new StringValue(term.name()) : value(term, state);
+  /** Null where the term has no value. */
+  Value valueOrNull(Term term, State state, State next) {
+    try {
+      return value(term, state, next);
+    } catch (RuntimeException | StackOverflowError unevaluable) {
+      return null;
+    }
+  }
+
+  /**
+   * The value of a call's argument. An operator or an action goes by its name and its arguments.
+   */
+  Value argument(Term given, State state) {
+    if (!(given.node() instanceof OpArgNode || acts(given))) return value(given, state);
+    Term term = unwrap(given);
+    if (term.form() != Term.Form.NAME && !(term.node() instanceof OpArgNode)) {
+      return new StringValue(Term.placeOf(term.node()));
+    }
+    List<Value> call = new ArrayList<>(List.of(new StringValue(term.name())));
+    for (Term argument : term.allArguments()) call.add(argument(argument, state));
+    return call.size() == 1 ? call.get(0) : new TupleValue(call.toArray(Value[]::new));
   }
 
   boolean holds(Term term, State state, State next) {
@@ -148,7 +168,7 @@ final class Evaluator {
     Map<SymbolNode, Term> passed = outer.passed();
     for (int i = 0; i < arguments.size(); i++) {
       Term argument = arguments.get(i);
-      if (!(call.scope().passed().isEmpty() ? argument.isAction() : acts(argument))) continue;
+      if (!acts(argument)) continue;
       passed = new LinkedHashMap<>(passed);
       boolean isName = argument.arguments().isEmpty();
       passed.put(callee.getParams()[i], isName ? argument.passed() : argument);
@@ -167,8 +187,15 @@ final class Evaluator {
    * Whether a term may read primed variables, or is temporal. SANY's level misses an action that
    * came in as an argument, or by an override.
    */
-  boolean acts(Term given) {
-    if (given.isAction() || given.passed() != given) return true;
+  boolean acts(Term term) {
+    if (term.isAction()) return true;
+    Boolean known = acting.of(term).get(term.node());
+    if (known == null) acting.of(term).put(term.node(), known = hidesAction(term));
+    return known;
+  }
+
+  private boolean hidesAction(Term given) {
+    if (given.passed() != given) return true;
     Term term = unwrap(given);
     if (term != given) return acts(term);
     Object meaning = meaningOf(term);

@@ -129,11 +129,6 @@ record Explainer(Evaluator evaluator, State state, State next) {
 
   /** Null where the term has no value. */
   private Value valueOf(Term term) {
-    if (next == null && term.isAction()) return null;
-    try {
-      return evaluator.value(term, state, next);
-    } catch (RuntimeException | StackOverflowError unevaluable) {
-      return null;
-    }
+    return next == null && term.isAction() ? null : evaluator.valueOrNull(term, state, next);
   }
 }

@@ -1,6 +1,7 @@
 package tlafit.conform;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,7 +38,7 @@ final class Observer implements Search.Witness {
 
   private final Consumer<Fields> reply;
   private final Set<String> exercised = new HashSet<>();
-  private final Map<String, Integer> taken = new HashMap<>();
+  private final Map<String, Integer> examined = new HashMap<>();
   private final Map<String, Deque<State>> origins = new HashMap<>();
   private final Set<Object> faulty = new HashSet<>();
 
@@ -61,16 +62,20 @@ final class Observer implements Search.Witness {
     Map<List<Attempt.Run>, Trail> junctions = new IdentityHashMap<>(1);
     return run -> {
       Trail trail = along(run, line, attempt.from.trail(), junctions);
-      List<Walk.Step> steps = run.steps();
-      steps.forEach(step -> remember(step.leaf(), step.from()));
+      List<String> taken = new ArrayList<>();
+      List<String> changed = new ArrayList<>();
+      for (Walk.Step step : run.steps()) {
+        remember(step.leaf(), step.from());
+        taken.add(step.leaf());
+        if (step.to().changedSince(step.from())) changed.add(step.leaf());
+      }
       if (silent) return trail;
-      Stream<Walk.Step> changing = steps.stream().filter(one -> one.to().changedSince(one.from()));
       Fields match =
           Fields.of("type", "match")
               .with("line", line)
               .with("case", attempt.explanation.id())
-              .with("taken", steps.stream().map(Walk.Step::leaf).toList())
-              .with("changed", changing.map(Walk.Step::leaf).toList())
+              .with("taken", taken)
+              .with("changed", changed)
               .with("refused", refused)
               .with("hollow", hollow.isEmpty() ? null : hollow);
       Fields slack = thorough && run.last() != null ? examine(line, attempt, run) : null;
@@ -107,8 +112,8 @@ final class Observer implements Search.Witness {
     Set<String> tested = new LinkedHashSet<>();
     Predicate<Walk> enters =
         walk -> {
-          if (walk.isOffered()) tested.add(call.name());
           List<String> actions = walk.entered();
+          if (!actions.isEmpty() || walk.isOffered()) tested.add(call.name());
           tested.addAll(actions);
           return !actions.isEmpty();
         };
@@ -125,7 +130,7 @@ final class Observer implements Search.Witness {
   /** Looks at the guards of the branches that a run did not take, and returns its slack or null. */
   private Fields examine(int line, Attempt attempt, Attempt.Run run) {
     if (run.before().isEmpty()
-        && taken.merge(run.last().leaf(), 1, Integer::sum) <= MAX_EXAMINED_STEPS) {
+        && examined.merge(run.last().leaf(), 1, Integer::sum) <= MAX_EXAMINED_STEPS) {
       List<State> ends =
           Stream.concat(attempt.accepted.stream(), attempt.rejected.stream())
               .map(Attempt.Run::end)

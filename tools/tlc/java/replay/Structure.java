@@ -31,8 +31,8 @@ final class Structure {
   }
 
   private final Evaluator evaluator;
-  private final Map<List<Object>, Set<String>> calls = new HashMap<>();
-  private final Map<List<Object>, Set<Slot>> slots = new HashMap<>();
+  private final Term.Memo<Set<String>> calls = new Term.Memo<>();
+  private final Map<String, Term.Memo<Set<Slot>>> slots = new HashMap<>();
 
   Structure(Evaluator evaluator) {
     this.evaluator = evaluator;
@@ -52,11 +52,10 @@ final class Structure {
   }
 
   private Set<String> callsUnder(Term given) {
-    List<Object> key = List.of(given.node(), given.scope().key());
-    Set<String> known = calls.get(key);
+    Set<String> known = calls.of(given).get(given.node());
     if (known != null) return known;
     Set<String> found = new HashSet<>();
-    calls.put(key, found);
+    calls.of(given).put(given.node(), found);
     Term term = evaluator.unwrap(given);
     if (!evaluator.acts(term)) return found;
     if (evaluator.calleeOf(term) != null) found.add(term.name());
@@ -70,12 +69,15 @@ final class Structure {
    * membership replaces the search through its set.
    */
   Set<Slot> slotsOf(SymbolNode name, Term body, String target) {
-    return slots.computeIfAbsent(
-        List.of(name, body.scope().key(), target),
-        key -> {
-          Set<Slot> found = new LinkedHashSet<>();
-          return collect(name, body, target, found) ? found : Set.of();
-        });
+    return slots
+        .computeIfAbsent(target, key -> new Term.Memo<>())
+        .of(body)
+        .computeIfAbsent(
+            name,
+            key -> {
+              Set<Slot> found = new LinkedHashSet<>();
+              return collect(name, body, target, found) ? found : Set.of();
+            });
   }
 
   private boolean collect(SymbolNode name, Term given, String target, Set<Slot> found) {

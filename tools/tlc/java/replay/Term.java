@@ -3,10 +3,9 @@ package tlafit.conform;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import tla2sany.semantic.ExprOrOpArgNode;
 import tla2sany.semantic.LevelConstants;
 import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.OpApplNode;
@@ -38,6 +37,15 @@ record Term(SemanticNode node, Context context, Scope scope) {
     }
   }
 
+  /** What is known of terms whatever the values of their names. */
+  static final class Memo<T> {
+    private final Map<String, Map<SemanticNode, T>> byScope = new HashMap<>();
+
+    Map<SemanticNode, T> of(Term term) {
+      return byScope.computeIfAbsent(term.scope.key, key -> new IdentityHashMap<>());
+    }
+  }
+
   /** The forms that actions and predicates are put together from. */
   enum Form {
     AND(ToolGlobals.OPCODE_cl, ToolGlobals.OPCODE_land),
@@ -60,11 +68,12 @@ record Term(SemanticNode node, Context context, Scope scope) {
     NAME(0),
     OTHER;
 
-    private static final Map<Integer, Form> BY_OPCODE = new HashMap<>();
+    private static final Form[] BY_OPCODE = new Form[256];
     private final int[] opcodes;
 
     static {
-      for (Form form : values()) for (int opcode : form.opcodes) BY_OPCODE.put(opcode, form);
+      Arrays.fill(BY_OPCODE, OTHER);
+      for (Form form : values()) for (int opcode : form.opcodes) BY_OPCODE[opcode] = form;
     }
 
     Form(int... opcodes) {
@@ -74,8 +83,7 @@ record Term(SemanticNode node, Context context, Scope scope) {
 
   Form form() {
     if (!(node instanceof OpApplNode application)) return Form.OTHER;
-    return Form.BY_OPCODE.getOrDefault(
-        BuiltInOPs.getOpCode(application.getOperator().getName()), Form.OTHER);
+    return Form.BY_OPCODE[BuiltInOPs.getOpCode(application.getOperator().getName())];
   }
 
   /** How tlafit finds the same expression in its own syntax tree. */
@@ -153,10 +161,7 @@ record Term(SemanticNode node, Context context, Scope scope) {
 
   /** The sets that a quantifier, a CHOOSE or a constructor draws its names from. */
   List<Term> sets() {
-    return Stream.ofNullable(application().getBdedQuantBounds())
-        .flatMap(Stream::of)
-        .map(this::at)
-        .toList();
+    return all(application().getBdedQuantBounds());
   }
 
   List<Term> conjuncts() {
@@ -165,8 +170,11 @@ record Term(SemanticNode node, Context context, Scope scope) {
   }
 
   List<Term> arguments() {
-    if (!(node instanceof OpApplNode application)) return List.of();
-    ExprOrOpArgNode[] nodes = application.getArgs();
+    return node instanceof OpApplNode application ? all(application.getArgs()) : List.of();
+  }
+
+  private List<Term> all(SemanticNode[] nodes) {
+    if (nodes == null) return List.of();
     Term[] terms = new Term[nodes.length];
     for (int i = 0; i < nodes.length; i++) terms[i] = at(nodes[i]);
     return List.of(terms);

@@ -1,6 +1,7 @@
 package tlafit.conform;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +52,9 @@ final class Values {
   }
 
   private static Value[] all(List<?> items, Value nothing) {
-    return items.stream().map(item -> of(item, nothing)).toArray(Value[]::new);
+    Value[] values = new Value[items.size()];
+    Arrays.setAll(values, i -> of(items.get(i), nothing));
+    return values;
   }
 
   private static Value[] column(List<?> pairs, int index, Value nothing) {

@@ -2,6 +2,7 @@ package tlafit.conform;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -157,11 +158,12 @@ final class Walk {
 
   /** The actions that were given the arguments, of a dispatcher's only those meant for them. */
   List<String> entered() {
-    return entries.stream()
-        .filter(one -> admits(one.rest, List.of()))
-        .filter(one -> one.body == null || admits(new Rest(one.body, null), one.parameters))
-        .map(Entry::action)
-        .toList();
+    List<String> actions = new ArrayList<>();
+    for (Entry one : entries) {
+      Rest all = one.body == null ? one.rest : new Rest(one.body, one.rest);
+      if (admits(all, one.parameters)) actions.add(one.action);
+    }
+    return actions;
   }
 
   private boolean admits(Rest rest, List<FormalParamNode> parameters) {
@@ -269,7 +271,9 @@ final class Walk {
   }
 
   private void exists(Term quantifier, Rest rest, Branch branch) {
-    if (quantifier.sets().stream().anyMatch(evaluator::acts)) effect(quantifier, rest, branch);
+    boolean readsNextState = false;
+    for (Term set : quantifier.sets()) readsNextState |= evaluator.acts(set);
+    if (readsNextState) effect(quantifier, rest, branch);
     else bind(quantifier.argument(0), evaluator.boundsOf(quantifier, state, null), rest, branch);
   }
 
@@ -290,8 +294,9 @@ final class Walk {
     Set<Structure.Slot> slots =
         mayPin ? plan.structure.slotsOf(bound.names().get(0), body, call.name) : Set.of();
     List<Value> choices = new ArrayList<>();
-    List<Value> given = slots.stream().map(slot -> slot.in(call.arguments)).toList();
-    if (given.isEmpty() || given.stream().anyMatch(value -> value == null)) {
+    List<Value> given = new ArrayList<>();
+    for (Structure.Slot slot : slots) given.add(slot.in(call.arguments));
+    if (given.isEmpty() || given.stream().anyMatch(Objects::isNull)) {
       choices.addAll(Values.members(bound.set()));
       if (choices.isEmpty()) stop(branch, set, false, () -> Blame.notIn(bound, null));
       return choices;
