@@ -22,16 +22,17 @@ const probes = all.flatMap(({ file, cell }) => [
   { event: 'Say', file, in: 'say', at: 'entry', fields: { text: 'text' } },
   ...(cell
     ? [
+        { event: 'Show', file, in: 'show', at: 'entry', fields: { shown: 'shown' } },
         { opens: 'Add', file, in: 'add', at: 'entry', fields: { before: cell } },
         { event: 'Add', file, in: 'add', at: { after: 'value' }, fields: { seen: 'seen' } },
       ]
     : []),
 ]);
 
-async function eventsFrom(run, lockFree) {
+async function eventsFrom(run, lockFree, faults = []) {
   const build = all.map((language) => language.build).join(' && ');
   const report = await players.trace({ build, run, lockFree, probes });
-  expect(report, renderTrace(report)).toMatchObject({ status: 'traced', faults: [], runs: [{ status: 'ok' }] });
+  expect(report, renderTrace(report)).toMatchObject({ status: 'traced', faults, runs: [{ status: 'ok' }] });
   return eventsOf(report.runs[0]);
 }
 
@@ -71,4 +72,13 @@ describe('text that is not UTF-8 keeps all that tells it from other text', () =>
   it('in Java, as half of a surrogate pair', async () => {
     expect(await said('java')).toEqual(['é"\\xff', '\ud800', '\udc00']);
   });
+});
+
+it.each([
+  ['java', [1, null, true, 'NaN', 'c'], ['ok', [1, 2], { next: null }, { a: 2, b: 1 }]],
+  ['go', [1_000_000_002, 0, 1e9, 'March', 'no', null, 'NaN'], ['ok', [], { next: null }, { a: 0, b: 0.5 }]],
+])("%s writes its library's types, and calls a cyclic or huge value a fault", async (language, ...values) => {
+  const fault = { count: 2, message: expect.stringContaining('cyclic, too deep or too large') };
+  const events = await eventsFrom(`${LANGUAGES[language].start} show`, false, [fault]);
+  expect(events.map(({ shown }) => shown)).toEqual(values);
 });
