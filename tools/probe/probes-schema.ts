@@ -119,10 +119,10 @@ export type Probes = z.output<typeof probesSchema>;
 export const loadProbes = (path: string): Promise<Probes> => readYaml(path, probesSchema);
 
 /** An expression, with the dotted name of its field. */
-export type Leaf = { name: string; code: string };
+export type FieldCode = { name: string; code: string };
 
 /** In the order in which they are recorded. */
-export function leavesOf(fields: Fields, prefix = ''): Leaf[] {
+export function leavesOf(fields: Fields, prefix = ''): FieldCode[] {
   return Object.entries(fields).flatMap(([name, value]) =>
     typeof value === 'string' ? { name: prefix + name, code: value } : leavesOf(value, `${prefix}${name}.`),
   );

@@ -59,7 +59,7 @@ export interface RunningProcess {
   done: Promise<ProcessResult>;
 }
 
-type Ending = Pick<ProcessResult, 'status' | 'exceeded'>;
+type Cutoff = Pick<ProcessResult, 'status' | 'exceeded'>;
 
 /** Never throws: whatever goes wrong, even a missing program, rejects `done`. */
 export function startProcess(spec: ProcessSpec, options: ToolOptions = {}): RunningProcess {
@@ -131,9 +131,9 @@ function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): 
   // A process may end without reading what it was sent. Its status tells the caller.
   child.stdin.on('error', () => {});
 
-  let ending: Ending | undefined;
+  let ending: Cutoff | undefined;
   let failure: { error: unknown } | undefined;
-  const end = (why: Ending) => {
+  const end = (why: Cutoff) => {
     // The last of a flood may be read after the exit, and cut output must not pass for whole.
     if (child.kill() || why.exceeded === 'output') ending ??= why;
   };
@@ -159,7 +159,7 @@ function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): 
     if (failure) throw failure.error;
     const code = result.signal ? 128 + constants.signals[result.signal] : result.exitCode;
     if (code === undefined) throw new EnvironmentError(`cannot start ${spec.command}: ${result.originalMessage}`);
-    const { status, exceeded }: Ending = ending ?? { status: result.timedOut && result.signal ? 'timeout' : 'exited' };
+    const { status, exceeded }: Cutoff = ending ?? { status: result.timedOut && result.signal ? 'timeout' : 'exited' };
     // A step that fetches may print a mirror's URL, password and all.
     const printed = spec.confine?.network ? redact(kept()) : kept();
     const note =

@@ -6,7 +6,7 @@ import { lastName } from '../../code/parse/symbols.ts';
 import type { Emit, ProbedFunction, ProbeLanguage } from '../languages/language.ts';
 import { oneLine } from '../languages/snippet.ts';
 import type { Side } from '../languages/wraps.ts';
-import { type Leaf, leavesOf, type Probe } from '../probes-schema.ts';
+import { type FieldCode, leavesOf, type Probe } from '../probes-schema.ts';
 import type { Placed } from './place.ts';
 
 export interface Meaning extends Pick<ProbeLanguage, 'decode'> {
@@ -64,7 +64,13 @@ export function probeFunction(
   const ofFunction = { call: `${first.file}:${target.node.startIndex}`, events, decode: language.decode };
   const bracketed = target.body && placed.some((one) => needsBrackets(one, all));
   const joined = (code: string) => oneLine(language, code, language.aroundExpression);
-  const emit = (role: Meaning['role'], probe = first, read: Leaf[] = [], when?: string, awaitsLate?: boolean): Emit => {
+  const emit = (
+    role: Meaning['role'],
+    probe = first,
+    read: FieldCode[] = [],
+    when?: string,
+    awaitsLate?: boolean,
+  ): Emit => {
     // A statement may lie in a closure, which cannot see the id.
     const id = bracketed && (role !== 'fire' || typeof probe.at === 'string') && language.callId;
     const leaves = id ? [{ name: CALL_ID, code: id }, ...read] : read;

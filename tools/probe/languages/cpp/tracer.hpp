@@ -119,7 +119,7 @@ struct then {
 };
 template <class T> T operator,(T &&value, then) { return std::forward<T>(value); }
 
-/* The same for what a coroutine awaits, which may not be movable. */
+/* The same for what a coroutine awaits, which is passed on by reference. */
 template <class T, class F> T &&before(T &&awaited, F &run) {
   run();
   return std::forward<T>(awaited);

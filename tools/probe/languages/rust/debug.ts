@@ -8,7 +8,7 @@ const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', 0: '\0' };
 const WRAPPERS = ['Some', 'Cell', 'RefCell'];
 
 /** A value, and the key or the field's name before it. */
-type Item = { key?: string; json: string };
+type DebugItem = { key?: string; json: string };
 
 function unquoted(literal: string): string {
   const pieces = [...literal.slice(1, -1).matchAll(PIECE)].map(([plain, point, byte, letter]) => {
@@ -22,7 +22,7 @@ function unquoted(literal: string): string {
 function jsonOf(text: string, types: string[]): string {
   const tokens = (text.match(TOKEN) ?? []).reverse();
   const eat = (token: string) => tokens.at(-1) === token && tokens.pop() === token;
-  const joined = (items: Item[]) => items.map(({ json }) => json).join();
+  const joined = (items: DebugItem[]) => items.map(({ json }) => json).join();
 
   /** `depth` counts the sets and maps around the value. */
   function value(depth: number): string {
@@ -37,9 +37,9 @@ function jsonOf(text: string, types: string[]): string {
     return opener ? named(token, items(opener, depth)) : JSON.stringify(token);
   }
 
-  function items(opener: string, depth: number): Item[] {
+  function items(opener: string, depth: number): DebugItem[] {
     const closer = ')]}'.charAt('([{'.indexOf(opener));
-    const found: Item[] = [];
+    const found: DebugItem[] = [];
     while (!eat(closer)) {
       const first = eat('..') ? undefined : value(depth);
       if (first) found.push(eat(':') ? { key: first, json: value(depth) } : { json: first });
@@ -48,7 +48,7 @@ function jsonOf(text: string, types: string[]): string {
     return found;
   }
 
-  function collection(members: Item[], depth: number): string {
+  function collection(members: DebugItem[], depth: number): string {
     const type = types.filter((word) => /(Set|Map|Multiset|Multimap)$/.test(word))[depth] ?? '';
     const isSet = members[0] ? !members[0].key : /Set$/i.test(type);
     if (members.some(({ key }) => !key !== isSet)) throw new SyntaxError();
@@ -56,7 +56,7 @@ function jsonOf(text: string, types: string[]): string {
     return `{"${kind}":[${members.map(({ key, json }) => (key ? `[${key},${json}]` : json))}]}`;
   }
 
-  function named(name: string, parts: Item[]): string {
+  function named(name: string, parts: DebugItem[]): string {
     const isType = types.includes(name);
     if (parts.length === 1 && (WRAPPERS.includes(name) || (isType && !parts[0]?.key))) return joined(parts);
     const fields = parts.map(({ key, json }, index) => `${key ?? `"v${index}"`}:${json}`);

@@ -56,7 +56,7 @@ function wrapsOf(probed: ProbedFunction): Wrap[] {
   const code = logging(({ tag, when, values }) => {
     const read = `Some([${values.map((value) => `${tracer}::json(&(${value}))`).join(', ')}])`;
     const guarded = when ? `if (${when}) { ${read} } else { None }` : read;
-    return `${tracer}::log("${tag}", || ${guarded.replaceAll('$result', 'tlafit_result')});`;
+    return `${tracer}::log("${tag}", || ${guarded.replace('$tracer::', `${tracer}::`).replaceAll('$result', 'tlafit_result')});`;
   });
   const guard = variableOf(lock?.acquire);
   // A call that has not taken the lock has no guard to read through.
@@ -74,7 +74,7 @@ function wrapsOf(probed: ProbedFunction): Wrap[] {
 
 export const rust: ProbeLanguage = {
   ...RUST,
-  callId: 'tlafit_released as *const _ as usize',
+  callId: '$tracer::call_id(tlafit_released)',
   decode: decodeValues,
 
   // Each probed file ends with a tracer of its own, so no manifest and no crate root has to change.

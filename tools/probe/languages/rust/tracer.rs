@@ -122,6 +122,10 @@ mod tlafit_tracer {
     pub type Released = AtomicBool;
     pub use self::std::sync::atomic::Ordering::Relaxed;
 
+    pub fn call_id(released: &Released) -> String {
+        format!("{:p}", released)
+    }
+
     /// Stands in for a lock's guard, and runs `probes` just before the function gives the guard up.
     pub struct Held<'a, G, F: Fn(&G)> {
         pub tlafit_guard: Option<G>,
@@ -149,7 +153,7 @@ mod tlafit_tracer {
     impl<'a, G, F: Fn(&G)> Drop for Held<'a, G, F> {
         fn drop(&mut self) {
             if self.tlafit_guard.is_some() {
-                self.tlafit_release();
+                drop(self.tlafit_release());
             }
         }
     }
