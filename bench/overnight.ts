@@ -1,10 +1,10 @@
 // Usage: npx tsx bench/overnight.ts [kills] [flaky] [workers]
 // The model's turns are scripted, and come from a server on loopback. Every tool is real.
 import { isDeepStrictEqual } from 'node:util';
-import { setup as build } from '../test/support/build.ts';
 import { CHECKED_TURNS } from '../test/support/night.ts';
 import { flakyTrial, killTrial, workerTrial } from '../test/support/overnight.ts';
 import { withTempFolder } from '../tools/base/files.ts';
+import { setup as build } from '../tools/tlc/setup.ts';
 
 await build();
 

@@ -3,12 +3,10 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { listFiles } from '../../tools/base/folder.ts';
-import { packageRoot } from '../../tools/base/paths.ts';
 import { cliArgs } from '../support/cli.ts';
 import { folderWith } from '../support/folders.ts';
+import { deskFiles, deskRepo } from '../support/scripted.ts';
 
-const example = join(packageRoot, 'examples/election');
 const client = new Client({ name: 'test', version: '1' });
 const call = async (name, input = {}, options = {}) => {
   const { content, isError } = await client.callTool({ name, arguments: input }, { timeout: 880_000, ...options });
@@ -28,17 +26,15 @@ it('offers the guide and the tools, and asks for a run first', async () => {
   expect(await call('check')).toEqual({ isError: true, text: 'No run is open. Call open first.' });
 });
 
-it('takes an example to validated, with progress, after a cancelled call', async () => {
+it('takes a repository to validated, with progress, after a cancelled call', async () => {
   const out = join(folderWith(), 'run');
-  expect((await call('open', { repository: join(example, 'repo'), out })).text).toContain('# Survey');
+  expect((await call('open', { repository: deskRepo, out })).text).toContain('# Survey');
 
   await expect(
     call('run', { command: 'sleep 590', seconds: 600 }, { signal: AbortSignal.timeout(1000) }),
   ).rejects.toThrow();
-  for (const path of (await listFiles(join(example, 'spec'))).filter((file) => file !== 'source.json')) {
-    expect(
-      (await call('write', { path, content: readFileSync(join(example, 'spec', path), 'utf8') })).isError,
-    ).toBeFalsy();
+  for (const [path, content] of Object.entries(deskFiles())) {
+    expect((await call('write', { path, content })).isError).toBeFalsy();
   }
   const progress = [];
   const { text } = await call('finish', {}, { onprogress: ({ message }) => progress.push(message) });

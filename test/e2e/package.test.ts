@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
@@ -11,14 +11,28 @@ const report = await grade({ spec: process.argv[2] });
 console.log(JSON.stringify({ kinds: [check, conform, run, survey].map((f) => typeof f), syntax: report.scores.syntax }));
 `;
 
-it('installed from a git URL, which packs it, the demo and the library work outside the checkout', async () => {
+/** Packs the working tree as npm packs a clone: from the files that git does not ignore, so with no build to start from. */
+async function pack(into) {
+  const clone = folderWith();
+  const { stdout } = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    cwd: packageRoot,
+  });
+  for (const file of stdout.split('\0').filter((file) => file && existsSync(join(packageRoot, file)))) {
+    cpSync(join(packageRoot, file), join(clone, file));
+  }
+  symlinkSync(join(packageRoot, 'node_modules'), join(clone, 'node_modules'));
+  const packed = await execa('npm', ['pack', '--json', '--pack-destination', into], { cwd: clone });
+  return join(into, JSON.parse(packed.stdout)[0].filename);
+}
+
+it('packed and installed, the demo and the library work outside the checkout', async () => {
   const folder = folderWith({
     'Half.tla': '---- MODULE Half ----\nGood == 1\nBad == 1 +\n====\n',
     'use.mjs': LIBRARY_USE,
+    'package.json': '{ "private": true }',
   });
   const inFolder = execa({ cwd: folder });
-  writeFileSync(join(folder, 'package.json'), '{ "private": true }');
-  await inFolder('npm', ['install', '--prefer-offline', `git+file://${packageRoot}`]);
+  await inFolder('npm', ['install', '--prefer-offline', '--no-audit', '--no-fund', await pack(folderWith())]);
 
   const { stdout, stderr } = await inFolder(join(folder, 'node_modules/.bin/tlafit'), ['demo', '--json']);
   expect(stderr).toContain('turns are recorded');

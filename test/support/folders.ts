@@ -1,13 +1,7 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { afterAll } from 'vitest';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, sep } from 'node:path';
+import { inject } from 'vitest';
 import { packageRoot } from '../../tools/base/paths.ts';
-
-const made = [];
-afterAll(() => {
-  for (const folder of made) rmSync(folder, { recursive: true, force: true });
-});
 
 export const fixture = (...path) => join(packageRoot, 'test/fixtures', ...path);
 
@@ -19,10 +13,9 @@ export function write(folder, files) {
   }
 }
 
-/** A new folder that holds `files`. It is removed after the file's tests. */
+/** A new folder that holds `files`. It is removed after the last test. */
 export function folderWith(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), 'tlafit-test-'));
-  made.push(folder);
+  const folder = mkdtempSync(inject('folders') + sep);
   write(folder, files);
   return folder;
 }

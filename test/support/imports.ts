@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 
@@ -6,7 +6,7 @@ const root = join(import.meta.dirname, '../..');
 const IMPORT = /(?:\bfrom |\bimport ?\(?\s*)'(\.[^']*\.ts)'/g;
 
 export const filesLike = (...patterns) => globSync(patterns, { cwd: root }).sort();
-export const textOf = (file) => readFileSync(join(root, file), 'utf8');
+export const textOf = (file) => (existsSync(join(root, file)) ? readFileSync(join(root, file), 'utf8') : '');
 
 /** The files of the project that a file imports: for values or for types, at once or on use. */
 export const importsOf = (file, text = textOf(file)) =>
