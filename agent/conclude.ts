@@ -18,8 +18,7 @@ import {
   revisionsOf,
   snapshot,
 } from './store/revisions.ts';
-import type { Store } from './store/store.ts';
-import { readOrigin, readStored } from './store/store.ts';
+import { readOrigin, readStored, type Store } from './store/store.ts';
 
 const NO_SCORES = { syntax: null, runtime: null, conformance: null, invariants: null };
 

@@ -13,8 +13,7 @@ import { checkAddress, isRemote, publicUrl } from '../tools/code/repo/url.ts';
 import { prepare } from './prepare.ts';
 import { resolveModel } from './providers/open.ts';
 import { layoutOf, Store } from './store/store.ts';
-import type { WorkbenchOptions } from './workbench.ts';
-import { ownVersions } from './workbench.ts';
+import { ownVersions, type WorkbenchOptions } from './workbench.ts';
 
 /** Checks a task, and makes its paths hold in any working folder. */
 export function resolveTask(input: TaskInput, base = process.cwd()): Task {

@@ -11,8 +11,7 @@ import { survey } from '../tools/code/survey/survey.ts';
 import { loadProbes, PROBES_FILE } from '../tools/probe/probes-schema.ts';
 import { readTraces } from '../tools/trace/read.ts';
 import { dealLogs } from './logs.ts';
-import type { Store } from './store/store.ts';
-import { readOrigin } from './store/store.ts';
+import { readOrigin, type Store } from './store/store.ts';
 
 /**
  * Makes whatever a run's folder lacks of its copies: all of them at first, and the code's again if it was removed.

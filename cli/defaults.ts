@@ -8,16 +8,16 @@ const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const value = z.union([scalar, z.array(scalar)]);
 /** Flags by their long names, for every command that has them, or under the name of one command. */
 const defaultsSchema = z.record(z.string(), z.union([value, z.record(z.string(), value)])).nullable();
-type Value = z.output<typeof value>;
+type Default = z.output<typeof value>;
 
 // The file may have come with someone else's repository, so it cannot lift a guard, run a jar or send a key away.
 const FLAGS_ONLY = ['no-sandbox', 'tla2tools', 'lib', 'queue'];
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/;
 
-const isSection = (given: unknown): given is Record<string, Value> =>
+const isSection = (given: unknown): given is Record<string, Default> =>
   typeof given === 'object' && !Array.isArray(given);
 
-function check(name: string, given: Value, options: readonly Option[], file: string): void {
+function check(name: string, given: Default, options: readonly Option[], file: string): void {
   const names = options.map((option) => option.name());
   if (!names.includes(name)) throw new InputError(`${file}: there is no flag --${name}.${didYouMean(name, names)}`);
   if (FLAGS_ONLY.includes(name) || (name === 'base-url' && !LOOPBACK.test(String(given)))) {
@@ -27,7 +27,7 @@ function check(name: string, given: Value, options: readonly Option[], file: str
   }
 }
 
-function parsed(option: Option, given: Value, file: string): unknown {
+function parsed(option: Option, given: Default, file: string): unknown {
   if (option.isBoolean() || option.negate) return (given === true) !== option.negate;
   try {
     return [given]
@@ -49,8 +49,8 @@ function commandNamed(name: string, commands: readonly Command[], file: string):
 export async function applyDefaults(command: Command, file: string): Promise<void> {
   const commands = command.parent?.commands ?? [];
   const everyOption = commands.flatMap(({ options }) => options);
-  const shared: Record<string, Value> = {};
-  let own: Record<string, Value> = {};
+  const shared: Record<string, Default> = {};
+  let own: Record<string, Default> = {};
   for (const [key, given] of Object.entries((await readYaml(file, defaultsSchema)) ?? {})) {
     if (isSection(given)) {
       const owner = commandNamed(key, commands, file);

@@ -1,5 +1,4 @@
-import type { Command, OptionValues } from '@commander-js/extra-typings';
-import { InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, type OptionValues } from '@commander-js/extra-typings';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { progress } from './output.ts';
 
@@ -28,9 +27,9 @@ export function secondsInMs(value: string): number {
   return positiveNumber(value) * 1000;
 }
 
-/** Adds a command with the --json flag and an example under its help. */
-export function addCommand<Usage extends string>(program: Command, usage: Usage, about: string, ...examples: string[]) {
-  return program
+/** A command with the --json flag and an example under its help. */
+export function command<Usage extends string>(usage: Usage, about: string, ...examples: string[]) {
+  return new Command()
     .command(usage)
     .description(about)
     .option('--json', 'print one JSON document on standard output')
@@ -38,8 +37,8 @@ export function addCommand<Usage extends string>(program: Command, usage: Usage,
 }
 
 /** Adds the flags of every command that runs TLC. */
-export function withToolFlags<Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) {
-  return command
+export function withToolFlags<Args extends unknown[], Flags extends OptionValues>(plain: Command<Args, Flags>) {
+  return plain
     .optionsGroup('Tools:')
     .option('--tla2tools <jar>', 'your own TLA+ tools jar')
     .option('--lib <path>', 'a folder or jar of TLA+ modules (repeatable)', repeated)
@@ -47,8 +46,8 @@ export function withToolFlags<Args extends unknown[], Flags extends OptionValues
     .optionsGroup('Options:');
 }
 
-export function addToolCommand<Usage extends string>(...args: Parameters<typeof addCommand<Usage>>) {
-  return withToolFlags(addCommand(...args));
+export function toolCommand<Usage extends string>(...args: Parameters<typeof command<Usage>>) {
+  return withToolFlags(command(...args));
 }
 
 export function toolOptions({ tla2tools, lib, sandbox }: ToolFlags): ToolOptions {

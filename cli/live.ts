@@ -8,7 +8,7 @@ const BAR_WIDTH = 20;
 const MOST_ACTIONS = 16;
 const REFRESH_MS = 1000;
 
-export interface View {
+export interface RunView {
   onStatus(status: RunStatus): void;
   progress(line: string): void;
   close(): void;
@@ -16,39 +16,29 @@ export interface View {
 
 function bar(matched: number, events: number): string {
   const filled = events > 0 ? Math.floor((BAR_WIDTH * matched) / events) : 0;
-  return (
-    paint('green', '█'.repeat(filled), process.stderr) + paint('red', '░'.repeat(BAR_WIDTH - filled), process.stderr)
-  );
+  return paint('green', '█'.repeat(filled)) + paint('red', '░'.repeat(BAR_WIDTH - filled));
 }
 
-function frameOf(
-  { phase, tool, usage, budget, revision }: RunStatus,
-  step: string,
-  sinceSeconds: number,
-  until = Infinity,
-): string {
+function frameOf(status: RunStatus, step: string, sinceSeconds: number, until = Infinity): string {
+  const { phase, tool, usage, budget, revision } = status;
   const seconds = usage.seconds + sinceSeconds;
   const left = Math.min(budget.minutes * 60 - seconds, (until - Date.now()) / 1000);
   const limit = usage.dollars === null ? '' : ` of ${dollars(budget.dollars)}`;
   const doing = tool ? `running ${tool}` : phase === 'preparing' ? '' : 'waiting for the model';
   const actions = Object.entries(revision?.actions ?? {}).slice(0, MOST_ACTIONS);
+  const bars = actions.map(([name, { events, matched }]) => [
+    `  ${printable(name)}`,
+    `${matched}/${events}`,
+    bar(matched, events),
+  ]);
   return [
-    `${paint('bold', phase, process.stderr)}  ${printable([doing, clip(step, 100)].filter(Boolean).join(': '))}`,
-    actions.length > 0 &&
-      columns(
-        actions.map(([name, { events, matched }]) => [
-          `  ${printable(name)}`,
-          `${matched}/${events}`,
-          bar(matched, events),
-        ]),
-      ),
+    `${paint('bold', phase)}  ${printable([doing, clip(step, 100)].filter(Boolean).join(': '))}`,
+    ...(bars.length > 0 ? [columns(bars)] : []),
     `turn ${usage.turns} of ${budget.turns} · ${usage.tokens.toLocaleString('en-US')} tokens · ${dollars(usage.dollars)}${limit} · ${duration(left)} left`,
-  ]
-    .filter(Boolean)
-    .join('\n');
+  ].join('\n');
 }
 
-function liveView(until?: number): View {
+function liveView(until?: number): RunView {
   const draw = createLogUpdate(process.stderr, { showCursor: true });
   let latest: { status: RunStatus; at: number } | undefined;
   let step = '';
@@ -72,7 +62,7 @@ function liveView(until?: number): View {
   };
 }
 
-function plainView(): View {
+function plainView(): RunView {
   let lastFit = '';
   return {
     onStatus({ phase, tool, usage, revision }) {
@@ -89,6 +79,6 @@ function plainView(): View {
 }
 
 /** Shows a run's progress on standard error: in place on a terminal, and otherwise line by line. */
-export function openView(until?: number): View {
+export function openView(until?: number): RunView {
   return process.stderr.isTTY && process.env.TERM !== 'dumb' ? liveView(until) : plainView();
 }

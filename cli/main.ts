@@ -27,8 +27,8 @@ const program = new Command('tlafit')
 // A command's file imports its work only when it runs, which keeps --help quick.
 const commands = new URL('commands/', import.meta.url);
 const files = readdirSync(commands).filter((file) => extname(file) === extname(import.meta.url));
-for (const command of await Promise.all(files.map((file) => import(new URL(file, commands).href)))) {
-  command.register(program);
+for (const { default: command } of await Promise.all(files.map((file) => import(new URL(file, commands).href)))) {
+  program.addCommand(command.copyInheritedSettings(program));
 }
 
 try {

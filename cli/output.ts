@@ -10,9 +10,9 @@ export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, (character) => (character === '\r' ? '' : '\uFFFD'));
 }
 
-/** Colours text for a terminal, unless NO_COLOR is set. */
-export function paint(style: Parameters<typeof styleText>[0], text: string, stream: NodeJS.WriteStream): string {
-  return stream.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
+/** Colours text for standard error on a terminal, unless NO_COLOR is set. */
+export function paint(style: Parameters<typeof styleText>[0], text: string): string {
+  return process.stderr.isTTY && !process.env.NO_COLOR ? styleText(style, text) : text;
 }
 
 export function progress(line: string): void {

@@ -1,17 +1,17 @@
+import { Option } from '@commander-js/extra-typings';
 import { parsePrice } from '../agent/providers/cost.ts';
 import { parseUntil } from '../agent/time.ts';
 import { EFFORTS } from '../report/efforts.ts';
-import { addToolCommand, positiveNumber, positiveWholeNumber } from './flags.ts';
+import { positiveNumber, positiveWholeNumber, toolCommand } from './flags.ts';
 
 export const MODEL_FORMS = 'anthropic/<id>, openai/<id>, manual or replay/<file>';
 
-/** Adds a command that calls a model, with the flags for its budget and for all but the model's name. */
-export function addModelCommand<Usage extends string>(...args: Parameters<typeof addToolCommand<Usage>>) {
-  const command = addToolCommand(...args);
-  return command
+/** A command that calls a model, with the flags for its budget and for all but the model's name. */
+export function modelCommand<Usage extends string>(...args: Parameters<typeof toolCommand<Usage>>) {
+  return toolCommand(...args)
     .optionsGroup('Model and budget:')
     .option('--base-url <url>', 'a compatible server, such as http://localhost:11434/v1')
-    .addOption(command.createOption('--effort <level>', 'how hard the model reasons').choices(EFFORTS))
+    .addOption(new Option('--effort <level>', 'how hard the model reasons').choices(EFFORTS))
     .option('--context-tokens <n>', "the size of the model's context", positiveWholeNumber)
     .option('--price <in,out>', 'dollars per million tokens, for a model whose price is not known', parsePrice)
     .option('--max-dollars <n>', 'the most that a run may cost (25 unless set)', positiveNumber)
@@ -22,7 +22,7 @@ export function addModelCommand<Usage extends string>(...args: Parameters<typeof
     .optionsGroup('Options:');
 }
 
-type ModelFlags = ReturnType<ReturnType<typeof addModelCommand<''>>['opts']>;
+type ModelFlags = ReturnType<ReturnType<typeof modelCommand<''>>['opts']>;
 
 /** Drops the keys that were not given, so that they do not hide defaults when spread over them. */
 function given<T extends object>(values: T): Partial<T> {

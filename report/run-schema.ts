@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { gateReportSchema } from '../tools/gate/gate-schema.ts';
-import type { Price } from './task-schema.ts';
-import { taskSchema } from './task-schema.ts';
+import { type Price, taskSchema } from './task-schema.ts';
 
 export const usageSchema = z.object({
   turns: z.number(),

@@ -11,8 +11,7 @@ import { checkModelName, defaultModel, priceOf, recordingOf, resolveModel } from
 import { readRecording } from '../providers/replay.ts';
 import { resolveProperties } from '../task/properties.ts';
 import { parseUntil } from '../time.ts';
-import type { ManifestEntry } from './manifest-schema.ts';
-import { MAX_NAME_LENGTH, manifestSchema } from './manifest-schema.ts';
+import { MAX_NAME_LENGTH, type ManifestEntry, manifestSchema } from './manifest-schema.ts';
 
 const fileSchema = z.preprocess((data) => (Array.isArray(data) ? { tasks: data } : data), manifestSchema);
 

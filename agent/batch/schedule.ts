@@ -1,17 +1,37 @@
 import { addAbortListener, setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import type { BatchStop, TaskRow } from '../../report/batch-schema.ts';
+import { sumOf } from '../../tools/base/collections.ts';
 import { messageOf } from '../../tools/base/errors.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import type { RunOptions } from '../run.ts';
 import { readRecord } from '../store/store.ts';
 import { deadlineAt } from '../time.ts';
-import { Ledger } from './ledger.ts';
 import type { BatchTask, Manifest } from './manifest.ts';
 import { isQueued } from './queue/ticket.ts';
 import type { Runner } from './runner.ts';
 import { standingOf } from './standing.ts';
 import { rowOf } from './summary.ts';
+
+/**
+ * Holds a batch to its dollars with no talk between runs: a run is granted its limit before it starts, keeps to that
+ * limit itself, and gives back what it did not spend. So the grants of all runs, on any machine, never pass the total.
+ */
+class Ledger {
+  /** By task: its grant while it runs, and otherwise what it has spent. */
+  private readonly held = new Map<string, number>();
+
+  constructor(private readonly total = Number.POSITIVE_INFINITY) {}
+
+  /** The highest limit that a task could have now, counting what it has already spent. */
+  offer(name: string): number {
+    return this.total - sumOf([...this.held], ([other, dollars]) => (other === name ? 0 : dollars));
+  }
+
+  hold(name: string, dollars: number): void {
+    this.held.set(name, dollars);
+  }
+}
 
 export interface Schedule {
   manifest: Manifest;

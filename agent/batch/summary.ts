@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { writeBatchReports } from '../../report/batch.ts';
-import type { BatchSummary, TaskRow } from '../../report/batch-schema.ts';
-import { taskRowSchema } from '../../report/batch-schema.ts';
+import { type BatchSummary, type TaskRow, taskRowSchema } from '../../report/batch-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
 import { writeJson } from '../../tools/base/files.ts';
 import { publicUrl } from '../../tools/code/repo/url.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { EnvironmentError, InputError, ModulesUnavailable, messageOf } from '../../tools/base/errors.ts';
-import { clip, didYouMean } from '../../tools/base/text.ts';
+import { clip } from '../../tools/base/text.ts';
+import { oneNamed } from '../names.ts';
 import type { ToolCall, ToolDefinition, ToolResult } from '../providers/provider.ts';
 import { entriesOf, since } from '../store/journal.ts';
 import type { Workbench } from '../workbench.ts';
@@ -42,10 +43,7 @@ export function toolDefinitions(): ToolDefinition[] {
 
 async function answer(bench: Workbench, { name, input, malformed }: ToolCall): Promise<string> {
   if (malformed) throw new InputError(`The call could not be read, and did not run: ${malformed}`);
-  const tool = TOOLS.find((candidate) => candidate.name === name);
-  const names = TOOLS.map((candidate) => candidate.name);
-  if (!tool) throw new InputError(`There is no tool ${name}.${didYouMean(name, names)} The tools: ${names.join(', ')}`);
-  return tool.run(input, bench);
+  return oneNamed('tool', name, TOOLS, (tool) => tool.name).run(input, bench);
 }
 
 /** Runs one call and journals its result. It rejects only when the run cannot go on. */

@@ -3,21 +3,15 @@ import { join, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { writeComparison } from '../../report/compare.ts';
-import {
-  type Attempt,
-  attemptSchema,
-  type Comparison,
-  METHOD_NAMES,
-  type MethodName,
-} from '../../report/comparison-schema.ts';
-import type { ModelOptions, Settings } from '../../report/task-schema.ts';
-import { type Budget, budgetSchema } from '../../report/task-schema.ts';
+import { type Attempt, attemptSchema, type Comparison, METHOD_NAMES } from '../../report/comparison-schema.ts';
+import { type Budget, budgetSchema, type ModelOptions, type Settings } from '../../report/task-schema.ts';
 import { groupsOf, unique } from '../../tools/base/collections.ts';
 import { EnvironmentError, InputError, messageOf } from '../../tools/base/errors.ts';
 import { readJson, sha256, writeJson } from '../../tools/base/files.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
 import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { newRunFolder } from '../create.ts';
+import { oneNamed } from '../names.ts';
 import { promptsHash } from '../prompts.ts';
 import { checkModel, recordingOf, resolveModel } from '../providers/open.ts';
 import { changedKeys, withFolder } from '../store/folders.ts';
@@ -36,7 +30,7 @@ const SAMPLES = 8;
 
 export interface CompareRequest extends ModelOptions {
   tasks: ComparedTask[];
-  methods: MethodName[];
+  methods?: string[];
   /** In the name of a recording, `{task}` and `{method}` are filled in. */
   models: string[];
   /** Writes the bindings and properties for frozen specs. By default, the first model. */
@@ -56,17 +50,17 @@ const slug = (text: string) =>
   /^\w[\w.-]*$/.test(text) ? text : `${text.replace(/[^\w.-]+/g, '_').slice(-40)}-${sha256(text).slice(0, 6)}`;
 
 /** A request with its defaults filled in. */
-type Terms = CompareRequest &
-  Required<Pick<CompareRequest, 'mapper' | 'repeats' | 'rounds' | 'samples'>> & { budget: Budget };
+type Terms = ReturnType<typeof termsOf>;
 
 /** One method's one try at one task, with one model. */
 type TryKey = Pick<Attempt, 'task' | 'model' | 'method' | 'repeat'>;
 
-function termsOf(request: CompareRequest): Terms {
+function termsOf(request: CompareRequest) {
   const { tasks, models, mapper = models[0] ?? '', repeats = 1, rounds = ROUNDS, samples = SAMPLES } = request;
   const [twice] = groupsOf(tasks, ({ name }) => name).find((namesakes) => namesakes.length > 1) ?? [];
   if (twice) throw new InputError(`Two tasks are named ${twice.name}`);
-  return { ...request, mapper, repeats, rounds, samples, budget: budgetSchema.parse(request.budget ?? {}) };
+  const methods = unique(request.methods ?? METHOD_NAMES).map((name) => oneNamed('method', name, METHOD_NAMES));
+  return { ...request, methods, mapper, repeats, rounds, samples, budget: budgetSchema.parse(request.budget ?? {}) };
 }
 
 function triesOf({ models, methods, repeats }: Terms, task: string): TryKey[] {
@@ -176,13 +170,5 @@ export async function compare(request: CompareRequest, options: ToolOptions = {}
     };
     await writeComparison(comparison);
     return comparison;
-  });
-}
-
-export function methodsNamed(names: readonly string[] = METHOD_NAMES): MethodName[] {
-  return unique(names).map((name) => {
-    const method = METHOD_NAMES.find((known) => known === name);
-    if (!method) throw new InputError(`There is no method ${name}. The methods: ${METHOD_NAMES.join(', ')}`);
-    return method;
   });
 }

@@ -12,8 +12,16 @@ import type { Draft, Graded, Lineage } from './draft.ts';
 import { Grader } from './grader.ts';
 import { readComparison } from './read-comparison.ts';
 import { readRun } from './read-run.ts';
-import type { Repair } from './rows.ts';
-import { corporaOf, type IsTarget, preferenceRows, repairRow, repairsOf, sftRows, specsOf } from './rows.ts';
+import {
+  corporaOf,
+  type IsTarget,
+  preferenceRows,
+  type Repair,
+  repairRow,
+  repairsOf,
+  sftRows,
+  specsOf,
+} from './rows.ts';
 import { Skips } from './skip.ts';
 
 const DATASETS = ['sft', 'preference', 'repair'] as const;

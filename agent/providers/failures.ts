@@ -1,5 +1,8 @@
+import type { TokenUsage } from '../../report/run-schema.ts';
 import { EnvironmentError, messageOf } from '../../tools/base/errors.ts';
 import { clip, singleSpaced } from '../../tools/base/text.ts';
+import { estimatePrompt, promptTokens } from './cost.ts';
+import type { ModelRequest } from './provider.ts';
 
 /** What a failed call means for the run, whichever service it came from. */
 export type FailureKind =
@@ -119,6 +122,25 @@ function retryAfter(headers: Headers | undefined): number | undefined {
   const after = headers?.get('retry-after') ?? '';
   const inMs = Number.parseFloat(headers?.get('retry-after-ms') ?? '');
   return [inMs, Number.parseFloat(after) * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
+}
+
+/** Tokenizers and chat templates differ, but none halves the estimate. */
+const MIN_SHARE_READ = 0.5;
+/** Below this the estimate is too rough to judge by, and no server's context is so small. */
+const MIN_JUDGED_TOKENS = 2_000;
+
+/**
+ * Ollama drops what does not fit its context, and llama.cpp drops tools that the chat template has no place for. Both
+ * answer as if all were well: only a low count shows it.
+ */
+export function checkNothingDropped(request: ModelRequest, usage: TokenUsage, contextTokens: number): void {
+  const [sent, read] = [estimatePrompt(request), promptTokens(usage)];
+  if (sent < MIN_JUDGED_TOKENS || read >= sent * MIN_SHARE_READ) return;
+  throw new ProviderError(
+    `The server read ${read} tokens of a request of about ${sent}, so it is dropping part of it. ` +
+      `Start Ollama with OLLAMA_CONTEXT_LENGTH=${contextTokens}, or give the server's real size with --context-tokens. ` +
+      'If the context is large enough, choose a model whose chat template has tools.',
+  );
 }
 
 /** Why a call that must not be made again failed, and what to do. */

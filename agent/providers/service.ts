@@ -1,9 +1,8 @@
 import { addAbortListener } from 'node:events';
 import { wait } from '../time.ts';
 import { estimateUsage, NO_USAGE, promptTokens } from './cost.ts';
-import { classify, finalError, ProviderError, publicText } from './failures.ts';
+import { checkNothingDropped, classify, finalError, ProviderError, publicText } from './failures.ts';
 import type { CallOptions, ModelRequest, Patience, Provider, ProviderOptions, Turn } from './provider.ts';
-import { checkNothingDropped } from './truncation.ts';
 import { limitsOf, toTurn } from './turn.ts';
 import { watchedFetch } from './watchdog.ts';
 

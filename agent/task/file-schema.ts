@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Property } from '../../report/task-schema.ts';
-import { subjectSchema } from '../../report/task-schema.ts';
+import { type Property, subjectSchema } from '../../report/task-schema.ts';
 import { propertiesSchema } from './properties-schema.ts';
 
 const { from: _, repository, properties: __, ...subject } = subjectSchema.shape;

@@ -5,8 +5,7 @@ import { InputError } from '../../tools/base/errors.ts';
 import { readText } from '../../tools/base/files.ts';
 import { parseYaml } from '../../tools/base/yaml/yaml.ts';
 import { isRemote } from '../../tools/code/repo/url.ts';
-import type { ComparedTask } from './file-schema.ts';
-import { problemSchema, sysMoBenchSchema, taskFileSchema } from './file-schema.ts';
+import { type ComparedTask, problemSchema, sysMoBenchSchema, taskFileSchema } from './file-schema.ts';
 import { resolveProperties } from './properties.ts';
 
 const TASK_FILE = 'task.yaml';

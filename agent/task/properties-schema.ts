@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { StatedProperty } from '../../report/task-schema.ts';
-import { kindSchema } from '../../report/task-schema.ts';
+import { kindSchema, type StatedProperty } from '../../report/task-schema.ts';
 import { fromSentence } from './properties-words.ts';
 
 const isKind = (text: string) => kindSchema.safeParse(text).success;

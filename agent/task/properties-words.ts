@@ -1,6 +1,5 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import type { StatedProperty } from '../../report/task-schema.ts';
-import { kindSchema } from '../../report/task-schema.ts';
+import { kindSchema, type StatedProperty } from '../../report/task-schema.ts';
 import { singleSpaced } from '../../tools/base/text.ts';
 import { fromTla, isTla } from './properties-tla.ts';
 

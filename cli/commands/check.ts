@@ -1,44 +1,40 @@
-import type { Command } from '@commander-js/extra-typings';
 import type { CheckReport } from '../../tools/search/check-schema.ts';
-import { addToolCommand, positiveNumber, positiveWholeNumber, toolOptions, wholeNumber } from '../flags.ts';
+import { positiveNumber, positiveWholeNumber, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
 
 const EXIT_CODES: Partial<Record<CheckReport['verdict'], number>> = { ok: EXIT.passed, bounded: EXIT.noVerdict };
 
-export function register(program: Command): void {
-  addToolCommand(
-    program,
-    'check <spec.tla>',
-    'parse a spec, explain its errors, and model-check it with TLC',
-    'tlafit check Election.tla',
-    'tlafit check Election.tla --config Election.three.cfg --simulate --itf counterexample.itf.json',
-  )
-    .option('--config <file>', "TLC's configuration (default: the .cfg file of the spec's name)")
-    .option('--timeout <seconds>', 'end the search as bounded after this time', positiveNumber, 120)
-    .option('--simulate', 'follow random behaviours in place of a full search')
-    .option('--seed <n>', 'with --simulate: the seed', wholeNumber, 1)
-    .option('--traces <n>', 'with --simulate: how many behaviours', positiveWholeNumber, 1000)
-    .option('--depth <n>', 'with --simulate: the most states in one', positiveWholeNumber, 100)
-    .option('--workers <n>', 'threads for a long search (default: one for each core)', positiveWholeNumber)
-    .option('--memory <MiB>', "cap on TLC's heap (default: a quarter of the memory, at most 4096)", positiveWholeNumber)
-    .option('--disk <MiB>', "cap on TLC's state files (default: 4096)", positiveWholeNumber)
-    .option('--no-coverage', 'do not count the steps of each action')
-    .option('--itf <file>', 'write the counterexample in the Informal Trace Format')
-    .action(async (spec, flags) => {
-      const { check } = await import('../../tools/search/check.ts');
-      const { renderCheck } = await import('../../tools/search/render.ts');
-      const { config, workers, coverage, seed, traces, depth } = flags;
-      const simulate = flags.simulate && { seed, traces, depth };
-      const limits = {
-        timeoutMs: flags.timeout * 1000,
-        maxMemoryMebibytes: flags.memory,
-        maxDiskMebibytes: flags.disk,
-      };
-      const report = await check({ spec, config, workers, coverage, simulate, ...limits }, toolOptions(flags));
-      print(flags, report, renderCheck(report), EXIT_CODES[report.verdict] ?? EXIT.checkFailed);
-      if (flags.itf) await writeItf(flags.itf, spec, report);
-    });
-}
+export default toolCommand(
+  'check <spec.tla>',
+  'parse a spec, explain its errors, and model-check it with TLC',
+  'tlafit check Election.tla',
+  'tlafit check Election.tla --config Election.three.cfg --simulate --itf counterexample.itf.json',
+)
+  .option('--config <file>', "TLC's configuration (default: the .cfg file of the spec's name)")
+  .option('--timeout <seconds>', 'end the search as bounded after this time', positiveNumber, 120)
+  .option('--simulate', 'follow random behaviours in place of a full search')
+  .option('--seed <n>', 'with --simulate: the seed', wholeNumber, 1)
+  .option('--traces <n>', 'with --simulate: how many behaviours', positiveWholeNumber, 1000)
+  .option('--depth <n>', 'with --simulate: the most states in one', positiveWholeNumber, 100)
+  .option('--workers <n>', 'threads for a long search (default: one for each core)', positiveWholeNumber)
+  .option('--memory <MiB>', "cap on TLC's heap (default: a quarter of the memory, at most 4096)", positiveWholeNumber)
+  .option('--disk <MiB>', "cap on TLC's state files (default: 4096)", positiveWholeNumber)
+  .option('--no-coverage', 'do not count the steps of each action')
+  .option('--itf <file>', 'write the counterexample in the Informal Trace Format')
+  .action(async (spec, flags) => {
+    const { check } = await import('../../tools/search/check.ts');
+    const { renderCheck } = await import('../../tools/search/render.ts');
+    const { config, workers, coverage, seed, traces, depth } = flags;
+    const simulate = flags.simulate && { seed, traces, depth };
+    const limits = {
+      timeoutMs: flags.timeout * 1000,
+      maxMemoryMebibytes: flags.memory,
+      maxDiskMebibytes: flags.disk,
+    };
+    const report = await check({ spec, config, workers, coverage, simulate, ...limits }, toolOptions(flags));
+    print(flags, report, renderCheck(report), EXIT_CODES[report.verdict] ?? EXIT.checkFailed);
+    if (flags.itf) await writeItf(flags.itf, spec, report);
+  });
 
 /** The report is already printed, so a file that cannot be written loses nothing and adds no second document. */
 async function writeItf(path: string, source: string, report: CheckReport): Promise<void> {

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import type { Command } from '@commander-js/extra-typings';
 import { deadlineAt, earliest } from '../../agent/time.ts';
 import type { Comparison } from '../../report/comparison-schema.ts';
 import { unique } from '../../tools/base/collections.ts';
@@ -7,7 +6,7 @@ import { InputError } from '../../tools/base/errors.ts';
 import { packageRoot } from '../../tools/base/paths.ts';
 import { positiveWholeNumber, repeated, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress, RECORDED } from '../output.ts';
-import { addModelCommand, interruptSignal, settingsOf } from '../run-flags.ts';
+import { interruptSignal, modelCommand, settingsOf } from '../run-flags.ts';
 
 const DEMO = {
   tasks: ['election', 'lease'].map((name) => join(packageRoot, 'examples', name)),
@@ -21,43 +20,40 @@ function exitCodeOf({ stopped }: Comparison): number {
   return stopped.environment ? EXIT.environment : EXIT.noVerdict;
 }
 
-export function register(program: Command): void {
-  addModelCommand(
-    program,
-    'compare [task...]',
-    'compare the agent with a bare model, on the same tasks and the same unseen traces',
-    'tlafit compare --demo',
-    'tlafit compare task.yaml --methods bare,agent --repeats 3 --max-dollars 5 --out runs/contest',
+export default modelCommand(
+  'compare [task...]',
+  'compare the agent with a bare model, on the same tasks and the same unseen traces',
+  'tlafit compare --demo',
+  'tlafit compare task.yaml --methods bare,agent --repeats 3 --max-dollars 5 --out runs/contest',
+)
+  .option('--demo', 'the bundled examples, from recorded turns')
+  .option('--model <model>', 'a model to run every method with (repeatable)', repeated)
+  .option('--methods <list>', 'some of bare, repair, best-of-n and agent, with commas', (list) =>
+    list.split(',').map((name) => name.trim()),
   )
-    .option('--demo', 'the bundled examples, from recorded turns')
-    .option('--model <model>', 'a model to run every method with (repeatable)', repeated)
-    .option('--methods <list>', 'some of bare, repair, best-of-n and agent, with commas', (list) =>
-      list.split(',').map((name) => name.trim()),
-    )
-    .option('--mapper <model>', 'writes the binding and the properties for bare specs (the first model unless set)')
-    .option('--repeats <n>', 'tries of each method', positiveWholeNumber)
-    .option('--rounds <n>', 'rounds of repair (3 unless set)', wholeNumber)
-    .option('--samples <n>', 'samples of best-of-n (8 unless set)', positiveWholeNumber)
-    .option('--jobs <n>', 'tries at once', positiveWholeNumber)
-    .option('--out <dir>', "the comparison's folder; give it again to resume")
-    .action(async (paths, flags) => {
-      if (paths.length > 0 === Boolean(flags.demo)) throw new InputError('Give one or more tasks, or --demo');
-      if (flags.demo) progress(`${RECORDED} Every tool runs now, and every score is computed again.`);
-      const { compare, methodsNamed } = await import('../../agent/compare/compare.ts');
-      const { defaultModel } = await import('../../agent/providers/open.ts');
-      const { loadTasks } = await import('../../agent/task/file.ts');
-      const { renderComparison } = await import('../../report/compare.ts');
-      const asked = flags.demo ? DEMO : { ...flags, tasks: paths };
-      const request = {
-        ...flags,
-        ...settingsOf(flags),
-        mapper: asked.mapper,
-        methods: methodsNamed(flags.methods ?? asked.methods),
-        tasks: (await Promise.all(asked.tasks.map(loadTasks))).flat(),
-        models: unique(asked.model ?? [defaultModel()]),
-      };
-      const signal = earliest(interruptSignal(), deadlineAt(flags.until));
-      const comparison = await compare(request, { ...toolOptions(flags), signal });
-      print(flags, comparison, renderComparison(comparison), exitCodeOf(comparison));
-    });
-}
+  .option('--mapper <model>', 'writes the binding and the properties for bare specs (the first model unless set)')
+  .option('--repeats <n>', 'tries of each method', positiveWholeNumber)
+  .option('--rounds <n>', 'rounds of repair (3 unless set)', wholeNumber)
+  .option('--samples <n>', 'samples of best-of-n (8 unless set)', positiveWholeNumber)
+  .option('--jobs <n>', 'tries at once', positiveWholeNumber)
+  .option('--out <dir>', "the comparison's folder; give it again to resume")
+  .action(async (paths, flags) => {
+    if (paths.length > 0 === Boolean(flags.demo)) throw new InputError('Give one or more tasks, or --demo');
+    if (flags.demo) progress(`${RECORDED} Every tool runs now, and every score is computed again.`);
+    const { compare } = await import('../../agent/compare/compare.ts');
+    const { defaultModel } = await import('../../agent/providers/open.ts');
+    const { loadTasks } = await import('../../agent/task/file.ts');
+    const { renderComparison } = await import('../../report/compare.ts');
+    const asked = flags.demo ? DEMO : { ...flags, tasks: paths };
+    const request = {
+      ...flags,
+      ...settingsOf(flags),
+      mapper: asked.mapper,
+      methods: flags.methods ?? asked.methods,
+      tasks: (await Promise.all(asked.tasks.map(loadTasks))).flat(),
+      models: unique(asked.model ?? [defaultModel()]),
+    };
+    const signal = earliest(interruptSignal(), deadlineAt(flags.until));
+    const comparison = await compare(request, { ...toolOptions(flags), signal });
+    print(flags, comparison, renderComparison(comparison), exitCodeOf(comparison));
+  });

@@ -1,6 +1,5 @@
-import type { Command } from '@commander-js/extra-typings';
 import type { GradeReport } from '../../tools/grade/grade-schema.ts';
-import { addToolCommand, positiveNumber, secondsInMs, toolOptions, wholeNumber } from '../flags.ts';
+import { positiveNumber, secondsInMs, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 
 function exitCodeOf({ tier, configurations, conformance }: GradeReport): number {
@@ -9,31 +8,28 @@ function exitCodeOf({ tier, configurations, conformance }: GradeReport): number 
   return tier === 'silver' ? EXIT.noVerdict : EXIT.passed;
 }
 
-export function register(program: Command): void {
-  addToolCommand(
-    program,
-    'grade <spec.tla>',
-    'score a spec and put it in a tier: Bronze, Silver, Gold or Diamond',
-    'tlafit grade spec/Election.tla',
-    'tlafit grade spec/Election.tla --binding spec/binding.yaml --traces traces/',
-    'tlafit grade Fixed.tla --before Broken.tla --json',
-  )
-    .option('--config <file>', 'use this configuration alone (default: Name.cfg and each Name.<label>.cfg)')
-    .option('--binding <file>', 'measure conformance with this binding')
-    .option('--traces <path...>', 'trace files or folders, for --binding')
-    .option('--before <spec.tla>', "an earlier version: also print TLA-Prover's repair reward")
-    .option('--mutants <count>', 'most mutants of the actions to try (default: 100)', wholeNumber)
-    .option('--states <count>', 'most states to search in the first configuration (default: 1000000)', positiveNumber)
-    .option('--timeout <seconds>', 'most time for one run of TLC (default: 120)', secondsInMs)
-    .option('--seed <number>', 'the seed of the simulations (default: 1)', wholeNumber)
-    .option('--no-tla-prover', 'do not mutate the invariants for comparison')
-    .option('--all', 'list every mutant, guard and error')
-    .action(async (spec, flags) => {
-      const { grade } = await import('../../tools/grade/grade.ts');
-      const { renderGrade } = await import('../../tools/grade/render.ts');
-      const { config, binding, traces, before, mutants, states, timeout, seed, tlaProver } = flags;
-      const limits = { mutants, seed, tlaProver, states: states && Math.ceil(states), configurationMs: timeout };
-      const report = await grade({ spec, config, binding, traces, before, limits }, toolOptions(flags));
-      print(flags, report, renderGrade(report, flags), exitCodeOf(report));
-    });
-}
+export default toolCommand(
+  'grade <spec.tla>',
+  'score a spec and put it in a tier: Bronze, Silver, Gold or Diamond',
+  'tlafit grade spec/Election.tla',
+  'tlafit grade spec/Election.tla --binding spec/binding.yaml --traces traces/',
+  'tlafit grade Fixed.tla --before Broken.tla --json',
+)
+  .option('--config <file>', 'use this configuration alone (default: Name.cfg and each Name.<label>.cfg)')
+  .option('--binding <file>', 'measure conformance with this binding')
+  .option('--traces <path...>', 'trace files or folders, for --binding')
+  .option('--before <spec.tla>', "an earlier version: also print TLA-Prover's repair reward")
+  .option('--mutants <count>', 'most mutants of the actions to try (default: 100)', wholeNumber)
+  .option('--states <count>', 'most states to search in the first configuration (default: 1000000)', positiveNumber)
+  .option('--timeout <seconds>', 'most time for one run of TLC (default: 120)', secondsInMs)
+  .option('--seed <number>', 'the seed of the simulations (default: 1)', wholeNumber)
+  .option('--no-tla-prover', 'do not mutate the invariants for comparison')
+  .option('--all', 'list every mutant, guard and error')
+  .action(async (spec, flags) => {
+    const { grade } = await import('../../tools/grade/grade.ts');
+    const { renderGrade } = await import('../../tools/grade/render.ts');
+    const { config, binding, traces, before, mutants, states, timeout, seed, tlaProver } = flags;
+    const limits = { mutants, seed, tlaProver, states: states && Math.ceil(states), configurationMs: timeout };
+    const report = await grade({ spec, config, binding, traces, before, limits }, toolOptions(flags));
+    print(flags, report, renderGrade(report, flags), exitCodeOf(report));
+  });

@@ -1,42 +1,38 @@
-import type { Command } from '@commander-js/extra-typings';
 import { InputError } from '../../tools/base/errors.ts';
 import { repeated, toolOptions } from '../flags.ts';
 import { print } from '../output.ts';
-import { addModelCommand, MODEL_FORMS, settingsOf } from '../run-flags.ts';
+import { MODEL_FORMS, modelCommand, settingsOf } from '../run-flags.ts';
 
-export function register(program: Command): void {
-  addModelCommand(
-    program,
-    'run <git-url-or-path>',
-    'model a repository, and validate the spec against its code',
-    'tlafit run https://github.com/etcd-io/raft --focus elections --exclude tla --model manual',
-  )
-    .option('--model <model>', MODEL_FORMS)
-    .option('--ref <ref>', 'a branch, tag or commit')
-    .option('--focus <text>', 'the part of the system to model')
-    .option('--exclude <glob>', 'leave paths out of the copy and its history (repeatable)', repeated)
-    .option('--file <path>', 'a file that holds the code to model (repeatable)', repeated)
-    .option('--action <name>', 'an action that the spec must have (repeatable)', repeated)
-    .option('--invariants <file>', 'properties that the spec must check: in words, TLA+ or YAML')
-    .option('--from <spec-folder>', 'repair or extend this spec')
-    .option('--traces <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
-    .option('--hunt', 'after the gate passes, hunt for bugs with the rest of the budget')
-    .option('--out <dir>', "the run's folder")
-    .option('--dry-run', 'show the scope, the toolchains and the most that it can cost, and call no model')
-    .action(async (repository, flags) => {
-      const { ref, focus, exclude, file: files, action: actions, from, traces, hunt, out } = flags;
-      const { loadProperties } = await import('../../agent/task/properties.ts');
-      const { defaultModel } = await import('../../agent/providers/open.ts');
-      const properties = flags.invariants ? await loadProperties(flags.invariants) : [];
-      if (flags.baseUrl && !flags.model) throw new InputError("Name the server's model too: --model openai/<id>");
-      const settings = { ...settingsOf(flags), model: flags.model ?? defaultModel(), hunt };
-      const task = { repository, ref, focus, exclude, files, actions, properties, from, traces, ...settings };
-      if (flags.dryRun) {
-        const { dryRun, renderDryRun } = await import('../../agent/dry-run.ts');
-        const planned = await dryRun(task, toolOptions(flags));
-        return print(flags, planned, renderDryRun(planned));
-      }
-      const [{ run }, { watch }] = await Promise.all([import('../../agent/run.ts'), import('../watch.ts')]);
-      await watch(flags, (options) => run(task, { ...options, out }));
-    });
-}
+export default modelCommand(
+  'run <git-url-or-path>',
+  'model a repository, and validate the spec against its code',
+  'tlafit run https://github.com/etcd-io/raft --focus elections --exclude tla --model manual',
+)
+  .option('--model <model>', MODEL_FORMS)
+  .option('--ref <ref>', 'a branch, tag or commit')
+  .option('--focus <text>', 'the part of the system to model')
+  .option('--exclude <glob>', 'leave paths out of the copy and its history (repeatable)', repeated)
+  .option('--file <path>', 'a file that holds the code to model (repeatable)', repeated)
+  .option('--action <name>', 'an action that the spec must have (repeatable)', repeated)
+  .option('--invariants <file>', 'properties that the spec must check: in words, TLA+ or YAML')
+  .option('--from <spec-folder>', 'repair or extend this spec')
+  .option('--traces <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
+  .option('--hunt', 'after the gate passes, hunt for bugs with the rest of the budget')
+  .option('--out <dir>', "the run's folder")
+  .option('--dry-run', 'show the scope, the toolchains and the most that it can cost, and call no model')
+  .action(async (repository, flags) => {
+    const { ref, focus, exclude, file: files, action: actions, from, traces, hunt, out } = flags;
+    const { loadProperties } = await import('../../agent/task/properties.ts');
+    const { defaultModel } = await import('../../agent/providers/open.ts');
+    const properties = flags.invariants ? await loadProperties(flags.invariants) : [];
+    if (flags.baseUrl && !flags.model) throw new InputError("Name the server's model too: --model openai/<id>");
+    const settings = { ...settingsOf(flags), model: flags.model ?? defaultModel(), hunt };
+    const task = { repository, ref, focus, exclude, files, actions, properties, from, traces, ...settings };
+    if (flags.dryRun) {
+      const { dryRun, renderDryRun } = await import('../../agent/dry-run.ts');
+      const planned = await dryRun(task, toolOptions(flags));
+      return print(flags, planned, renderDryRun(planned));
+    }
+    const [{ run }, { watch }] = await Promise.all([import('../../agent/run.ts'), import('../watch.ts')]);
+    await watch(flags, (options) => run(task, { ...options, out }));
+  });

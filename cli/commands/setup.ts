@@ -1,13 +1,10 @@
-import type { Command } from '@commander-js/extra-typings';
-import { addToolCommand, toolOptions } from '../flags.ts';
+import { toolCommand, toolOptions } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 
-export function register(program: Command): void {
-  addToolCommand(program, 'setup', 'fetch TLC ahead of time, and say what this machine lacks', 'tlafit setup')
-    .option('--community', 'clone the TLA+ Community Modules too')
-    .action(async (flags) => {
-      const { renderSetup, setup } = await import('../../tools/tlc/setup.ts');
-      const report = await setup(flags, toolOptions(flags));
-      print(flags, report, renderSetup(report), report.ready ? EXIT.passed : EXIT.environment);
-    });
-}
+export default toolCommand('setup', 'fetch TLC ahead of time, and say what this machine lacks', 'tlafit setup')
+  .option('--community', 'clone the TLA+ Community Modules too')
+  .action(async (flags) => {
+    const { renderSetup, setup } = await import('../../tools/tlc/setup.ts');
+    const report = await setup(flags, toolOptions(flags));
+    print(flags, report, renderSetup(report), report.ready ? EXIT.passed : EXIT.environment);
+  });

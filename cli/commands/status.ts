@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Command } from '@commander-js/extra-typings';
 import type { ListedRun, RunList } from '../../agent/batch/list.ts';
 import type { Revision } from '../../report/run-schema.ts';
 import { dollars, duration, rowsOf, score } from '../../report/words.ts';
 import { cacheFolder } from '../../tools/base/paths.ts';
 import { columns } from '../../tools/base/text.ts';
-import { addCommand } from '../flags.ts';
+import { command } from '../flags.ts';
 import { print } from '../output.ts';
 
 function render({ runs, unreadable }: RunList): string {
@@ -31,18 +30,15 @@ function render({ runs, unreadable }: RunList): string {
   ].join('\n');
 }
 
-export function register(program: Command): void {
-  addCommand(
-    program,
-    'status [folder...]',
-    'show every run, live or dead, with its phase, scores and spend',
-    'tlafit status',
-    'tlafit status runs/night',
-  ).action(async (folders, flags) => {
-    const { listRuns } = await import('../../agent/batch/list.ts');
-    const { runsFolder } = await import('../../agent/create.ts');
-    const usual = [...new Set([runsFolder(), join(cacheFolder(), 'runs')])].filter((folder) => existsSync(folder));
-    const list = await listRuns(folders.length > 0 ? folders : usual);
-    print(flags, list, render(list));
-  });
-}
+export default command(
+  'status [folder...]',
+  'show every run, live or dead, with its phase, scores and spend',
+  'tlafit status',
+  'tlafit status runs/night',
+).action(async (folders, flags) => {
+  const { listRuns } = await import('../../agent/batch/list.ts');
+  const { runsFolder } = await import('../../agent/create.ts');
+  const usual = [...new Set([runsFolder(), join(cacheFolder(), 'runs')])].filter((folder) => existsSync(folder));
+  const list = await listRuns(folders.length > 0 ? folders : usual);
+  print(flags, list, render(list));
+});

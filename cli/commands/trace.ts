@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import type { Command } from '@commander-js/extra-typings';
 import { InputError } from '../../tools/base/errors.ts';
 import type { TraceReport } from '../../tools/probe/trace-schema.ts';
-import { addCommand, repeated, secondsInMs, toolOptions, wholeNumber } from '../flags.ts';
+import { command, repeated, secondsInMs, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
 
 const MAX_SEEDS = 10_000;
@@ -14,49 +13,46 @@ function exitCodeOf({ status, runs, faults, neverFired }: TraceReport): number {
   return sound ? EXIT.passed : EXIT.checkFailed;
 }
 
-export function register(program: Command): void {
-  addCommand(
-    program,
-    'trace <spec-folder>',
-    'add probes to a private copy of the code, run the driver and collect its traces',
-    'tlafit trace specs/election --repo . --out traces --seeds 5',
-  )
-    .requiredOption('--repo <git-url-or-path>', 'the code to probe')
-    .requiredOption('--out <folder>', 'where the traces and instrumentation.patch go')
-    .option('--ref <ref>', 'a branch, tag or commit of it')
-    .option('--exclude <glob>', 'paths to leave out of the copy (repeatable)', repeated)
-    .option('--seeds <count>', 'how many traces to make', wholeNumber, 3)
-    .option('--first-seed <seed>', 'the seed of the first trace', wholeNumber, 1)
-    .option('--reproduce <property>', "run this property's `reproduce` command in place of `run`")
-    .option('--timeout <seconds>', 'the limit for one run of the driver (default: 120)', secondsInMs)
-    .option('--no-sandbox', 'run child processes unconfined')
-    .action(async (specFolder, flags) => {
-      const { withTempFolder, writeText } = await import('../../tools/base/files.ts');
-      const { loadProbes, PROBES_FILE } = await import('../../tools/probe/probes-schema.ts');
-      const { renderTrace } = await import('../../tools/probe/render.ts');
-      const { trace } = await import('../../tools/probe/trace.ts');
-      const { copySource } = await import('../../tools/code/repo/copy.ts');
-      const { confinedTo, requireSandboxFor } = await import('../../tools/code/repo/trust.ts');
-      const options = toolOptions(flags);
-      const { repo, ref, exclude, out, reproduce, timeout: timeoutMs } = flags;
-      if (flags.seeds < 1 || flags.seeds > MAX_SEEDS) throw new InputError(`--seeds must be from 1 to ${MAX_SEEDS}`);
-      // A mistake in these should not wait for a clone or a build.
-      await loadProbes(join(specFolder, PROBES_FILE));
-      requireSandboxFor(repo, options);
-      const patchPath = join(out, 'instrumentation.patch');
-      await writeText(patchPath, '').catch((error: Error) => {
-        throw new InputError(`cannot write to ${out}: ${error.message}`);
-      });
-
-      const report = await withTempFolder(async (folder) => {
-        const original = join(folder, 'original');
-        const source = await copySource({ source: repo, ref, exclude, dest: original, leaveOut: [out] }, options);
-        for (const warning of source.warnings) progress(warning);
-        const seeds = Array.from({ length: flags.seeds }, (_, index) => flags.firstSeed + index);
-        const request = { specFolder, original, copy: join(folder, 'source'), outFolder: out, seeds, reproduce };
-        return trace({ ...request, timeoutMs }, confinedTo(source, options));
-      });
-      await writeText(patchPath, report.patch);
-      print(flags, report, renderTrace(report), exitCodeOf(report));
+export default command(
+  'trace <spec-folder>',
+  'add probes to a private copy of the code, run the driver and collect its traces',
+  'tlafit trace specs/election --repo . --out traces --seeds 5',
+)
+  .requiredOption('--repo <git-url-or-path>', 'the code to probe')
+  .requiredOption('--out <folder>', 'where the traces and instrumentation.patch go')
+  .option('--ref <ref>', 'a branch, tag or commit of it')
+  .option('--exclude <glob>', 'paths to leave out of the copy (repeatable)', repeated)
+  .option('--seeds <count>', 'how many traces to make', wholeNumber, 3)
+  .option('--first-seed <seed>', 'the seed of the first trace', wholeNumber, 1)
+  .option('--reproduce <property>', "run this property's `reproduce` command in place of `run`")
+  .option('--timeout <seconds>', 'the limit for one run of the driver (default: 120)', secondsInMs)
+  .option('--no-sandbox', 'run child processes unconfined')
+  .action(async (specFolder, flags) => {
+    const { withTempFolder, writeText } = await import('../../tools/base/files.ts');
+    const { loadProbes, PROBES_FILE } = await import('../../tools/probe/probes-schema.ts');
+    const { renderTrace } = await import('../../tools/probe/render.ts');
+    const { trace } = await import('../../tools/probe/trace.ts');
+    const { copySource } = await import('../../tools/code/repo/copy.ts');
+    const { confinedTo, requireSandboxFor } = await import('../../tools/code/repo/trust.ts');
+    const options = toolOptions(flags);
+    const { repo, ref, exclude, out, reproduce, timeout: timeoutMs } = flags;
+    if (flags.seeds < 1 || flags.seeds > MAX_SEEDS) throw new InputError(`--seeds must be from 1 to ${MAX_SEEDS}`);
+    // A mistake in these should not wait for a clone or a build.
+    await loadProbes(join(specFolder, PROBES_FILE));
+    requireSandboxFor(repo, options);
+    const patchPath = join(out, 'instrumentation.patch');
+    await writeText(patchPath, '').catch((error: Error) => {
+      throw new InputError(`cannot write to ${out}: ${error.message}`);
     });
-}
+
+    const report = await withTempFolder(async (folder) => {
+      const original = join(folder, 'original');
+      const source = await copySource({ source: repo, ref, exclude, dest: original, leaveOut: [out] }, options);
+      for (const warning of source.warnings) progress(warning);
+      const seeds = Array.from({ length: flags.seeds }, (_, index) => flags.firstSeed + index);
+      const request = { specFolder, original, copy: join(folder, 'source'), outFolder: out, seeds, reproduce };
+      return trace({ ...request, timeoutMs }, confinedTo(source, options));
+    });
+    await writeText(patchPath, report.patch);
+    print(flags, report, renderTrace(report), exitCodeOf(report));
+  });

@@ -1,42 +1,38 @@
 import { basename, resolve } from 'node:path';
-import type { Command } from '@commander-js/extra-typings';
-import { addToolCommand, positiveWholeNumber, repeated, toolOptions, wholeNumber } from '../flags.ts';
+import { positiveWholeNumber, repeated, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 
-export function register(program: Command): void {
-  addToolCommand(
-    program,
-    'verify <spec-folder>',
-    'probe, trace and gate a finished spec, with no model',
-    'tlafit verify spec --repo . --junit tlafit.xml',
-  )
-    .option('--repo <git-url-or-path>', 'the code as it is now (otherwise, the source that the folder records)')
-    .option('--ref <ref>', 'a branch, tag or commit')
-    .option('--seed <n>', "the driver's first seed (random unless set)", wholeNumber)
-    .option('--runs <n>', 'how many traces to take (5 to 20 unless set)', positiveWholeNumber)
-    .option('--logs <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
-    .option('--invariants <file>', 'properties that the spec must check')
-    .option('--accept <file>', 'known findings, as YAML: each property with your reason')
-    .option('--finding <property>', 'run only the driver that reproduces this finding')
-    .option('--junit <file>', 'write the rows as JUnit XML')
-    .option('--out <dir>', 'keep the traces and the harness here')
-    .action(async (specFolder, flags) => {
-      const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
-      const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
-      const { repo, ref, seed, runs: traces, logs, out } = flags;
-      const request = { specFolder, repo, ref, seed, traces, logs, out };
-      if (flags.finding) {
-        const report = await verifyFinding(request, flags.finding, toolOptions(flags));
-        const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;
-        return print(flags, report, renderConfirm(report), isClean ? EXIT.passed : EXIT.checkFailed);
-      }
-      const { loadProperties } = await import('../../agent/task/properties.ts');
-      const properties = flags.invariants ? await loadProperties(flags.invariants) : undefined;
-      const accepted = flags.accept ? await loadAccepted(flags.accept) : undefined;
-      const report = await verify({ ...request, properties, accepted }, toolOptions(flags));
-      const { junitOf } = await import('../../tools/gate/junit.ts');
-      const { writeText } = await import('../../tools/base/files.ts');
-      if (flags.junit) await writeText(flags.junit, junitOf(report, basename(resolve(specFolder))));
-      print(flags, report, renderVerify(report), report.verdict === 'validated' ? EXIT.passed : EXIT.checkFailed);
-    });
-}
+export default toolCommand(
+  'verify <spec-folder>',
+  'probe, trace and gate a finished spec, with no model',
+  'tlafit verify spec --repo . --junit tlafit.xml',
+)
+  .option('--repo <git-url-or-path>', 'the code as it is now (otherwise, the source that the folder records)')
+  .option('--ref <ref>', 'a branch, tag or commit')
+  .option('--seed <n>', "the driver's first seed (random unless set)", wholeNumber)
+  .option('--runs <n>', 'how many traces to take (5 to 20 unless set)', positiveWholeNumber)
+  .option('--logs <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
+  .option('--invariants <file>', 'properties that the spec must check')
+  .option('--accept <file>', 'known findings, as YAML: each property with your reason')
+  .option('--finding <property>', 'run only the driver that reproduces this finding')
+  .option('--junit <file>', 'write the rows as JUnit XML')
+  .option('--out <dir>', 'keep the traces and the harness here')
+  .action(async (specFolder, flags) => {
+    const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
+    const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
+    const { repo, ref, seed, runs: traces, logs, out } = flags;
+    const request = { specFolder, repo, ref, seed, traces, logs, out };
+    if (flags.finding) {
+      const report = await verifyFinding(request, flags.finding, toolOptions(flags));
+      const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;
+      return print(flags, report, renderConfirm(report), isClean ? EXIT.passed : EXIT.checkFailed);
+    }
+    const { loadProperties } = await import('../../agent/task/properties.ts');
+    const properties = flags.invariants ? await loadProperties(flags.invariants) : undefined;
+    const accepted = flags.accept ? await loadAccepted(flags.accept) : undefined;
+    const report = await verify({ ...request, properties, accepted }, toolOptions(flags));
+    const { junitOf } = await import('../../tools/gate/junit.ts');
+    const { writeText } = await import('../../tools/base/files.ts');
+    if (flags.junit) await writeText(flags.junit, junitOf(report, basename(resolve(specFolder))));
+    print(flags, report, renderVerify(report), report.verdict === 'validated' ? EXIT.passed : EXIT.checkFailed);
+  });

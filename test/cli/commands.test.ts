@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command } from 'commander';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { packageRoot } from '../../tools/base/paths.ts';
@@ -15,10 +14,9 @@ const idle = () => scripted([[call('survey')], [call('run', { command: 'env' })]
 const newOut = () => join(folderWith(), 'run');
 
 it('every command has an example in its help', async () => {
-  const program = new Command();
   const folder = join(packageRoot, 'cli/commands');
-  for (const file of readdirSync(folder)) (await import(join(folder, file))).register(program);
-  for (const command of program.commands) {
+  for (const file of readdirSync(folder)) {
+    const { default: command } = await import(join(folder, file));
     let help = '';
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
     expect(help, command.name()).toMatch(/Example[^\n]*\n.*tlafit/);

@@ -20,8 +20,7 @@ import { defaultConcurrency } from '../capacity.ts';
 import type { Runner } from '../runner.ts';
 import { collectRun, sendRun } from './checkpoint.ts';
 import { connect, type JobData, keysOf, QUEUE_NAME } from './redis.ts';
-import type { Ticket } from './ticket.ts';
-import { readTicket, ticketIn, type WorkerReport } from './ticket.ts';
+import { readTicket, type Ticket, ticketIn, type WorkerReport } from './ticket.ts';
 
 const POLL_MS = 500;
 
