@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { writeRunReports } from '../report/run.ts';
-import type { Ending, RunResult } from '../report/run-schema.ts';
+import type { RunEnding, RunResult } from '../report/run-schema.ts';
 import { writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
@@ -23,7 +23,7 @@ import { readOrigin, readStored, type Store } from './store/store.ts';
 const NO_SCORES = { syntax: null, runtime: null, conformance: null, invariants: null };
 
 /** Ends a run: puts its best revision in spec/, and writes the result and the reports. */
-export async function conclude(store: Store, ending: Ending): Promise<RunResult> {
+export async function conclude(store: Store, ending: RunEnding): Promise<RunResult> {
   const { paths, entries } = store;
   const working = (await listFiles(paths.spec)).some(isAuthored) ? await snapshot(store) : undefined;
   store.append({ type: 'end', ending, kept: bestRevision(entries), working });

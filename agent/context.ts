@@ -1,11 +1,11 @@
 import { prompt } from './prompts.ts';
 import { estimatePrompt, promptTokens } from './providers/cost.ts';
-import type { Message, ModelRequest, ToolCall, ToolResult } from './providers/provider.ts';
-import { type Entry, entriesOf, lastOf, since } from './store/journal.ts';
+import type { ChatMessage, ModelRequest, ToolCall, ToolResult } from './providers/provider.ts';
+import { entriesOf, type JournalEntry, lastOf, since } from './store/journal.ts';
 
 /** The conversation since the context last began. */
-export function messagesOf(entries: readonly Entry[]): Message[] {
-  const messages: Message[] = [];
+export function messagesOf(entries: readonly JournalEntry[]): ChatMessage[] {
+  const messages: ChatMessage[] = [];
   let results: ToolResult[] = [];
   for (const entry of entries.slice(entries.findLastIndex(({ type }) => type === 'context'))) {
     if (entry.type === 'context' || entry.type === 'hint') messages.push({ role: 'user', text: entry.text });
@@ -25,7 +25,7 @@ export function messagesOf(entries: readonly Entry[]): Message[] {
 }
 
 /** The first call of the last turn that has no result yet. */
-export function pendingCall(entries: readonly Entry[]): ToolCall | undefined {
+export function pendingCall(entries: readonly JournalEntry[]): ToolCall | undefined {
   const answered = entriesOf(
     since(entries, ({ type }) => type === 'turn'),
     'result',

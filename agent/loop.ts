@@ -1,4 +1,4 @@
-import type { Ending } from '../report/run-schema.ts';
+import type { RunEnding } from '../report/run-schema.ts';
 import { briefing } from './briefing.ts';
 import { allowance } from './budget.ts';
 import { callTool, toolDefinitions } from './calls/toolbox.ts';
@@ -21,7 +21,7 @@ export async function loop(
   provider: Provider,
   signal: AbortSignal,
   checkpoint?: () => Promise<void>,
-): Promise<Ending> {
+): Promise<RunEnding> {
   const { store } = bench;
   const { entries, task } = store;
   const system = modellingGuide();
@@ -85,7 +85,7 @@ export async function loop(
   }
 }
 
-function tooSmall(size: number, provider: Provider, advice = ''): Ending {
+function tooSmall(size: number, provider: Provider, advice = ''): RunEnding {
   const reason = `the first request, of about ${size} tokens, leaves no room in the model's context (taken to be ${provider.contextTokens}; see --context-tokens). ${advice}`;
   return { stop: 'context', reason: reason.trim() };
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Ending, RunResult } from '../report/run-schema.ts';
+import type { RunEnding, RunResult } from '../report/run-schema.ts';
 import type { Budget, Settings, TaskInput } from '../report/task-schema.ts';
 import { InputError, messageOf } from '../tools/base/errors.ts';
 import { redact } from '../tools/base/process/redact.ts';
@@ -74,7 +74,7 @@ export function runOrResume(task: TaskInput, folder: string, options: RunOptions
 }
 
 /** How a run ends when its work rejects. Bad input is no ending, and is thrown again. */
-function endingAfter(error: unknown, deadline: AbortSignal, interrupt: AbortSignal | undefined): Ending {
+function endingAfter(error: unknown, deadline: AbortSignal, interrupt: AbortSignal | undefined): RunEnding {
   if (deadline.aborted) return { stop: 'budget', reason: messageOf(deadline.reason) };
   if (interrupt?.aborted) return { stop: 'interrupted', reason: messageOf(interrupt.reason) };
   if (error instanceof InputError) throw error;
@@ -88,7 +88,7 @@ async function drive(store: Store, options: RunOptions): Promise<RunResult> {
   const signal = earliest(deadline, options.signal);
   let bench: Workbench | undefined;
   let provider: Provider | undefined;
-  let ending: Ending;
+  let ending: RunEnding;
   try {
     provider = await openProvider(task.model, { ...task, folder: paths.folder, patience: options.patience });
     bench = await openWorkbench(store, { ...options, signal });

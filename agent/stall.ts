@@ -1,11 +1,11 @@
-import { type Entry, entriesOf, since } from './store/journal.ts';
+import { entriesOf, type JournalEntry, since } from './store/journal.ts';
 import { meritOf, revisionsOf } from './store/revisions.ts';
 
 /** This many turns in a row with the very same calls, or with none, are a stall. */
 const REPEATS = 4;
 
 /** The entries since a revision last measured better than all before it, or since the user last resumed the run. */
-function sinceProgress(entries: readonly Entry[]): Entry[] {
+function sinceProgress(entries: readonly JournalEntry[]): JournalEntry[] {
   let best = 0;
   let mark = -1;
   entries.forEach((entry, index) => {
@@ -18,8 +18,11 @@ function sinceProgress(entries: readonly Entry[]): Entry[] {
 }
 
 /** Why the run is stalled, if it is, and whether a fresh context has been tried already. */
-export function stallOf(entries: readonly Entry[], stallTurns: number): { reason: string; again: boolean } | undefined {
-  const isRetry = (entry: Entry) => entry.type === 'context' && entry.why === 'stall';
+export function stallOf(
+  entries: readonly JournalEntry[],
+  stallTurns: number,
+): { reason: string; again: boolean } | undefined {
+  const isRetry = (entry: JournalEntry) => entry.type === 'context' && entry.why === 'stall';
   const fruitless = sinceProgress(entries);
   const turns = entriesOf(since(fruitless, isRetry), 'turn').map(({ turn }) =>
     JSON.stringify(turn.calls.map(({ name, input }) => [name, input])),

@@ -2,7 +2,7 @@ import type { Revision, RunRecord, RunResult, Usage } from '../report/run-schema
 import type { Budget } from '../report/task-schema.ts';
 import { isHeld } from '../tools/base/lock.ts';
 import { pendingCall } from './context.ts';
-import { type Entry, type EntryOf, entriesOf, lastOf, since, usageOf } from './store/journal.ts';
+import { type EntryOf, entriesOf, type JournalEntry, lastOf, since, usageOf } from './store/journal.ts';
 import { readJournal } from './store/jsonl.ts';
 import { revisionsOf } from './store/revisions.ts';
 import { layoutOf, readRecord } from './store/store.ts';
@@ -24,7 +24,7 @@ export interface RunStatus {
 }
 
 /** The last verdict, unless a hunt has since broken a property, or led the gate to refuse that very revision. */
-function standingVerdict(entries: readonly Entry[]): EntryOf<'verdict'> | undefined {
+function standingVerdict(entries: readonly JournalEntry[]): EntryOf<'verdict'> | undefined {
   const verdict = lastOf(entries, 'verdict');
   const later = since(entries, (entry) => entry === verdict);
   const isRefused = entriesOf(later, 'measured').some(
@@ -33,7 +33,7 @@ function standingVerdict(entries: readonly Entry[]): EntryOf<'verdict'> | undefi
   return isRefused || lastOf(later, 'propertyFailed') ? undefined : verdict;
 }
 
-export function outcomeOf(entries: readonly Entry[]): RunResult['outcome'] | undefined {
+export function outcomeOf(entries: readonly JournalEntry[]): RunResult['outcome'] | undefined {
   const end = lastOf(
     since(entries, ({ type }) => type === 'resumed'),
     'end',
@@ -42,7 +42,7 @@ export function outcomeOf(entries: readonly Entry[]): RunResult['outcome'] | und
   return standingVerdict(entries)?.outcome ?? (end.ending.stop === 'environment' ? 'failed' : 'incomplete');
 }
 
-function phaseOf(entries: readonly Entry[], tool: string | undefined): RunStatus['phase'] {
+function phaseOf(entries: readonly JournalEntry[], tool: string | undefined): RunStatus['phase'] {
   if (outcomeOf(entries)) return 'ended';
   if (tool === 'finish') return 'gate';
   if (lastOf(entries, 'verdict')) return 'hunting';
@@ -51,7 +51,7 @@ function phaseOf(entries: readonly Entry[], tool: string | undefined): RunStatus
   return lastOf(entries, 'context') ? 'reading' : 'preparing';
 }
 
-export function statusOf(folder: string, { task }: RunRecord, entries: readonly Entry[]): RunStatus {
+export function statusOf(folder: string, { task }: RunRecord, entries: readonly JournalEntry[]): RunStatus {
   const revisions = revisionsOf(entries);
   const outcome = outcomeOf(entries);
   const tool = outcome ? undefined : pendingCall(entries)?.name;
@@ -71,5 +71,8 @@ export function statusOf(folder: string, { task }: RunRecord, entries: readonly 
 /** Reads a run without disturbing it. One that is neither live nor has an outcome was killed. */
 export async function readStatus(folder: string): Promise<RunStatus & { live: boolean }> {
   const record = await readRecord(folder);
-  return { ...statusOf(folder, record, readJournal<Entry>(layoutOf(folder).transcript)), live: await isHeld(folder) };
+  return {
+    ...statusOf(folder, record, readJournal<JournalEntry>(layoutOf(folder).transcript)),
+    live: await isHeld(folder),
+  };
 }

@@ -24,7 +24,7 @@ const endingSchema = z.object({
   reason: z.string(),
   fatal: z.boolean().optional().describe('Every other run with this key would fail too'),
 });
-export type Ending = z.output<typeof endingSchema>;
+export type RunEnding = z.output<typeof endingSchema>;
 
 /** What the tools have found out about one revision. A missing key was not measured. */
 const measuresSchema = z.object({

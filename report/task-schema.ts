@@ -15,9 +15,9 @@ export const propertySchema = z.object({
   /** TLA+ that says the same of some other spec's variables. */
   example: z.string().optional(),
 });
-export type Property = z.infer<typeof propertySchema>;
+export type TaskProperty = z.infer<typeof propertySchema>;
 /** A property as a file gives it: the name may be missing, repeated, or no identifier. */
-export type StatedProperty = Partial<Property>;
+export type StatedProperty = Partial<TaskProperty>;
 
 export const budgetSchema = z.strictObject({
   dollars: z.number().positive().default(25),

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { filesLike, importsOf, reachedFrom } from './support/imports.ts';
+import { filesLike, importsOf, reachedFrom, textOf } from './support/imports.ts';
 
 /** From the bottom up. A folder imports itself and those of the rows before its own. */
 const LAYERS = [
@@ -40,6 +40,14 @@ it('imports point one way', () => {
 
 it('no file lies on a cycle of imports', () => {
   expect(onCycles(IMPORTS)).toEqual([]);
+});
+
+it('no two exported types of the agent, the command line and the reports have one name', () => {
+  const names = SOURCE.filter((file) => !file.startsWith('tools/')).flatMap(
+    (file) => textOf(file).match(/(?<=^export (?:type|interface|class) )\w+/gm) ?? [],
+  );
+  expect(names).toContain('RunResult');
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 
 it('a cycle through types or a late import is found, and so is an import upwards, sideways or into a tool', () => {

@@ -6,7 +6,7 @@ import type { ToolOptions } from '../../tools/base/options.ts';
 import { allowance } from '../budget.ts';
 import { costOf, estimatePrompt } from '../providers/cost.ts';
 import { openProvider } from '../providers/open.ts';
-import type { Message, Provider, Turn } from '../providers/provider.ts';
+import type { ChatMessage, Provider, Turn } from '../providers/provider.ts';
 import { entriesOf, Journal, usageOf } from '../store/journal.ts';
 import { layoutOf } from '../store/store.ts';
 import { earliest } from '../time.ts';
@@ -46,7 +46,7 @@ export class Caller {
 
   /** Has the model reply to `text`, and again to each objection that `review` makes, at most `rounds` more times. */
   async converse(system: string, text: string, rounds: number, review: Review): Promise<void> {
-    const messages: Message[] = [{ role: 'user', text }];
+    const messages: ChatMessage[] = [{ role: 'user', text }];
     for (let round = 0; round <= rounds; round++) {
       const turn = entriesOf(this.journal.entries, 'turn')[this.asked++]?.turn ?? (await this.call(system, messages));
       this.ended ??= typeof turn === 'string' ? turn : ENDINGS[turn.stop];
@@ -58,7 +58,7 @@ export class Caller {
   }
 
   /** The model's turn, or the budget that is spent. */
-  private async call(system: string, messages: Message[]): Promise<Turn | string> {
+  private async call(system: string, messages: ChatMessage[]): Promise<Turn | string> {
     const { provider, budget, journal, options } = this;
     const spent = usageOf(journal.entries);
     const request = { turn: spent.turns + 1, system, messages, tools: [], maxOutputTokens: 0 };

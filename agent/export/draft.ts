@@ -3,19 +3,19 @@ import type { Tier } from '../../tools/grade/grade-schema.ts';
 import type { SpecText } from '../compare/reply.ts';
 
 /** How a spec fared against traces of the code. The tier says nothing of that. */
-export type Fit = 'conforms' | 'mismatch' | 'unmeasured';
+export type TraceFit = 'conforms' | 'mismatch' | 'unmeasured';
 
 /** A spec that some model wrote. */
 export interface Draft extends SpecText {
   /** Where it was found, starting with the name of its run or comparison. */
   origin: string;
   model: string;
-  fit: Fit;
+  fit: TraceFit;
   /** The tier on record. Unless `exact`, more went into it than these two texts. */
   stored?: { tier: Tier; exact: boolean };
 }
 
-export type Graded = Draft & { tier: Tier };
+export type TieredDraft = Draft & { tier: Tier };
 
 /** Specs for one task, in the order of writing. Each was meant to improve on those before it. */
 export interface Lineage<D extends Draft = Draft> {
@@ -26,7 +26,7 @@ export interface Lineage<D extends Draft = Draft> {
 
 export const keyOf = ({ module, config }: Draft) => sha256(JSON.stringify([module, config]));
 
-export function fitOf(matchedShare: number | null): Fit {
+export function fitOf(matchedShare: number | null): TraceFit {
   if (matchedShare === null) return 'unmeasured';
   return matchedShare === 1 ? 'conforms' : 'mismatch';
 }

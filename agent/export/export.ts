@@ -8,7 +8,7 @@ import type { Tier } from '../../tools/grade/grade-schema.ts';
 import { TERMS_FILE } from '../compare/compare.ts';
 import { findFolders } from '../store/folders.ts';
 import { hasRun } from '../store/store.ts';
-import type { Draft, Graded, Lineage } from './draft.ts';
+import type { Draft, Lineage, TieredDraft } from './draft.ts';
 import { Grader } from './grader.ts';
 import { readComparison } from './read-comparison.ts';
 import { readRun } from './read-run.ts';
@@ -70,9 +70,9 @@ async function readAll({ folders, out }: ExportRequest, skips: Skips, options: T
   return lineages.filter(({ drafts }) => drafts.length > 0);
 }
 
-async function withTiers(lineages: Lineage[], grader: Grader, skips: Skips): Promise<Lineage<Graded>[]> {
+async function withTiers(lineages: Lineage[], grader: Grader, skips: Skips): Promise<Lineage<TieredDraft>[]> {
   const withTier = async (draft: Draft) => [{ ...draft, tier: await grader.tierOf(draft) }];
-  const result: Lineage<Graded>[] = [];
+  const result: Lineage<TieredDraft>[] = [];
   for (const { statement, drafts } of lineages) {
     result.push({ statement, drafts: await skips.flatMap(drafts, ({ origin }) => origin, withTier) });
   }

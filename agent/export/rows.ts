@@ -3,7 +3,7 @@ import { TIERS } from '../../tools/grade/grade-schema.ts';
 import { repairReward } from '../../tools/grade/tier.ts';
 import { nameOf, replyOf } from '../compare/reply.ts';
 import { prompt } from '../prompts.ts';
-import { type Graded, keyOf, type Lineage } from './draft.ts';
+import { keyOf, type Lineage, type TieredDraft } from './draft.ts';
 import type { Grade } from './grader.ts';
 
 // TRL's conversational formats. No column is ever null, because `datasets` infers types from a file's first rows.
@@ -11,23 +11,23 @@ import type { Grade } from './grader.ts';
 /** All that was written for one statement, in any run or comparison. */
 export interface Corpus {
   statement: string;
-  lineages: Graded[][];
+  lineages: TieredDraft[][];
 }
 
 /** Whether a spec may be shown as the one to write. */
-export type IsTarget = (draft: Graded) => boolean;
+export type IsTarget = (draft: TieredDraft) => boolean;
 
-const rank = ({ tier }: Graded) => TIERS.indexOf(tier);
+const rank = ({ tier }: TieredDraft) => TIERS.indexOf(tier);
 const said = (role: 'system' | 'user' | 'assistant', content: string) => ({ role, content });
 const asking = (statement: string) => [said('system', prompt('bare')), said('user', statement)];
-const answer = (draft: Graded) => [said('assistant', replyOf(draft))];
-const provenance = ({ fit, model, origin }: Graded) => ({ fit, model, origin });
+const answer = (draft: TieredDraft) => [said('assistant', replyOf(draft))];
+const provenance = ({ fit, model, origin }: TieredDraft) => ({ fit, model, origin });
 
 /** Groups lineages by statement. Equal specs become one object, which carries the last fit that was measured. */
-export function corporaOf(lineages: Lineage<Graded>[]): Corpus[] {
+export function corporaOf(lineages: Lineage<TieredDraft>[]): Corpus[] {
   return [...groupBy(lineages, ({ statement }) => statement)].map(([statement, own]) => {
-    const known = new Map<string, Graded>();
-    const merged = (draft: Graded) => {
+    const known = new Map<string, TieredDraft>();
+    const merged = (draft: TieredDraft) => {
       const first = known.get(keyOf(draft)) ?? { ...draft };
       known.set(keyOf(draft), first);
       if (draft.fit !== 'unmeasured') first.fit = draft.fit;
@@ -70,13 +70,13 @@ export function preferenceRows(task: Corpus, isTarget: IsTarget) {
 
 export interface Repair {
   statement: string;
-  broken: Graded;
-  mended: Graded;
+  broken: TieredDraft;
+  mended: TieredDraft;
 }
 
 /** Each spec that a later one of its lineage outranks, with the first of the best such. */
 export function repairsOf({ statement, lineages }: Corpus, isTarget: IsTarget): Repair[] {
-  const repairs = new Map<Graded, Graded>();
+  const repairs = new Map<TieredDraft, TieredDraft>();
   for (const lineage of lineages) {
     for (const [index, broken] of lineage.entries()) {
       for (const later of lineage.slice(index + 1).filter(isTarget)) {

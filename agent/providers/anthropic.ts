@@ -2,7 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Effort } from '../../report/efforts.ts';
 import type { TokenUsage } from '../../report/run-schema.ts';
 import { NO_USAGE } from './cost.ts';
-import type { Message, ModelRequest, Provider, ProviderOptions, ToolResult, Turn } from './provider.ts';
+import type { ChatMessage, ModelRequest, Provider, ProviderOptions, ToolResult, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
@@ -63,7 +63,7 @@ function paramsOf(request: ModelRequest, origin: string): Omit<Anthropic.Message
   };
 }
 
-function messageParam(message: Message, origin: string): Anthropic.MessageParam {
+function messageParam(message: ChatMessage, origin: string): Anthropic.MessageParam {
   if (message.role === 'user') return { role: 'user', content: message.text };
   if (message.role === 'tool') return { role: 'user', content: message.results.map(resultBlock) };
   return { role: 'assistant', content: rawBody(message.turn, origin) ?? blocksOf(message.turn) };

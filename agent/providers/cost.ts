@@ -3,7 +3,7 @@ import type { Price } from '../../report/task-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { estimateTokens } from '../../tools/base/text.ts';
-import type { Message, ModelRequest, Turn } from './provider.ts';
+import type { ChatMessage, ModelRequest, Turn } from './provider.ts';
 
 export const TOKENS_PER_PRICE = 1_000_000;
 export const TOKEN_KINDS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
@@ -36,7 +36,7 @@ function replyText({ text, calls }: Said): string {
   return text + calls.map(({ name, input }) => name + JSON.stringify(input ?? {})).join('');
 }
 
-function messageText(message: Message): string {
+function messageText(message: ChatMessage): string {
   if (message.role === 'user') return message.text;
   return message.role === 'tool' ? message.results.map(({ text }) => text).join('') : replyText(message.turn);
 }

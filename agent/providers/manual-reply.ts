@@ -9,7 +9,7 @@ const ENDING = /(?:^|\n)::: *end$/;
 
 export type ReplyCall = Omit<ToolCall, 'id'>;
 
-interface Section {
+interface ReplySection {
   marker: 'call' | 'text';
   name: string;
   lines: string[];
@@ -24,7 +24,7 @@ export function finishedReply(file: string): string | undefined {
 /** Never throws: what cannot be read becomes a malformed call, which tells the writer what to mend. */
 export function parseReply(reply: string): { text: string; calls: ReplyCall[] } {
   const preamble: string[] = [];
-  const groups: [Section, ...Section[]][] = [];
+  const groups: [ReplySection, ...ReplySection[]][] = [];
   let lines = preamble;
   for (const line of reply.split('\n')) {
     const [, marker, name = ''] = MARKER.exec(line) ?? [];
@@ -40,7 +40,7 @@ export function parseReply(reply: string): { text: string; calls: ReplyCall[] } 
   return { text: preamble.join('\n').trim(), calls: groups.map(([head, ...blocks]) => toCall(head, blocks)) };
 }
 
-function toCall(head: Section, blocks: Section[]): ReplyCall {
+function toCall(head: ReplySection, blocks: ReplySection[]): ReplyCall {
   const name = (head.marker === 'call' && head.name) || 'unnamed';
   try {
     if (head.marker === 'text') throw new Error(`"::: text ${head.name}" needs a "::: call <tool>" line above it`);

@@ -1,7 +1,7 @@
 import { fenced } from '../../tools/base/text.ts';
 import { prompt } from '../prompts.ts';
 import { END_MARKER } from './manual-reply.ts';
-import type { Message, ModelRequest, ToolDefinition } from './provider.ts';
+import type { ChatMessage, ModelRequest, ToolDefinition } from './provider.ts';
 
 /**
  * A request as a page. `follows` says that the reader has seen the request before it, and so needs only what is new
@@ -37,7 +37,7 @@ function renderTool({ name, description, inputSchema }: ToolDefinition): string 
   return `## ${name}\n\n${description}\n\nArguments: ${JSON.stringify(inputSchema)}`;
 }
 
-function renderMessage(message: Message, previous: Message | undefined): string[] {
+function renderMessage(message: ChatMessage, previous: ChatMessage | undefined): string[] {
   if (message.role === 'user') return ['# Message', message.text];
   if (message.role === 'assistant') {
     const calls = message.turn.calls.map(({ name, input }) => `${name} ${JSON.stringify(input)}`);

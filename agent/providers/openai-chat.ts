@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import { splitUsage } from './cost.ts';
-import type { Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
+import type { ChatMessage, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { callId, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
@@ -60,7 +60,7 @@ function paramsOf(request: ModelRequest, origin: string): Omit<OpenAI.ChatComple
   };
 }
 
-function messagesOf(message: Message, origin: string): OpenAI.ChatCompletionMessageParam[] {
+function messagesOf(message: ChatMessage, origin: string): OpenAI.ChatCompletionMessageParam[] {
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
   if (message.role === 'assistant') return [assistantMessage(message.turn, rawBody(message.turn, origin))];
   return message.results.map(({ callId, text }) => ({ role: 'tool', tool_call_id: callId, content: text }));

@@ -4,7 +4,7 @@ import type { Effort } from '../../report/efforts.ts';
 import { sha256 } from '../../tools/base/files.ts';
 import { splitUsage } from './cost.ts';
 import { StreamError } from './failures.ts';
-import type { Message, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
+import type { ChatMessage, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
 import { serviceProvider } from './service.ts';
 import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
@@ -43,7 +43,7 @@ function paramsOf(request: ModelRequest, origin: string): Responses.ResponseCrea
   };
 }
 
-function itemsOf(message: Message, origin: string): Responses.ResponseInputItem[] {
+function itemsOf(message: ChatMessage, origin: string): Responses.ResponseInputItem[] {
   if (message.role === 'user') return [{ role: 'user', content: message.text }];
   if (message.role === 'assistant') return rawBody(message.turn, origin) ?? rebuiltItems(message.turn);
   return message.results.map(({ callId, text }) => ({ type: 'function_call_output', call_id: callId, output: text }));

@@ -33,14 +33,14 @@ export interface Turn {
   raw?: { origin: string; body: unknown };
 }
 
-export type Message =
+export type ChatMessage =
   { role: 'user'; text: string } | { role: 'assistant'; turn: Turn } | { role: 'tool'; results: ToolResult[] };
 
 export interface ModelRequest {
   /** Counts the calls of a run from 1, across fresh contexts and resumptions. */
   turn: number;
   system: string;
-  messages: Message[];
+  messages: ChatMessage[];
   tools: ToolDefinition[];
   maxOutputTokens: number;
 }

@@ -1,4 +1,4 @@
-import type { Ending, Measures, Usage } from '../../report/run-schema.ts';
+import type { Measures, RunEnding, Usage } from '../../report/run-schema.ts';
 import type { Budget } from '../../report/task-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
 import { redact } from '../../tools/base/process/redact.ts';
@@ -28,21 +28,21 @@ export type Fact =
   /** The gate accepted a revision. Unless `final`, the model goes on to hunt for bugs. */
   | { type: 'verdict'; revision: number; outcome: 'validated' | 'violation'; final: boolean }
   /** The run stopped, with revision `kept` in spec/, while the model was at work on revision `working`. */
-  | { type: 'end'; ending: Ending; kept?: number; working?: number }
+  | { type: 'end'; ending: RunEnding; kept?: number; working?: number }
   | { type: 'resumed' };
 
 /** `elapsedMs` counts the time that the run has been live, over all its resumptions. */
-export type Entry = Fact & { at: string; elapsedMs: number };
-export type EntryOf<Type extends Fact['type']> = Extract<Entry, { type: Type }>;
+export type JournalEntry = Fact & { at: string; elapsedMs: number };
+export type EntryOf<Type extends Fact['type']> = Extract<JournalEntry, { type: Type }>;
 
 /** A file of facts, and the time for which it has been written to. */
 export class Journal {
-  readonly entries: Entry[];
+  readonly entries: JournalEntry[];
   private readonly startedAt: number;
 
   constructor(private readonly path: string) {
     mendJournal(path);
-    this.entries = readJournal<Entry>(path);
+    this.entries = readJournal<JournalEntry>(path);
     this.startedAt = Date.now() - (this.entries.at(-1)?.elapsedMs ?? 0);
   }
 
@@ -59,30 +59,36 @@ export class Journal {
   append(fact: Fact): void {
     const line = redact(JSON.stringify({ ...fact, at: new Date().toISOString(), elapsedMs: this.elapsedMs }));
     appendLine(this.path, line);
-    this.entries.push(JSON.parse(line) as Entry);
+    this.entries.push(JSON.parse(line) as JournalEntry);
   }
 }
 
-export function entriesOf<Type extends Fact['type']>(entries: readonly Entry[], type: Type): EntryOf<Type>[] {
+export function entriesOf<Type extends Fact['type']>(entries: readonly JournalEntry[], type: Type): EntryOf<Type>[] {
   return entries.filter((entry): entry is EntryOf<Type> => entry.type === type);
 }
 
-export function lastOf<Type extends Fact['type']>(entries: readonly Entry[], type: Type): EntryOf<Type> | undefined {
+export function lastOf<Type extends Fact['type']>(
+  entries: readonly JournalEntry[],
+  type: Type,
+): EntryOf<Type> | undefined {
   return entries.findLast((entry): entry is EntryOf<Type> => entry.type === type);
 }
 
 /** The entries after the last one that `marks` accepts, or all of them. */
-export function since(entries: readonly Entry[], marks: (entry: Entry) => boolean): Entry[] {
+export function since(entries: readonly JournalEntry[], marks: (entry: JournalEntry) => boolean): JournalEntry[] {
   return entries.slice(entries.findLastIndex(marks) + 1);
 }
 
 /** Splits the journal at its last result. What follows that is left from a call that was cut off, and will run again. */
-export function splitAtPendingCall(entries: readonly Entry[]): { settled: Entry[]; pending: Entry[] } {
+export function splitAtPendingCall(entries: readonly JournalEntry[]): {
+  settled: JournalEntry[];
+  pending: JournalEntry[];
+} {
   const start = entries.findLastIndex(({ type }) => type === 'result') + 1;
   return { settled: entries.slice(0, start), pending: entries.slice(start) };
 }
 
-export function usageOf(entries: readonly Entry[]): Usage {
+export function usageOf(entries: readonly JournalEntry[]): Usage {
   const turns = entriesOf(entries, 'turn');
   const counts = { ...NO_USAGE };
   for (const kind of TOKEN_KINDS) counts[kind] = sumOf(turns, ({ turn }) => turn.usage[kind]);

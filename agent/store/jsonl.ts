@@ -9,11 +9,11 @@ function wholeLines(path: string): Buffer {
 }
 
 /** Reads a journal. A last line without its newline was torn by a crash, and was never acted on. */
-export function readJournal<Entry>(path: string): Entry[] {
+export function readJournal<Line>(path: string): Line[] {
   const lines = wholeLines(path).toString().split('\n').slice(0, -1);
   return lines.map((line, index) => {
     try {
-      return JSON.parse(line) as Entry;
+      return JSON.parse(line) as Line;
     } catch {
       throw new InputError(`${path}:${index + 1}: the line is damaged: it is not JSON`);
     }

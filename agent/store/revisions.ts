@@ -6,7 +6,7 @@ import type { Revision } from '../../report/run-schema.ts';
 import { readText } from '../../tools/base/files.ts';
 import { hashOf, listFiles } from '../../tools/base/folder.ts';
 import { SOURCE_FILE } from '../../tools/gate/source.ts';
-import { type Entry, entriesOf, lastOf, usageOf } from './journal.ts';
+import { entriesOf, type JournalEntry, lastOf, usageOf } from './journal.ts';
 import type { Layout, Store } from './store.ts';
 
 const label = (number: number) => String(number).padStart(3, '0');
@@ -37,7 +37,7 @@ export async function replaceFolder(folder: string, source: string): Promise<voi
   await rm(outgoing, { recursive: true, force: true });
 }
 
-export function revisionsOf(entries: readonly Entry[]): Revision[] {
+export function revisionsOf(entries: readonly JournalEntry[]): Revision[] {
   const measured = entriesOf(entries, 'measured');
   return entriesOf(entries, 'revision').map((entry) => {
     const { number } = entry;
@@ -57,7 +57,7 @@ export function meritOf({ gatePassed = 0, events, matched = 0, checked, scores }
 }
 
 /** The revision that the gate last accepted, or else the latest of those with the best evidence. */
-export function bestRevision(entries: readonly Entry[]): number | undefined {
+export function bestRevision(entries: readonly JournalEntry[]): number | undefined {
   const ranked = revisionsOf(entries).toSorted((a, b) => meritOf(a) - meritOf(b));
   return lastOf(entries, 'verdict')?.revision ?? ranked.at(-1)?.number;
 }

@@ -1,6 +1,6 @@
-import type { Property, Task } from '../../report/task-schema.ts';
+import type { Task, TaskProperty } from '../../report/task-schema.ts';
 
-function describeProperty({ name, kind, text, tla, example }: Property): string {
+function describeProperty({ name, kind, text, tla, example }: TaskProperty): string {
   return [
     `### ${name}${kind ? ` (${kind})` : ''}`,
     text,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Property, subjectSchema } from '../../report/task-schema.ts';
+import { subjectSchema, type TaskProperty } from '../../report/task-schema.ts';
 import { propertiesSchema } from './properties-schema.ts';
 
 const { from: _, repository, properties: __, ...subject } = subjectSchema.shape;
@@ -20,7 +20,7 @@ export const taskFileSchema = z
 /** A task for `compare`, with absolute paths. */
 export type ComparedTask = Omit<z.output<typeof taskFileSchema>, 'properties'> & {
   name: string;
-  properties: Property[];
+  properties: TaskProperty[];
 };
 
 const paths = z.union([

@@ -1,5 +1,5 @@
 import { extname, resolve } from 'node:path';
-import type { Property, StatedProperty } from '../../report/task-schema.ts';
+import type { StatedProperty, TaskProperty } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readText } from '../../tools/base/files.ts';
 import { parseYaml } from '../../tools/base/yaml/yaml.ts';
@@ -11,7 +11,7 @@ const MAX_MEBIBYTES = 1;
 const WORDS_IN_A_NAME = 6;
 
 /** Reads a file of properties in YAML or JSON, in TLA+, or in words. */
-export async function loadProperties(file: string): Promise<Property[]> {
+export async function loadProperties(file: string): Promise<TaskProperty[]> {
   const text = (await readText(file, MAX_MEBIBYTES)).replace(/\r\n?/g, '\n').replaceAll('\u00A0', ' ');
   const properties = text.trim() ? await parseProperties(text, file) : [];
   if (properties.length === 0) throw new InputError(`${file} holds no properties`);
@@ -19,7 +19,7 @@ export async function loadProperties(file: string): Promise<Property[]> {
 }
 
 /** A task's `properties`: a list, or the name of a file in `folder`. */
-export function resolveProperties(given: string | StatedProperty[], folder: string): Promise<Property[]> {
+export function resolveProperties(given: string | StatedProperty[], folder: string): Promise<TaskProperty[]> {
   return typeof given === 'string' ? loadProperties(resolve(folder, given)) : withNames(given);
 }
 
@@ -45,9 +45,9 @@ function identifierOf(words: string): string {
   return /[A-Za-z]/.test(name.join('')) ? name.join('') : 'Property';
 }
 
-async function withNames(stated: StatedProperty[]): Promise<Property[]> {
+async function withNames(stated: StatedProperty[]): Promise<TaskProperty[]> {
   const taken = new Set(TAKEN_NAMES);
-  const properties: Property[] = [];
+  const properties: TaskProperty[] = [];
   for (const { name: given, ...property } of stated) {
     const base = identifierOf(given || (property.tla && (await lastDefinedIn(property.tla))) || property.text || '');
     let name = base;
