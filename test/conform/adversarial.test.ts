@@ -1,7 +1,11 @@
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { InputError } from '../../tools/base/errors.ts';
+import { loadBinding } from '../../tools/conform/binding/binding.ts';
+import { compile } from '../../tools/conform/binding/compile.ts';
+import { settingOf } from '../../tools/conform/binding/setting.ts';
 import { conform } from '../../tools/conform/conform.ts';
+import { parseSources } from '../../tools/spec/sany.ts';
 import { folderWith } from '../support/folders.ts';
 
 const SPEC = `---- MODULE Till ----
@@ -26,8 +30,8 @@ const honest = { action: 'Add(e.n)', after };
 /** No step of Till leads from the start to this line. */
 const JUMP = { event: 'Step', n: 9, count: 9 };
 
-function check(binding, ...traces) {
-  const folder = folderWith({
+function folderOf(binding, traces = []) {
+  return folderWith({
     'Till.tla': SPEC,
     'Till.cfg': 'INIT Init\nNEXT Next\n',
     'binding.yaml': JSON.stringify({ spec: 'Till.tla', events: { Step: honest }, ...binding }, null, 1),
@@ -35,6 +39,10 @@ function check(binding, ...traces) {
       traces.map((lines, n) => [`traces/${n}.ndjson`, lines.map((line) => JSON.stringify(line)).join('\n')]),
     ),
   });
+}
+
+function check(binding, ...traces) {
+  const folder = folderOf(binding, traces);
   return conform({ binding: join(folder, 'binding.yaml'), traces: [join(folder, 'traces')] }, {});
 }
 
@@ -69,6 +77,10 @@ describe('a binding cannot make a false trace pass', () => {
 
   const PRIMES = 'it cannot use primes or actions';
   const NO_CALL = 'events.Step.action: it must call an action of the spec';
+  let spec;
+  beforeAll(async () => {
+    ({ spec } = await parseSources([{ module: 'Till', text: SPEC }]));
+  });
   it.each([
     ['an operator outside Next', step({ action: 'Cheat(e.n)' }), 'Cheat is not an action that Next reaches'],
     [
@@ -123,7 +135,8 @@ describe('a binding cannot make a false trace pass', () => {
       'when: a binding cannot use TLCSet',
     ],
   ])('refuses %s', async (_, binding, why) => {
-    const refusal = check(binding, [JUMP]);
+    const loaded = await loadBinding(join(folderOf(binding), 'binding.yaml'));
+    const refusal = settingOf(loaded, spec).then((setting) => compile(setting, {}));
     await expect(refusal).rejects.toThrow(InputError);
     await expect(refusal).rejects.toThrow(why);
   });

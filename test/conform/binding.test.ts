@@ -10,7 +10,7 @@ const withEvent = (...lines) => load(['spec: S.tla', 'events:', ...lines.map((li
 describe('a binding', () => {
   it('becomes lists of cases, with defaults, and remembers its lines', async () => {
     const binding = await loadBinding(fixture('election/binding.yaml'));
-    expect(binding).toMatchObject({ spec: fixture('election/Election.tla'), next: 'Next', windows: false, silent: [] });
+    expect(binding).toMatchObject({ spec: fixture('election/Election.tla'), windows: false, silent: [] });
     expect(binding.events.Undecided).toMatchObject([
       { refuses: ['Decide(e.node)'], after: { 'role[e.node]': 'e.role' } },
     ]);

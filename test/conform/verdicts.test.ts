@@ -165,3 +165,82 @@ Refines == Half!Spec`;
     ]);
   });
 });
+
+describe('an action that is passed as an argument', () => {
+  const spec = String.raw`
+EXTENDS Naturals
+VARIABLE s
+Init == s = {}
+Add(k) == k \notin s /\ s' = s \cup {k}
+Remove(k) == k \in s /\ s' = s \ {k}
+Only(k) == s' = {k}
+Pair(a, b) == s' = {a, b}
+Fill == s' = 1..3
+Clear == s' = {}
+Double == s' = {2 * k : k \in s}
+Guarded(A(_), k) == k < 3 /\ A(k)
+Again(A(_), k) == Guarded(A, k)
+When(condition, A) == condition /\ A
+Among(A(_)) == Clear \/ Double \/ \E k \in Nat : A(k)
+Lazy == When(s = {}, Fill)
+Cell == INSTANCE Cell WITH items <- s
+Next ==
+    \/ \E k \in 1..3 : Guarded(Add, k) \/ Again(Remove, k) \/ Guarded(LAMBDA j : Pair(j, 9), k) \/ When(k > 1, Cell!Put(k))
+    \/ Among(Only)
+    \/ Lazy`;
+  const files = { 'Cell.tla': moduleOf('Cell', "VARIABLE items\nPut(k) == items' = {k, 7}") };
+  const calls = {
+    Add: 'Add(e.k)',
+    Whole: 'Guarded(Add, e.k)',
+    Remove: 'Remove(e.k)',
+    Pair: 'Pair(e.k, 9)',
+    Put: 'Cell!Put(e.k)',
+    WholePut: 'When(TRUE, Cell!Put(e.k))',
+    Only: 'Only(e.k)',
+    Fill: 'Fill',
+    WholeFill: 'When(TRUE, Fill)',
+  };
+  const events = {
+    ...Object.fromEntries(Object.entries(calls).map(([event, action]) => [event, { action, after: { s: 'e.s' } }])),
+    No: { refuses: 'Add(e.k)' },
+  };
+  const line = (event, k, ...members) => ({ event, k, s: { $set: members } });
+  let report, of;
+  beforeAll(async () => {
+    const traces = {
+      good: [
+        ...[line('Add', 1, 1), line('Whole', 2, 1, 2), line('No', 1), line('Remove', 1, 2), line('Pair', 1, 1, 9)],
+        ...[
+          line('Put', 2, 2, 7),
+          line('WholePut', 3, 3, 7),
+          line('Only', 2, 2),
+          line('Remove', 2),
+          line('Fill', 0, 1, 2, 3),
+        ],
+      ],
+      whole: [line('WholeFill', 0, 1, 2, 3)],
+      bad: [line('Add', 3, 3), line('Put', 1, 1, 7), line('Whole', 1, 7), line('Fill', 0, 1, 2, 3), line('No', 0)],
+      allowed: [line('No', 1)],
+    };
+    ({ report, of } = await replay({ spec, binding: { events }, traces, files }));
+  });
+
+  it('is bound by its own name or by the whole call, and counts for the action that it is passed to', () => {
+    expect([of('good'), of('whole')]).toEqual([[], []]);
+    expect(report.coverage).toMatchObject({
+      Guarded: { taken: 3, refusals: 1 },
+      Again: { taken: 2 },
+      Among: { taken: 1 },
+    });
+  });
+
+  it('keeps the guards of the operator that it is passed to', () => {
+    expect(of('bad')).toMatchObject([
+      { line: 1, conjunct: 'k < 3' },
+      { line: 2, conjunct: 'k > 1' },
+      { line: 3, kind: 'disabled', conjunct: 'k \\notin s' },
+      { line: 4, conjunct: 's = {}' },
+    ]);
+    expect(of('allowed')).toMatchObject([{ kind: 'too-permissive', call: 'Add(1)' }]);
+  });
+});

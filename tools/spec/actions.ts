@@ -1,5 +1,5 @@
 import { unique } from '../base/collections.ts';
-import { type ConfiguredSpec, effective, prefixOf } from './calls.ts';
+import { type ConfiguredSpec, effective, prefixOf, usedBy } from './calls.ts';
 import {
   acts,
   callsIn,
@@ -23,7 +23,7 @@ export interface Action {
   routes: Route[];
   /** Every operator above it, on any route. */
   dispatchers: string[];
-  /** The operators below it that assign variables, such as `Send`. */
+  /** The operators below it that assign variables, such as `Send`, and the actions that it is passed. */
   helpers: string[];
 }
 
@@ -46,9 +46,12 @@ export function alternativesOf(configured: ConfiguredSpec, relation: Definition)
     actions.set(name, action);
     action.routes.push(route);
     action.dispatchers = unique([...action.dispatchers, ...route.dispatchers]);
-    if (action.bodies.includes(body)) return;
-    action.bodies.push(body);
-    action.helpers = [...helpersOf(configured, body, prefix, new Set(action.helpers))];
+    const helpers = new Set(action.helpers);
+    const above = prefixOf(route.dispatchers.at(-1) ?? '');
+    for (const passed of actionsPassedBy(route.site)) helpersOf(configured, passed, above, helpers);
+    if (!action.bodies.includes(body)) helpersOf(configured, body, prefix, helpers);
+    action.bodies = unique([...action.bodies, body]);
+    action.helpers = [...helpers];
   }
 
   function open(definition: Definition, name: string, above: Way, isRoot: boolean): void {
@@ -64,7 +67,9 @@ export function alternativesOf(configured: ConfiguredSpec, relation: Definition)
       const callee = effective(configured, called);
       const calleeName = prefixOf(name) + called.name;
       const renamesRoot = isRoot && isOnlyStep && callee.params.length === 0;
-      if ((renamesRoot && !callee.recursive && callsIn(callee.body) > 1) || dispatches(configured, callee)) {
+      // Inside an operator that is given actions, their calls do not look like steps.
+      const opens = actionsPassedBy(route.site).length === 0 && dispatches(configured, callee);
+      if ((renamesRoot && !callee.recursive && callsIn(callee.body) > 1) || opens) {
         open(callee, calleeName, { ...route, calls: [...route.calls, route.site] }, renamesRoot);
       } else add(calleeName, callee, callee.body, prefixOf(calleeName), route);
     }
@@ -116,14 +121,19 @@ function dispatches(configured: ConfiguredSpec, definition: Definition): boolean
   return below.length > 1 || (routes.some(({ bounds }) => bounds.length > 0) && routes.every(passesOn));
 }
 
+/** The arguments of a call that are actions, as in `Guarded(Add, k)` or `When(ready, Add(k))`. */
+export function actionsPassedBy(call: Expression): Expression[] {
+  const args = call.kind === 'apply' && calleeOf(call) ? call.args : [];
+  return args.filter((arg) => [...walk(arg)].some((node) => (usedBy(node)?.level ?? 0) >= LEVEL.action));
+}
+
 function helpersOf(configured: ConfiguredSpec, node: Expression, prefix: string, found: Set<string>): Set<string> {
-  if (!acts(node)) return found;
-  const callee = calleeOf(node);
-  if (callee) {
-    const name = prefix + callee.name;
-    if (callee.level < LEVEL.action || found.has(name)) return found;
-    return helpersOf(configured, effective(configured, callee).body, prefixOf(name), found.add(name));
-  }
-  for (const part of partsOf(node)) helpersOf(configured, part, prefix, found);
-  return found;
+  if (!acts(node) && node.kind !== 'operator') return found;
+  const passed = actionsPassedBy(node);
+  for (const part of [...partsOf(node), ...passed]) helpersOf(configured, part, prefix, found);
+  const used = usedBy(node);
+  if (used?.name === 'LAMBDA') return helpersOf(configured, used.body, prefix, found);
+  if (!used || found.has(prefix + used.name) || (used.level < LEVEL.action && passed.length === 0)) return found;
+  const name = prefix + used.name;
+  return helpersOf(configured, effective(configured, used).body, prefixOf(name), found.add(name));
 }

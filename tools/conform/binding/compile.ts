@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean, singleSpaced } from '../../base/text.ts';
 import { type Action, actionsReachedBy } from '../../spec/actions.ts';
+import { usedBy } from '../../spec/calls.ts';
 import type { Diagnostic } from '../../spec/diagnostics.ts';
 import { branchesOf } from '../../spec/routes.ts';
 import { parseSources } from '../../spec/sany.ts';
@@ -135,8 +136,14 @@ export class Compiled {
       throw refuse(
         'it must call an action of the spec. Put a condition in `when`, and an effect in `after` or `expect`.',
       );
-    if (inputs.some((input) => input.level > LEVEL.state || input.kind === 'operator')) {
-      throw refuse('its arguments and conditions must be values, without primes');
+    // The replay tells which operator or action is passed by its name.
+    const isPlain = (input: Expression): boolean =>
+      (input.kind !== 'operator' && input.level <= LEVEL.state) ||
+      (!branches &&
+        definitionOf(spec, usedBy(input)?.name ?? '') !== undefined &&
+        (input.kind !== 'apply' || input.args.every(isPlain)));
+    if (!inputs.every(isPlain)) {
+      throw refuse("its arguments and conditions must be values, without primes, or name the spec's own operators");
     }
     if (branches) return branches.flatMap(({ body }) => this.callsOf(body, piece));
     if (name && definitionOf(spec, name) && actionsReachedBy(actions, name).length > 0) return [name];

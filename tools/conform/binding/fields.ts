@@ -49,9 +49,9 @@ export function fieldsReadBy(operator: Definition, isStep: boolean): FieldPath[]
     return builtin(expression, scope);
   }
 
-  function call({ args }: Application, callee: Definition, scope: Scope): FieldPath | undefined {
+  function call({ args, level }: Application, callee: Definition, scope: Scope): FieldPath | undefined {
     if (!isWritten(callee) && callee.name === 'Len') return shapeOf(args[0], ANY_KEY, scope);
-    const isOpaque = !isWritten(callee) || callee.recursive || (isStep && callee.level >= LEVEL.action);
+    const isOpaque = !isWritten(callee) || callee.recursive || (isStep && level >= LEVEL.action);
     const inner = new Map(scope.has(callee) ? scope : []);
     for (const [index, arg] of args.entries()) {
       const path = isOpaque ? use(arg, scope) : partOf(arg, scope);

@@ -1,4 +1,4 @@
-import type { Action } from '../../spec/actions.ts';
+import { type Action, actionsPassedBy } from '../../spec/actions.ts';
 import { builtinOf, calleeOf, definitionOf, type Expression, isWritten } from '../../spec/tree.ts';
 import type { Access } from '../../spec/variables.ts';
 import type { Compiled } from '../binding/compile.ts';
@@ -71,7 +71,8 @@ export class Taint {
     const { spec, relation } = this.compiled.setting;
     const bodies =
       action.definition === relation ? action.bodies : [definitionOf(spec, action.name)?.body ?? action.bodies].flat();
-    const access = this.accesses.get(action) ?? this.compiled.accessOf(bodies, true);
+    const passed = action.routes.flatMap(({ site }) => actionsPassedBy(site));
+    const access = this.accesses.get(action) ?? this.compiled.accessOf([...bodies, ...passed], true);
     this.accesses.set(action, access);
     return access;
   }
