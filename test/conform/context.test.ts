@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { loadBinding } from '../../tools/conform/binding/binding.ts';
-import { Contexts } from '../../tools/conform/explain/context.ts';
+import { LineContexts } from '../../tools/conform/explain/context.ts';
 import { parseTrace } from '../../tools/trace/read.ts';
 import { folderWith } from '../support/folders.ts';
 
@@ -12,7 +12,7 @@ async function context(settings, ...events) {
   const binding = await loadBinding(
     join(folderWith({ 'S.tla': '', 'b.yaml': `spec: S.tla\n${settings}\n${EVENTS}` }), 'b.yaml'),
   );
-  return new Contexts(binding).at(
+  return new LineContexts(binding).at(
     parseTrace(events.map((event) => JSON.stringify(event)).join('\n'), 't'),
     events.length - 1,
   );

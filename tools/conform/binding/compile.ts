@@ -25,7 +25,7 @@ import { type Harness, type HarnessCase, harnessOf, type Piece, type Role } from
 import type { Setting } from './setting.ts';
 
 /** An expression of the binding that SANY has accepted. */
-export interface Operator extends Piece {
+export interface CheckedPiece extends Piece {
   definition: Definition;
   fields: FieldPath[];
   /** For an `action` or a `refuses`, the spec's operators that it calls. */
@@ -51,7 +51,7 @@ const HIGHEST_LEVEL: Record<Role, [Level, string]> = {
 
 /** A binding that fits its spec, with what each of its expressions reads and calls. */
 export class Compiled {
-  private readonly operators = new Map<string, Operator>();
+  private readonly operators = new Map<string, CheckedPiece>();
 
   constructor(
     readonly setting: Setting,
@@ -66,7 +66,7 @@ export class Compiled {
     }
   }
 
-  operator(name: string): Operator {
+  operator(name: string): CheckedPiece {
     const operator = this.operators.get(name);
     if (!operator) throw new Error(`The harness has no operator ${name}`);
     return operator;
@@ -84,7 +84,7 @@ export class Compiled {
   }
 
   /** The operators of a case, or those of them that have one of the roles. */
-  operatorsOf(one: HarnessCase, ...roles: Role[]): Operator[] {
+  operatorsOf(one: HarnessCase, ...roles: Role[]): CheckedPiece[] {
     const compared = [...one.before, ...one.after].flatMap(({ spec, trace }) => [spec, trace]);
     return [...one.choose, one.when, one.action, one.until, ...one.refuses, ...compared, ...one.expect]
       .flatMap((name) => (name ? [this.operator(name)] : []))
@@ -111,7 +111,7 @@ export class Compiled {
     return accessOf(expressions, this.tree, this.setting.config.overrides, flowsOnly);
   }
 
-  private check(piece: Piece, definition: Definition): Operator {
+  private check(piece: Piece, definition: Definition): CheckedPiece {
     const [level, problem] = HIGHEST_LEVEL[piece.role];
     if (definition.body.level > level) throw bindingError(this.setting.binding, piece.key, problem);
     const isStep = piece.role === 'step';

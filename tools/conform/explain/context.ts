@@ -2,7 +2,7 @@ import { clip } from '../../base/text.ts';
 import { formatField, formatJson, isObject, type Json, parseSteps, valueAt } from '../../trace/json.ts';
 import type { Trace } from '../../trace/read.ts';
 import { type Binding, eventName } from '../binding/binding.ts';
-import type { Context } from '../conform-schema.ts';
+import type { LineContext } from '../conform-schema.ts';
 
 const RECENT_EVENTS = 3;
 /** These bound the search for a node's earlier events, which runs once for every mismatch. */
@@ -29,7 +29,7 @@ function nodeFieldsOf(binding: Binding): string[] {
 }
 
 /** Shows lines of traces, and what led up to them, to someone who must judge a mismatch there. */
-export class Contexts {
+export class LineContexts {
   private readonly nodeFields: (string | number)[][];
   private readonly named: Set<string | undefined>;
 
@@ -39,12 +39,12 @@ export class Contexts {
     this.nodeFields = nodeFieldsOf(binding).map((field) => parseSteps(field) ?? []);
   }
 
-  at({ events }: Trace, index: number): Context {
+  at({ events }: Trace, index: number): LineContext {
     const value = events[index]?.value ?? null;
     const field = this.nodeFields.find((steps) => ['string', 'number'].includes(typeof valueAt(value, steps)));
     const id = field && valueAt(value, field);
     const earlier = this.binding.windows ? [] : events.slice(Math.max(0, index - LOOK_BACK), index);
-    const recent: Context['recent'] = [];
+    const recent: LineContext['recent'] = [];
     let read = 0;
     for (const { line, value: other } of earlier.reverse()) {
       if ((field && valueAt(other, field) !== id) || this.isIgnored(other)) continue;

@@ -6,8 +6,8 @@ import { formatKey } from '../binding/expressions.ts';
 import type { HarnessCase } from '../binding/harness.ts';
 import { decodeStrings } from '../binding/strings.ts';
 import type { Blame, Diff, Mismatch, MismatchKind } from '../conform-schema.ts';
-import type { Finding, Place, RawBlame, RawDiff } from '../replay/protocol.ts';
-import { Contexts } from './context.ts';
+import type { NodePlace, RawBlame, RawDiff, RawMismatch } from '../replay/protocol.ts';
+import { LineContexts } from './context.ts';
 
 const MAX_CONJUNCT_LENGTH = 400;
 const MAX_MESSAGE_LENGTH = 700;
@@ -20,9 +20,9 @@ const KINDS = {
   REFUSES: 'too-permissive',
 } as const;
 
-export type Cause = Omit<Mismatch, 'trace' | 'line' | 'event' | 'probe' | 'context' | 'provisional'>;
+export type Account = Omit<Mismatch, 'trace' | 'line' | 'event' | 'probe' | 'context' | 'provisional'>;
 
-export function placeOf({ range }: Node): Place {
+export function placeOf({ range }: Node): NodePlace {
   return [range.source.module, range.line, range.column, range.endLine, range.endColumn].join(':');
 }
 
@@ -32,14 +32,14 @@ export function oneLine(text: string): string {
 
 /** Puts the engine's findings into the words of the spec and of the binding. */
 export class Narrator {
-  private nodes?: Map<Place, Expression>;
-  readonly contexts: Contexts;
+  private nodes?: Map<NodePlace, Expression>;
+  readonly contexts: LineContexts;
 
   constructor(private readonly compiled: Compiled) {
-    this.contexts = new Contexts(compiled.setting.binding);
+    this.contexts = new LineContexts(compiled.setting.binding);
   }
 
-  causeOf(finding: Finding, event: string | undefined): Cause {
+  causeOf(finding: RawMismatch, event: string | undefined): Account {
     const { compiled } = this;
     const one = finding.case === undefined ? undefined : compiled.caseOf(finding.case);
     const kind = this.kindOf(finding, event);
@@ -73,7 +73,7 @@ export class Narrator {
   }
 
   /** Where a step came from: the conjunct that set the first variable that differs, or else its action. */
-  sourceOf({ leaf, effects = [], diffs = [], guards }: Finding): Blame {
+  sourceOf({ leaf, effects = [], diffs = [], guards }: RawMismatch): Blame {
     const { compiled } = this;
     const body = compiled.setting.actions.find(({ name }) => name === leaf)?.bodies[0];
     const compared = compiled.accessOf(
@@ -97,7 +97,7 @@ export class Narrator {
     return clip(decodeStrings(withoutHarnessPlaces(error, this.compiled.harness)), MAX_MESSAGE_LENGTH);
   }
 
-  nodeAt(place: Place): Expression | undefined {
+  nodeAt(place: NodePlace): Expression | undefined {
     if (!this.nodes) {
       const { modules } = this.compiled.tree;
       const bodies = modules.flatMap(({ definitions, assumptions }) => [
@@ -111,7 +111,7 @@ export class Narrator {
   }
 
   /** Where only the line itself decides which case applies and none does, the binding is to blame and not the spec. */
-  private kindOf({ stage, error }: Finding, event: string | undefined): MismatchKind {
+  private kindOf({ stage, error }: RawMismatch, event: string | undefined): MismatchKind {
     if (error !== undefined) return 'error';
     const readsOnlyLine = ({ choose, when }: HarnessCase) =>
       choose.length === 0 && when && this.compiled.operator(when).definition.body.level === LEVEL.constant;
@@ -126,7 +126,7 @@ export class Narrator {
     return `The binding has no entry for ${event}.${didYouMean(event, Object.keys(binding.events))}`;
   }
 
-  private messageOf({ error, stage, operator, blame }: Finding, one: HarnessCase | undefined): string | undefined {
+  private messageOf({ error, stage, operator, blame }: RawMismatch, one: HarnessCase | undefined): string | undefined {
     if (error !== undefined) return this.errorOf(error);
     if (stage === 'UNCHANGED') return 'This case takes no step, but the line does not agree with the present state.';
     if (stage === 'WHEN' && !blame) return 'The set to choose from is empty.';

@@ -2,7 +2,7 @@ import { type Action, actionsPassedBy } from '../../spec/actions.ts';
 import { builtinOf, calleeOf, definitionOf, type Expression, isWritten } from '../../spec/tree.ts';
 import type { Access } from '../../spec/variables.ts';
 import type { Compiled } from '../binding/compile.ts';
-import type { Finding, ReplyOf } from '../replay/protocol.ts';
+import type { RawMismatch, ReplyOf } from '../replay/protocol.ts';
 
 /**
  * The variables that a mismatch may have left wrong: those that its action can write and its line does not record.
@@ -16,7 +16,7 @@ export class Taint {
   constructor(private readonly compiled: Compiled) {}
 
   /** Notes a mismatch, and says whether an earlier one may have caused it. */
-  afterMismatch(finding: Finding): boolean {
+  afterMismatch(finding: RawMismatch): boolean {
     const { compiled } = this;
     if (compiled.setting.binding.windows) return false;
     if (finding.case === undefined) {
@@ -46,11 +46,11 @@ export class Taint {
     return this.compiled.setting.actions.filter(({ name }) => names.includes(name));
   }
 
-  private actionsOf({ leaf }: Finding, id: number): Action[] {
+  private actionsOf({ leaf }: RawMismatch, id: number): Action[] {
     return leaf ? this.named([leaf]) : this.compiled.actionsOf(this.compiled.caseOf(id));
   }
 
-  private readBy(finding: Finding, id: number): string[] {
+  private readBy(finding: RawMismatch, id: number): string[] {
     const { compiled } = this;
     const { stage, operator, diffs = [], leaf } = finding;
     const own = [

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { clip } from '../../base/text.ts';
-import type { ConformReport, Context, Diff } from '../conform-schema.ts';
+import type { ConformReport, Diff, LineContext } from '../conform-schema.ts';
 import { differences } from './diff.ts';
 
 const VALUE_LENGTH = 300;
@@ -14,7 +14,7 @@ export interface ProbeSite {
   symbol?: string;
 }
 
-export interface Place {
+export interface LinePlace {
   trace: string;
   line: number;
 }
@@ -38,7 +38,7 @@ export const indent = (lines: readonly string[]) => lines.map((line) => line.rep
 /** TLA+ on one line, cut to a length. */
 export const inline = (text: string, maxLength = VALUE_LENGTH) => clip(text.replace(/\s*\n\s*/g, ' '), maxLength);
 
-export const at = (view: View, { trace, line }: Place) => `${view.traceName(trace)}:${line}`;
+export const at = (view: View, { trace, line }: LinePlace) => `${view.traceName(trace)}:${line}`;
 
 /** The first items, then how many are left. A single last item is no longer than its count, so it stays. */
 export function firstOf(items: readonly string[], most: number): string[] {
@@ -46,7 +46,7 @@ export function firstOf(items: readonly string[], most: number): string[] {
 }
 
 /** `a.ndjson:3, 8, b.ndjson:2, and 40 more` */
-export function listPlaces(view: View, places: readonly Place[], most = LINES_LISTED): string {
+export function listPlaces(view: View, places: readonly LinePlace[], most = LINES_LISTED): string {
   const spelt = places.map((place, index) =>
     places[index - 1]?.trace === place.trace ? `${place.line}` : at(view, place),
   );
@@ -75,7 +75,7 @@ export function codeLines(view: View, probe: string | undefined): string[] {
   return site ? [`Code: ${site.file}:${site.line}${site.symbol ? `, in ${site.symbol}` : ''}`] : [];
 }
 
-export function recentLines({ node, recent }: Context): string[] {
+export function recentLines({ node, recent }: LineContext): string[] {
   if (recent.length === 0) return [];
   return [
     node ? `Before it, with ${node}:` : 'Before it:',

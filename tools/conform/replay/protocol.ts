@@ -55,14 +55,14 @@ export interface Request {
 }
 
 /** `Module:line:column:endLine:endColumn`. */
-export type Place = string;
+export type NodePlace = string;
 
 export interface RawBlame {
-  at: Place;
+  at: NodePlace;
   /** The conjunct is `names \in at`. */
   names?: string[];
   negated: boolean;
-  values: { at?: Place; label?: string; value: string }[];
+  values: { at?: NodePlace; label?: string; value: string }[];
 }
 
 export interface RawDiff {
@@ -73,7 +73,7 @@ export interface RawDiff {
 }
 
 /** Why a line has no explanation, or an evaluation error. Without a `case`, the event is unbound or cannot start. */
-export interface Finding {
+export interface RawMismatch {
   line: number;
   case?: number;
   stage?: 'WHEN' | 'BEFORE' | 'UNCHANGED' | 'ACTION' | 'AFTER' | 'REFUSES';
@@ -85,7 +85,7 @@ export interface Finding {
   alternatives?: { leaf?: string; blame: RawBlame }[];
   diffs?: RawDiff[];
   /** The conjuncts with which a step assigned its variables, and the guards that a refused step passed. */
-  effects?: Place[];
+  effects?: NodePlace[];
   guards?: RawBlame[];
   changes?: { expression: string; spec: string; trace: string }[];
   /** The keys of `after` that the state from which the replay goes on still gets wrong. */
@@ -108,13 +108,13 @@ export interface Match {
 export type Reply =
   | { type: 'notLoaded'; error: string }
   | { type: 'noStart'; operator?: string; error: string }
-  | { type: 'assumption'; at: Place }
+  | { type: 'assumption'; at: NodePlace }
   | { type: 'trace'; index: number }
   | ({ type: 'match' } & Match)
-  | ({ type: 'mismatch' } & Finding)
-  | ({ type: 'fault' } & Finding)
-  | { type: 'slack'; line: number; leaf: string; diffs: RawDiff[]; effects: Place[] }
-  | { type: 'guard'; leaf: string; at: Place }
+  | ({ type: 'mismatch' } & RawMismatch)
+  | ({ type: 'fault' } & RawMismatch)
+  | { type: 'slack'; line: number; leaf: string; diffs: RawDiff[]; effects: NodePlace[] }
+  | { type: 'guard'; leaf: string; at: NodePlace }
   | { type: 'violation'; line: number; property: string; certain: boolean }
   | { type: 'unevaluable'; line: number; property: string; error: string }
   | { type: 'skipped'; property: string; steps: number }

@@ -6,7 +6,7 @@ import type { Compiled } from '../binding/compile.ts';
 import { reads } from '../binding/fields.ts';
 import type { HarnessCase, Role } from '../binding/harness.ts';
 import type { Outcome } from '../explain/outcome.ts';
-import { type Site, sitesOf } from './sites.ts';
+import { type Occurrence, occurrencesOf } from './occurrences.ts';
 
 const MAX_SEEN_VALUES = 64;
 
@@ -56,34 +56,34 @@ export class Census {
     return [...this.byCase.values()].filter((stratum) => stratum !== undefined);
   }
 
-  /** What the site's field holds on lines of the same event, and then on any line. */
-  seenAt(site: Site, event: string | undefined): [Json[], Json[]] {
-    const seen = (scope?: string) => this.values.get(keyOf(site, scope))?.sample ?? [];
+  /** What the occurrence's field holds on lines of the same event, and then on any line. */
+  seenAt(occurrence: Occurrence, event: string | undefined): [Json[], Json[]] {
+    const seen = (scope?: string) => this.values.get(keyOf(occurrence, scope))?.sample ?? [];
     return [seen(event), seen()];
   }
 
   /** The places of a stratum's field in an event, leaving out scalars where only their number is read. */
-  sitesIn(value: Json, { field, use, readsScalars }: Stratum): Site[] {
-    return use === 'unread' ? [] : sitesOf(value, field).filter(({ items }) => items || readsScalars);
+  occurrencesIn(value: Json, { field, use, readsScalars }: Stratum): Occurrence[] {
+    return use === 'unread' ? [] : occurrencesOf(value, field).filter(({ items }) => items || readsScalars);
   }
 
   private count(one: HarnessCase, spot: Spot, value: Json): void {
-    for (const site of sitesOf(value)) {
-      const key = `${one.id}\0${site.field.join('\0')}`;
-      if (!this.byCase.has(key)) this.byCase.set(key, this.stratumOf(one, site));
+    for (const occurrence of occurrencesOf(value)) {
+      const key = `${one.id}\0${occurrence.field.join('\0')}`;
+      if (!this.byCase.has(key)) this.byCase.set(key, this.stratumOf(one, occurrence));
       const stratum = this.byCase.get(key);
       if (!stratum) continue;
       if (stratum.spots.at(-1) !== spot) stratum.spots.push(spot);
-      stratum.hasScalars ||= !site.items;
-      if (stratum.use !== 'unread') for (const scope of [one.event, undefined]) this.remember(site, scope);
+      stratum.hasScalars ||= !occurrence.items;
+      if (stratum.use !== 'unread') for (const scope of [one.event, undefined]) this.remember(occurrence, scope);
     }
   }
 
-  private remember(site: Site, scope: string | undefined): void {
-    const key = keyOf(site, scope);
+  private remember(occurrence: Occurrence, scope: string | undefined): void {
+    const key = keyOf(occurrence, scope);
     const seen = this.values.get(key) ?? { known: new Set(), sample: [] };
     this.values.set(key, seen);
-    for (const item of site.items ?? [site.value]) {
+    for (const item of occurrence.items ?? [occurrence.value]) {
       const count = seen.known.size;
       if (seen.known.add(typeof item === 'object' ? JSON.stringify(item) : item).size === count) continue;
       const slot = count < MAX_SEEN_VALUES ? count : this.random(count + 1);
@@ -91,7 +91,7 @@ export class Census {
     }
   }
 
-  private stratumOf(one: HarnessCase, { field }: Site): Stratum | undefined {
+  private stratumOf(one: HarnessCase, { field }: Occurrence): Stratum | undefined {
     const { compiled } = this;
     const excused = [compiled.setting.binding.name, ...Object.keys(one.written.unused ?? {})].map(parseField);
     const isStamp = field.length === 1 && STAMPS.includes(field[0] ?? '');
@@ -116,6 +116,6 @@ export class Census {
   }
 }
 
-function keyOf({ field, items, isMap }: Site, event: string | undefined): string {
+function keyOf({ field, items, isMap }: Occurrence, event: string | undefined): string {
   return `${event ?? ''}\0${items ? (isMap ? 'pairs' : 'items') : 'scalars'}\0${field.join('\0')}`;
 }

@@ -8,7 +8,7 @@ import type { Outcome } from '../explain/outcome.ts';
 import type { LineMaker } from '../replay/lines.ts';
 import type { Corruption, Line } from '../replay/protocol.ts';
 import type { Census, Spot, Stratum } from './census.ts';
-import { plausibleFor, replaced, type Site, wildFor } from './sites.ts';
+import { type Occurrence, plausibleFor, replaced, wildFor } from './occurrences.ts';
 
 /** Enough that a share of 90% is known to within 3 points. */
 const COMPARED_TARGET = 400;
@@ -30,7 +30,7 @@ export interface Replayed {
   outcomes: Outcome[];
 }
 
-export interface Trial {
+export interface Forgery {
   /** `probe` counts in no figure. It only shows whether a field is checked at all. */
   kind: 'compared' | 'arguments' | 'probe' | 'drops' | 'repeats' | 'swaps';
   trace: number;
@@ -42,12 +42,12 @@ export interface Trial {
 interface Target {
   stratum: Stratum;
   spot: Spot;
-  site: Site;
+  occurrence: Occurrence;
 }
 
 /** Draws corruptions, no two of them the same. */
 export class Corrupter {
-  private trials: Trial[] = [];
+  private forgeries: Forgery[] = [];
   private readonly drawn = new Set<string>();
 
   constructor(
@@ -57,11 +57,15 @@ export class Corrupter {
   ) {}
 
   /** A sample that is even over the cases and their fields, so that a rare action weighs as much as a common one. */
-  sample(): Trial[] {
-    this.trials = [];
+  sample(): Forgery[] {
+    this.forgeries = [];
     const { strata } = this.census;
     let open = strata.filter(({ use }) => use === 'compared');
-    for (let round = 0; open.length > 0 && (round < LEAST_PER_FIELD || this.trials.length < COMPARED_TARGET); round++) {
+    for (
+      let round = 0;
+      open.length > 0 && (round < LEAST_PER_FIELD || this.forgeries.length < COMPARED_TARGET);
+      round++
+    ) {
       open = open.filter((stratum) => this.corruptSomewhere('compared', stratum));
     }
     for (const stratum of strata.filter(({ use }) => use !== 'unread')) {
@@ -71,15 +75,15 @@ export class Corrupter {
       for (let round = 0; round < PER_ARGUMENT; round++) this.corruptSomewhere('arguments', stratum);
     }
     if (!this.replayed.compiled.setting.binding.windows) this.reorder();
-    return this.trials;
+    return this.forgeries;
   }
 
   /**
    * A second look at fields of which the sample had nothing rejected. A field may matter for one kind of message or
    * one branch alone, so each is tried in every kind of situation that it occurs in, the rarest first.
    */
-  probe(fields: Stratum[][]): Trial[] {
-    this.trials = [];
+  probe(fields: Stratum[][]): Forgery[] {
+    this.forgeries = [];
     for (const strata of fields) {
       const targets = strata.flatMap((stratum) => stratum.spots.flatMap((spot) => this.targetsAt(stratum, spot)));
       const situations = groupsOf(targets, (target) => this.situationOf(target))
@@ -92,18 +96,20 @@ export class Corrupter {
         this.corruptPlausibly('probe', target);
       }
     }
-    return this.trials;
+    return this.forgeries;
   }
 
-  private situationOf({ spot, site }: Target): string {
+  private situationOf({ spot, occurrence }: Target): string {
     const match = this.replayed.outcomes[spot.trace]?.matches.get(spot.line)?.[0];
-    const labels = Object.values(site.record ?? {}).filter((value) => typeof value === 'boolean' || isWord(value));
+    const labels = Object.values(occurrence.record ?? {}).filter(
+      (value) => typeof value === 'boolean' || isWord(value),
+    );
     return JSON.stringify([match?.case, match?.taken, match?.changed, labels]);
   }
 
   private targetsAt(stratum: Stratum, spot: Spot): Target[] {
     const value = this.replayed.traces[spot.trace]?.events[spot.line]?.value ?? null;
-    return this.census.sitesIn(value, stratum).map((site) => ({ stratum, spot, site }));
+    return this.census.occurrencesIn(value, stratum).map((occurrence) => ({ stratum, spot, occurrence }));
   }
 
   private targetIn(stratum: Stratum): Target | undefined {
@@ -111,7 +117,7 @@ export class Corrupter {
     return spot && pick(this.targetsAt(stratum, spot), this.random);
   }
 
-  private corruptSomewhere(kind: Trial['kind'], stratum: Stratum): boolean {
+  private corruptSomewhere(kind: Forgery['kind'], stratum: Stratum): boolean {
     for (let attempt = 0; attempt < PATIENCE; attempt++) {
       const target = this.targetIn(stratum);
       if (target && this.corruptPlausibly(kind, target)) return true;
@@ -119,21 +125,21 @@ export class Corrupter {
     return false;
   }
 
-  private corruptPlausibly(kind: Trial['kind'], target: Target): boolean {
-    for (const seen of this.census.seenAt(target.site, target.stratum.one.event)) {
-      const replacement = plausibleFor(target.site, seen, this.random);
+  private corruptPlausibly(kind: Forgery['kind'], target: Target): boolean {
+    for (const seen of this.census.seenAt(target.occurrence, target.stratum.one.event)) {
+      const replacement = plausibleFor(target.occurrence, seen, this.random);
       if (replacement !== undefined) return this.corrupt(kind, target, replacement);
     }
     return false;
   }
 
   private corruptWildly(target: Target): void {
-    this.corrupt('probe', target, wildFor(target.site, this.census.seenAt(target.site, undefined).flat()));
+    this.corrupt('probe', target, wildFor(target.occurrence, this.census.seenAt(target.occurrence, undefined).flat()));
   }
 
-  private corrupt(kind: Trial['kind'], { stratum, spot, site }: Target, replacement: Json): boolean {
+  private corrupt(kind: Forgery['kind'], { stratum, spot, occurrence }: Target, replacement: Json): boolean {
     const { maker, traces, lines } = this.replayed;
-    const value = replaced(traces[spot.trace]?.events[spot.line]?.value ?? null, site.steps, replacement);
+    const value = replaced(traces[spot.trace]?.events[spot.line]?.value ?? null, occurrence.steps, replacement);
     try {
       const line = { ...lines[spot.trace]?.[spot.line], ...maker.lineOf(value, { file: '', line: 0 }) };
       return this.add({ kind, stratum, replacement }, spot, 1, [line]);
@@ -164,7 +170,7 @@ export class Corrupter {
   }
 
   private add(
-    about: Omit<Trial, 'trace' | 'corruption'>,
+    about: Omit<Forgery, 'trace' | 'corruption'>,
     { trace, line }: Spot,
     count: number,
     lines: Line[],
@@ -174,7 +180,7 @@ export class Corrupter {
     if (this.drawn.has(identity) || text === JSON.stringify(this.replayed.lines[trace]?.slice(line, line + count))) {
       return false;
     }
-    this.trials.push({ ...about, trace, corruption: { id: this.drawn.size, from: line, count, lines } });
+    this.forgeries.push({ ...about, trace, corruption: { id: this.drawn.size, from: line, count, lines } });
     this.drawn.add(identity);
     return true;
   }

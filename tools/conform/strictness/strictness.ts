@@ -9,12 +9,12 @@ import type { Strictness, Tally } from '../conform-schema.ts';
 import type { Ask } from '../replay/engine.ts';
 import { repliesOf } from '../replay/protocol.ts';
 import { Census, type Stratum } from './census.ts';
-import { Corrupter, type Replayed, type Trial } from './corruptions.ts';
+import { Corrupter, type Forgery, type Replayed } from './corruptions.ts';
 
 const DEFAULT_SEED = 1;
 const MAX_VALUE_LENGTH = 200;
 
-type Result = Trial & { rejected: boolean };
+type Result = Forgery & { rejected: boolean };
 
 /** Corrupts the matched lines, and counts how many of the corrupted traces the spec and the binding reject. */
 export async function measureStrictness(
@@ -32,7 +32,7 @@ export async function measureStrictness(
   const probes = await resultsOf(corrupter.probe(doubtful), ask);
   if (!probes) return undefined;
 
-  const of = (kind: Trial['kind']) => results.filter((result) => result.kind === kind);
+  const of = (kind: Forgery['kind']) => results.filter((result) => result.kind === kind);
   const byAction = groupBy(of('compared'), ({ stratum }) => replayed.compiled.labelOf(stratum?.one));
   return {
     ...tally(of('compared')),
@@ -49,10 +49,10 @@ export async function measureStrictness(
   };
 }
 
-/** Nothing if time ran out. A trial beside a real mismatch has no result. */
-async function resultsOf(trials: Trial[], ask: Ask): Promise<Result[] | undefined> {
-  if (trials.length === 0) return [];
-  const byTrace = groupBy(trials, ({ trace }) => trace);
+/** Nothing if time ran out. A forgery beside a real mismatch has no result. */
+async function resultsOf(forgeries: Forgery[], ask: Ask): Promise<Result[] | undefined> {
+  if (forgeries.length === 0) return [];
+  const byTrace = groupBy(forgeries, ({ trace }) => trace);
   const { traces, timedOut } = await ask({
     traces: [...byTrace].map(([index, own]) => ({ index, corruptions: own.map(({ corruption }) => corruption) })),
   });
@@ -60,9 +60,9 @@ async function resultsOf(trials: Trial[], ask: Ask): Promise<Result[] | undefine
   const verdicts = new Map(
     repliesOf([...traces.values()].flat(), 'corruption').map(({ id, rejected }) => [id, rejected]),
   );
-  return trials.flatMap((trial) => {
-    const rejected = verdicts.get(trial.corruption.id);
-    return rejected === undefined ? [] : [{ ...trial, rejected }];
+  return forgeries.flatMap((forgery) => {
+    const rejected = verdicts.get(forgery.corruption.id);
+    return rejected === undefined ? [] : [{ ...forgery, rejected }];
   });
 }
 

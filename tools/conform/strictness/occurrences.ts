@@ -10,7 +10,7 @@ import {
 } from '../../trace/json.ts';
 
 /** A place in an event that can be corrupted: a scalar, or the items of an array, a `$set` or a `$map`. */
-export interface Site {
+export interface Occurrence {
   field: FieldPath;
   /** Keys and 0-based indexes into the JSON itself. */
   steps: (string | number)[];
@@ -22,16 +22,16 @@ export interface Site {
   isMap?: boolean;
 }
 
-/** The sites of an event, or with `only` those of one field. */
-export function sitesOf(event: Json, only?: FieldPath): Site[] {
-  const sites: Site[] = [];
-  function visit(value: Json, field: FieldPath, steps: Site['steps'], record?: JsonObject): void {
+/** The occurrences of an event, or with `only` those of one field. */
+export function occurrencesOf(event: Json, only?: FieldPath): Occurrence[] {
+  const occurrences: Occurrence[] = [];
+  function visit(value: Json, field: FieldPath, steps: Occurrence['steps'], record?: JsonObject): void {
     const entries = mapEntries(value);
     const items = Array.isArray(value) ? value : (setMembers(value) ?? entries);
     const isWanted = !only || only.length === field.length;
     if (items) {
       const at = Array.isArray(value) ? steps : [...steps, entries ? '$map' : '$set'];
-      if (isWanted) sites.push({ field, steps: at, record, value: items, items, isMap: entries !== undefined });
+      if (isWanted) occurrences.push({ field, steps: at, record, value: items, items, isMap: entries !== undefined });
       for (const [index, item] of items.entries()) {
         if (entries) visit(entries[index]?.[1] ?? null, field, [...at, index, 1], record);
         else visit(item, field, [...at, index], record);
@@ -39,22 +39,22 @@ export function sitesOf(event: Json, only?: FieldPath): Site[] {
     } else if (isObject(value)) {
       const keys = Object.keys(value).filter((key) => !only || key === only[field.length]);
       for (const key of keys) visit(value[key] ?? null, [...field, key], [...steps, key], value);
-    } else if (isWanted) sites.push({ field, steps, record, value });
+    } else if (isWanted) occurrences.push({ field, steps, record, value });
   }
   visit(event, [], []);
-  return sites;
+  return occurrences;
 }
 
-export function replaced(value: Json, [step, ...steps]: Site['steps'], replacement: Json): Json {
+export function replaced(value: Json, [step, ...steps]: Occurrence['steps'], replacement: Json): Json {
   if (step === undefined) return replacement;
   if (Array.isArray(value))
     return value.map((item, index) => (index === step ? replaced(item, steps, replacement) : item));
   return isObject(value) ? { ...value, [step]: replaced(value[step] ?? null, steps, replacement) } : value;
 }
 
-/** A value that the site could have had, going by `seen`: the field's scalars, or its collections' items. */
-export function plausibleFor(site: Site, seen: Json[], random: Random): Json | undefined {
-  const { value, items, isMap } = site;
+/** A value that the occurrence could have had, going by `seen`: the field's scalars, or its collections' items. */
+export function plausibleFor(occurrence: Occurrence, seen: Json[], random: Random): Json | undefined {
+  const { value, items, isMap } = occurrence;
   if (typeof value === 'boolean') return !value;
   if (!items) {
     const fits = (other: Json) => other === null || value === null || typeof other === typeof value;
@@ -74,7 +74,7 @@ export function plausibleFor(site: Site, seen: Json[], random: Random): Json | u
 }
 
 /** A value that the field never has. It shows whether the field is checked at all, and says nothing of how well. */
-export function wildFor({ value, items, isMap }: Site, seen: Json[]): Json {
+export function wildFor({ value, items, isMap }: Occurrence, seen: Json[]): Json {
   if (items) return items.length > 0 ? [] : [isMap ? [0, 0] : 0];
   if (typeof value === 'boolean') return !value;
   if (typeof value === 'string') return `${value}~`;
