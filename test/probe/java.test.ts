@@ -161,8 +161,8 @@ describe('with Maven', () => {
       'Drive.java': 'package n; class Drive { public static void main(String[] a) { new Node().step(1); } }',
     });
     const probes = (field) => ({
-      setup: 'mvn -B -q compile',
-      build: 'mvn -B -o compile',
+      setup: 'mvn -B -q compiler:compile',
+      build: 'mvn -B -o compiler:compile',
       run: 'java -cp wire/target/classes:node/target/classes n.Drive',
       driver: { 'Drive.java': 'node/src/main/java/n/Drive.java' },
       probes: [

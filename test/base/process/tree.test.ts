@@ -26,9 +26,9 @@ function family(ending) {
 
 /** A program that starts a process through tlafit, and runs `onReady` when that has printed a line. */
 function owner(spec, sandbox, onReady) {
-  const program = `import { startProcess } from './tools/base/process/run.ts';
+  const program = `import { startProcess } from './dist/tools/base/process/run.js';
     const running = startProcess({ ...${JSON.stringify(spec)}, timeoutMs: Infinity, onLine: () => ${onReady} }, { sandbox: ${sandbox} });`;
-  return execa(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', program], {
+  return execa(process.execPath, ['--input-type=module', '-e', program], {
     cwd: packageRoot,
     reject: false,
   });

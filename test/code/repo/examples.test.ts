@@ -36,15 +36,11 @@ describe('lease', () => {
 
 describe('planted-bug', () => {
   const [race, mend] = [fixture('repo/Race.java'), example('planted-bug/mend.patch')];
-  const testAndRace = `sh test.sh && java -cp out "${race}"`;
 
-  test('passes its own tests, and yet can promote a replica that is not in sync', async () => {
-    const { output } = await inCopyOf('planted-bug', `sh build.sh && ${testAndRace}`, [race]);
-    expect(output).toBe('ok\nprimary a, in sync [b]\n');
-  });
-
-  test('is mended by its patch', async () => {
-    const { output } = await inCopyOf('planted-bug', `git apply "${mend}" && ${testAndRace}`, [race, mend]);
-    expect(output).toBe('ok\nprimary none, in sync [b]\n');
+  test('passes its own tests, and yet can promote a replica that is not in sync, until its patch mends it', async () => {
+    const before = `sh build.sh && javac -cp out -d out "${race}" && sh test.sh && java -cp out Race`;
+    const after = `git apply "${mend}" && sh test.sh && java -cp out Race`;
+    const { output } = await inCopyOf('planted-bug', `${before} && ${after}`, [race, mend]);
+    expect(output).toBe('ok\nprimary a, in sync [b]\nok\nprimary none, in sync [b]\n');
   });
 });

@@ -75,10 +75,6 @@ function toolMounts({ name, path, caches, locks = [], settings }: ToolHome, root
   ];
 }
 
-function goSettingsFile(): string {
-  return process.env.GOENV ?? join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'go/env');
-}
-
 /**
  * Build caches that belong to the sandbox, in the places where the tools look for the user's. What a target writes
  * there reaches no build that the user runs, and no target of another `scope`.
@@ -87,12 +83,13 @@ export function buildCaches(scope: string | undefined, network: boolean): { moun
   const root = realPath(join(cacheFolder(), 'build', scope === undefined ? 'local' : sha256(scope).slice(0, 16)));
   const go = join(root, 'go');
   mkdirSync(go, { recursive: true });
+  const usersSettings = process.env.GOENV ?? join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'go/env');
   const goSettings = join(realPath(homedir()), '.config/go/env');
   return {
     mounts: [
       ...toolHomes().flatMap((home) => toolMounts(home, root, network)),
       ...show('write', go),
-      ...settingsAt(goSettings, goSettingsFile(), network),
+      ...settingsAt(goSettings, usersSettings, network),
     ],
     env: { GOENV: goSettings, GOPATH: go, GOMODCACHE: join(go, 'pkg/mod'), GOCACHE: join(go, 'cache') },
   };

@@ -40,7 +40,9 @@ export async function readRange(root: string, path: string, from = 1, to?: numbe
     throw new InputError(`${path} does not exist.${await suggestPath(root, shown)}`);
   }
   const kind = (await stat(resolved)).isDirectory() ? 'folder' : 'file';
-  const all = kind === 'folder' ? await entriesOf(resolved) : await textLines(resolved, shown);
+  const text = kind === 'file' ? await readText(resolved) : '';
+  if (isBinary(text)) throw new InputError(`${shown} is not UTF-8 text`);
+  const all = kind === 'file' ? linesOf(text) : await entriesOf(resolved);
   if (from > Math.max(all.length, 1)) throw new InputError(`${shown} has only ${plural(all.length, 'line')}`);
   const wanted = all.slice(from - 1, to);
   const lines = fitted(wanted);
@@ -53,12 +55,6 @@ async function entriesOf(folder: string): Promise<string[]> {
   return entries
     .flatMap((entry) => (entry.name === '.git' ? [] : entry.name + (entry.isDirectory() ? '/' : '')))
     .sort();
-}
-
-async function textLines(path: string, shown: string): Promise<string[]> {
-  const text = await readText(path);
-  if (isBinary(text)) throw new InputError(`${shown} is not UTF-8 text`);
-  return linesOf(text);
 }
 
 function fitted(lines: string[]): string[] {

@@ -12,14 +12,9 @@ import { tracerMention } from './guards.ts';
 /** Ways to set a field that name it only in a string, or not at all. */
 const REFLECTION = /\bsetAccessible\(|\bprivateLookupIn\(|\bUnsafeAddr\(|\bunsafe\.Pointer\(|\bsun\.misc\.Unsafe\b/;
 
-export interface DriverFile {
-  /** In the spec folder. */
-  name: string;
-  /** In the copy. */
-  path: string;
-  text: string;
-}
+export type DriverFile = Awaited<ReturnType<typeof readDriverFile>>;
 
+/** `name` is in the spec folder, and `path` in the copy. */
 export async function readDriverFile(name: string, path: string, specFolder: string, original: string) {
   if (isAbsolute(path) || path.split('/')[0] === '.git') throw new InputError(`${path} is not a path inside the copy`);
   const place = resolveInside(original, path);
