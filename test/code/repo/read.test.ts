@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { InputError } from '../../../tools/base/errors.ts';
 import { readRange, renderExcerpt } from '../../../tools/code/repo/read.ts';
 import { searchSource } from '../../../tools/code/repo/search.ts';
@@ -71,7 +71,8 @@ describe('search', () => {
 
   test('gives up on a pattern that would never finish', async () => {
     // The first file seems to take nearly all the time that there is.
-    vi.spyOn(performance, 'now').mockReturnValueOnce(0).mockReturnValueOnce(4800);
+    const clock = vi.spyOn(performance, 'now').mockReturnValueOnce(0).mockReturnValueOnce(4800);
+    onTestFinished(() => clock.mockRestore());
     const error = await search({ pattern: '^(a+)+$' }).catch((thrown) => thrown);
     expect([error instanceof InputError, error.message]).toEqual([true, expect.stringContaining('takes too long')]);
   });
