@@ -23,7 +23,13 @@ Order(m) == Serve
 Pay(m) == served > 9 /\ m.kind = "pay" /\ Serve
 Tip(m) == m.kind = "tip" /\ Serve
 Handle(m) == (m.kind = "order" /\ Order(m)) \/ Pay(m) \/ Tip(m)
+Dust == Serve
+Mop == Serve
+Clean == open /\ (Dust \/ Mop)
+Bill(g) == Serve
+Round == \E g \in seated : Bill(g)
 Next ==
+    \/ Clean \/ Round
     \/ \E g \in Guest : Plain(g) \/ Sit(g) \/ Unasked(g) \/ Other(g)
     \/ open /\ \E g \in Guest : Behind(g)
     \/ \E g \in Nat : open /\ g \in Guest /\ Filtered(g)
@@ -39,6 +45,7 @@ Next ==
       { when: 'e.g > 5', action: 'Other(e.g)' },
       { when: 'e.g <= 5', refuses: 'Plain(e.g)' },
     ],
+    Closed: { refuses: ['Clean', 'Round'] },
     Sit: { action: 'Sit(e.g)' },
     Leave: [{ action: 'Leave(e.g)' }, { refuses: 'Leave(e.g)' }],
     Handle: { refuses: 'Handle([kind |-> e.kind])' },
@@ -47,7 +54,7 @@ Next ==
   beforeAll(async () => {
     const trace = [
       ...routed.flatMap((event) => [1, 101, 102].map((g) => ({ event, g }))),
-      ...['Both', 'Nobody', 'Wrong', 'Sit', 'Leave', 'Leave'].map((event) => ({ event, g: 2 })),
+      ...['Closed', 'Both', 'Nobody', 'Wrong', 'Sit', 'Leave', 'Leave'].map((event) => ({ event, g: 2 })),
       { event: 'Leave', g: 102 },
       ...['order', 'pay', 'pay'].map((kind) => ({ event: 'Handle', kind })),
     ];
@@ -70,6 +77,11 @@ Next ==
       expect.stringMatching(/^events.Both.refuses counts as no refusal of Sit: .* as in Sit\(102\)/),
       expect.stringMatching(/^events.Nobody.refuses counts as no refusal: .* makes no call/),
     ]);
+  });
+
+  it('at a dispatcher that is closed or has nothing to choose from tests no action, and is not hollow', () => {
+    for (const name of ['Dust', 'Mop', 'Bill'])
+      expect(report.coverage[name], name).toMatchObject({ refusals: 0, hollow: undefined });
   });
 
   it('at a dispatcher goes to the action that the arguments are meant for', () => {

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -54,7 +53,7 @@ final class Observer implements Search.Witness {
     Set<String> refused = new LinkedHashSet<>();
     Map<String, String> hollow = new HashMap<>();
     for (Walk walk : attempt.refused) {
-      Set<String> tested = testedBy(walk, attempt.state);
+      List<String> tested = testedBy(walk, attempt.state);
       refused.addAll(tested);
       if (tested.isEmpty()) hollow.computeIfAbsent(walk.call.name(), name -> walk.call.toString());
       else if (thorough) findExercisedGuards(attempt.state, walk.call, List.of(attempt.state));
@@ -103,28 +102,32 @@ final class Observer implements Search.Witness {
 
   /**
    * The operator of a refused call and the actions that the call tested: those that it got into, or
-   * else those that a guard kept it from. None if the next-state relation does not give an action
+   * else the one that a guard kept it from. None if the next-state relation does not give an action
    * these arguments. A set that reads the state is a guard too, if it had them when the action was
    * taken before.
    */
-  private Set<String> testedBy(Walk refused, State state) {
+  private List<String> testedBy(Walk refused, State state) {
     Walk.Call call = refused.call;
-    Set<String> tested = new LinkedHashSet<>();
-    Predicate<Walk> enters =
-        walk -> {
-          List<String> actions = walk.entered();
-          if (!actions.isEmpty() || walk.isOffered()) tested.add(call.name());
-          tested.addAll(actions);
-          return !actions.isEmpty();
-        };
-    if (enters.test(refused) || enters.test(Walk.blind(plan, state, call))) return tested;
+    List<String> tested = refused.entered();
+    if (tested.isEmpty()) {
+      Walk blind = Walk.blind(plan, state, call);
+      if (!blind.isOffered()) blind = offeredEarlier(call);
+      if (blind == null) return tested;
+      tested = blind.entered();
+    }
+    tested.add(call.name());
+    return tested;
+  }
+
+  private Walk offeredEarlier(Walk.Call call) {
     for (String action : origins.keySet()) {
       if (!plan.structure.reaches(call.term(), action)) continue;
       for (State origin : origins.get(action)) {
-        if (enters.test(Walk.blind(plan, origin, call))) return tested;
+        Walk walk = Walk.blind(plan, origin, call);
+        if (walk.isOffered()) return walk;
       }
     }
-    return tested;
+    return null;
   }
 
   /** Looks at the guards of the branches that a run did not take, and returns its slack or null. */

@@ -124,6 +124,9 @@ final class Walk {
   private final Mode mode;
   private final Set<SemanticNode> waived;
 
+  /** Whether the called dispatcher had nothing to choose from, as with an empty inbox. */
+  private boolean isIdle;
+
   private Walk(Plan plan, State state, Call call, Mode mode, Set<SemanticNode> waived) {
     this.plan = plan;
     this.evaluator = plan.evaluator;
@@ -151,18 +154,24 @@ final class Walk {
     return new Walk(plan, state, call, Mode.BLIND, Set.of());
   }
 
-  /** Whether the relation gave the call's arguments to any action. */
+  /**
+   * Whether the relation gave the call's arguments to an action, or to a dispatcher that is idle.
+   */
   boolean isOffered() {
-    return entries.stream().anyMatch(entry -> admits(entry.rest, List.of()));
+    return isIdle || entries.stream().anyMatch(entry -> admits(entry.rest, List.of()));
   }
 
-  /** The actions that were given the arguments, of a dispatcher's only those meant for them. */
+  /**
+   * The actions that were given the arguments, of a dispatcher's only those meant for them. A guard
+   * that a blind walk passed on its way to several of those is no test of any.
+   */
   List<String> entered() {
     List<String> actions = new ArrayList<>();
     for (Entry one : entries) {
       Rest all = one.body == null ? one.rest : new Rest(one.body, one.rest);
-      if (admits(all, one.parameters)) actions.add(one.action);
+      if (!actions.contains(one.action) && admits(all, one.parameters)) actions.add(one.action);
     }
+    if (mode == Mode.BLIND && actions.size() > 1 && entries.get(0).body != null) actions.clear();
     return actions;
   }
 
@@ -298,6 +307,7 @@ final class Walk {
     for (Structure.Slot slot : slots) given.add(slot.in(call.arguments));
     if (given.isEmpty() || given.stream().anyMatch(Objects::isNull)) {
       choices.addAll(Values.members(bound.set()));
+      isIdle |= choices.isEmpty() && branch.called && !bound.setTerm().isConstant();
       if (choices.isEmpty()) stop(branch, set, false, () -> Blame.notIn(bound, null));
       return choices;
     }
