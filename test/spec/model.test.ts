@@ -75,6 +75,17 @@ Spec == Init /\ [][Upward]_floor`;
   });
 });
 
+it('a waiver for an operator that only frames actions covers them, and one for a plain dispatcher does not', async () => {
+  const rest = "VARIABLE load\nStart == Init /\\ load = 0\nUnload == load' = 0 /\\ UNCHANGED floor";
+  const given = (move, next) => ({
+    ...lift(`${rest}\nMove == ${move}\nNext == ${next} \\/ Unload`, 'INIT Start NEXT Next'),
+    binding: { events: EVENTS, waive: { nondeterministic: { Move: 'the motor slips' } } },
+  });
+  const waivedIn = async (move, next) => (await replay(given(move, next))).report.waived.nondeterministic;
+  expect(await waivedIn('(Rise \\/ Sink) /\\ UNCHANGED load', 'Move')).toEqual(['Move', 'Rise', 'Sink']);
+  expect(await waivedIn('Rise \\/ Sink', '(Move /\\ UNCHANGED load)')).toEqual(['Move']);
+});
+
 describe('check and grade count the same actions', () => {
   async function takenBy(files) {
     const { actions } = await check({ spec: specIn(files) });

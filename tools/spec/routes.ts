@@ -8,6 +8,8 @@ export interface Route {
   guards: Expression[];
   /** The conjuncts beside the way that assign variables, such as an UNCHANGED. */
   frame: Expression[];
+  /** The dispatchers, other than the relation, that hold a part of the frame or lead to one that does. */
+  framing: string[];
   /** The branches of each choice on the way, and the one that it takes. */
   choices: { among: Expression[]; taken: Expression }[];
   /** The operators on the way, starting with the next-state relation, and the calls of all but that one. */
@@ -18,7 +20,7 @@ export interface Route {
 }
 
 export type Way = Omit<Route, 'site'>;
-export const START: Way = { bounds: [], guards: [], frame: [], choices: [], dispatchers: [], calls: [] };
+export const START: Way = { bounds: [], guards: [], frame: [], framing: [], choices: [], dispatchers: [], calls: [] };
 
 export const acts = (expression: Expression) => expression.level >= LEVEL.action;
 
@@ -69,10 +71,12 @@ function routesInConjunction(conjunction: Expression, way: Way): Route[] {
   const steps = parts.filter((part) => !onlyStutters(part));
   const main = steps.find((part) => callsIn(part) > 1) ?? steps.find((part) => !onlyKeeps(part)) ?? steps[0];
   if (!main || callsIn(main) === 0) return [{ ...way, site: conjunction }];
+  const frame = parts.filter((part) => acts(part) && part !== main);
   return routesIn(main, {
     ...way,
     guards: [...way.guards, ...parts.filter((part) => !acts(part))],
-    frame: [...way.frame, ...parts.filter((part) => acts(part) && part !== main)],
+    frame: [...way.frame, ...frame],
+    framing: frame.length > 0 ? way.dispatchers.slice(1) : way.framing,
   });
 }
 

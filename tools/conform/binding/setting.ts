@@ -51,7 +51,22 @@ export async function settingOf(binding: Binding, spec: Spec, configPath?: strin
   const isDefault = !binding.next || (binding.next === 'Next' && !definitionOf(spec, 'Next'));
   const model = isDefault ? own : modelOf(configured, binding.next);
   const configuredNext = model.next === own.next ? undefined : own.next;
-  return { ...model, binding, configuredNext, modelValues: modelValuesOf(binding, spec, config) };
+  const modelValues = modelValuesOf(binding, spec, config);
+  return { ...model, binding: withWaiversHandedDown(binding, model), configuredNext, modelValues };
+}
+
+/** `Work == (Up \/ Down) /\ UNCHANGED x` reads as one action, so a waiver for it covers the two that it frames. */
+function withWaiversHandedDown(binding: Binding, { actions }: Model): Binding {
+  const waive = structuredClone(binding.waive);
+  for (const reasons of [waive.unobservable, waive.spontaneous, waive.nondeterministic]) {
+    for (const { name, routes } of actions) {
+      const reason = [name, ...routes.flatMap(({ framing }) => framing)]
+        .map((operator) => reasons[operator])
+        .find(Boolean);
+      if (reason) reasons[name] = reason;
+    }
+  }
+  return { ...binding, waive };
 }
 
 export function namesOf(spec: Spec): Set<string> {

@@ -46,7 +46,14 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
   const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { steered: [], unseen: 0 };
   const { report } = await gradeForGate(binding.spec, options, parsed);
   const altered = spec && (await alteredDefinitions(request.properties ?? [], spec, report));
-  return { request, binding, spec, altered, grade: withConformance(report, fit.conformance), ...fit };
+  return {
+    request,
+    binding: fit.setting?.binding ?? binding,
+    spec,
+    altered,
+    grade: withConformance(report, fit.conformance),
+    ...fit,
+  };
 }
 
 type Fit = Pick<Evidence, 'tracing' | 'steered' | 'unseen' | 'setting' | 'conformance' | 'badBinding'>;
