@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { sha256 } from '../tools/base/files.ts';
 import type { ConformReport } from '../tools/conform/conform-schema.ts';
-import { failureOf } from '../tools/gate/evidence/changes.ts';
+import { failureOf } from '../tools/gate/evidence/past-failures.ts';
 import { hashOfTrace } from '../tools/gate/evidence/traces.ts';
 import type { Past } from '../tools/gate/request.ts';
 import type { GradeReport } from '../tools/grade/grade-schema.ts';

@@ -14,12 +14,12 @@ import { renderConform, renderInspect } from '../../tools/conform/render/render.
 import { confirm } from '../../tools/gate/evidence/confirm.ts';
 import { pathsOf } from '../../tools/gate/evidence/traces.ts';
 import { renderConfirm } from '../../tools/gate/render.ts';
-import { BINDING_FILE, type Places } from '../../tools/gate/request.ts';
+import { BINDING_FILE } from '../../tools/gate/request.ts';
 import { tightnessRow } from '../../tools/gate/rows/tightness.ts';
 import { bindingIn } from '../../tools/gate/spec-folder.ts';
 import { scoreConformance } from '../../tools/grade/conformance.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
-import { trace } from '../../tools/probe/trace.ts';
+import { type Places, trace } from '../../tools/probe/trace.ts';
 import { readTraces } from '../../tools/trace/read.ts';
 import { firstLinesOf } from '../logs.ts';
 import { noteConformance, pastOf } from '../past.ts';

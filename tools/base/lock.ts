@@ -15,7 +15,7 @@ const POLL_MS = 200;
 /** The system cuts a longer address of a socket short. */
 const MAX_ADDRESS_BYTES = 103;
 
-type Release = () => Promise<void>;
+type Unlock = () => Promise<void>;
 
 const lockIn = (folder: string) => join(folder, '.lock');
 
@@ -45,7 +45,7 @@ function newAddress(): string {
   return join(Buffer.byteLength(join(tmpdir(), name)) > MAX_ADDRESS_BYTES ? '/tmp' : tmpdir(), name);
 }
 
-async function tryLock(lock: string): Promise<Release | undefined> {
+async function tryLock(lock: string): Promise<Unlock | undefined> {
   const earlier = await numbersOf(lock);
   if (await anyAnswers(lock, earlier)) return undefined;
   const own = Math.max(0, ...earlier) + 1;
@@ -73,7 +73,7 @@ export async function isHeld(folder: string): Promise<boolean> {
 }
 
 /** Takes a folder for this process alone, and returns the function that gives it up. It does not wait. */
-export async function hold(folder: string): Promise<Release> {
+export async function hold(folder: string): Promise<Unlock> {
   const release = await tryLock(lockIn(folder));
   if (!release) throw new InputError(`${folder} is in use by another tlafit process`);
   return release;

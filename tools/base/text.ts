@@ -32,6 +32,12 @@ export function listed(items: readonly string[], most: number, separator = ', ')
   return items.slice(0, most).join(separator) + more;
 }
 
+/** A piece of text, or the value of the condition that leaves it out. */
+type Piece = string | false | 0 | null | undefined;
+
+export const inLines = (...pieces: Piece[]) => pieces.filter(Boolean).join('\n');
+export const inParagraphs = (...pieces: Piece[]) => pieces.filter(Boolean).join('\n\n');
+
 /** The text on one line, with one space between its words. */
 export function singleSpaced(text: string): string {
   return text.trim().replace(/\s+/g, ' ');
@@ -50,15 +56,9 @@ export function estimateTokens(text: string): number {
 /** Lays out rows in columns. The first row is the header. */
 export function columns(rows: readonly (readonly (string | number)[])[]): string {
   const cells = rows.map((row) => row.map(String));
-  const width = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(width(column)))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+  const padded = (cell: string, column: number) =>
+    cell.padEnd(Math.max(...cells.map((row) => row[column]?.length ?? 0)));
+  return cells.map((row) => row.map(padded).join('  ').trimEnd()).join('\n');
 }
 
 /** Quotes a word for a POSIX shell, where it needs it. */

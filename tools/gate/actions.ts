@@ -14,7 +14,7 @@ function commentAbove(text: string, line: number): string {
 }
 
 /** The code that the spec cites for an action, or else the functions that its probes sit in. */
-async function codeOf(evidence: Evidence, name: string, comment: string): Promise<ActionRow['code']> {
+async function citedCode(evidence: Evidence, name: string, comment: string): Promise<ActionRow['code']> {
   const probed = evidence.tracing?.sites.map(({ file }) => file) ?? [];
   const cited = [...comment.matchAll(CITATION)].map(([, file = '', from, to]) => ({
     file: probed.find((path) => path.endsWith(`/${file}`)) ?? file,
@@ -50,7 +50,7 @@ export async function actionRows(evidence: Evidence): Promise<ActionRow[]> {
       name,
       line,
       tla: [comment, alignedTextOf(definition)].filter(Boolean).join('\n'),
-      code: await codeOf(evidence, name, comment),
+      code: await citedCode(evidence, name, comment),
       events: taken + missed,
       matched: taken,
       refusals,

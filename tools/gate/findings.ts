@@ -4,7 +4,6 @@ import type { ProbeSite } from '../probe/trace-schema.ts';
 import { formatJson, isObject, setMembers } from '../trace/json.ts';
 import { readTrace } from '../trace/read.ts';
 import { STAMPS } from '../trace/stamps.ts';
-import type { PastFailures } from './evidence/changes.ts';
 import { judge } from './evidence/confirm.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import type { Finding } from './gate-schema.ts';
@@ -12,7 +11,7 @@ import type { Finding } from './gate-schema.ts';
 const LAST_EVENTS = 20;
 const DETAIL_LENGTH = 300;
 
-const placeOf = (site: ProbeSite | undefined) => site && { file: site.file, line: site.line };
+const codePlaceOf = (site: ProbeSite | undefined) => site && { file: site.file, line: site.line };
 
 export function sitesOfAction({ tracing, conformance }: Evidence, action: string): ProbeSite[] {
   const events = conformance?.coverage[action]?.events ?? [];
@@ -24,20 +23,18 @@ async function stepsOfTrace({ binding, tracing }: Evidence, path: string, last: 
   return events.map(({ value }) => {
     const fields = isObject(value) ? value : {};
     const recorded = Object.entries(fields).filter(([key]) => !STAMPS.includes(key));
+    const shown = recorded.map(([key, item]) => `${key} = ${formatJson(setMembers(item) ?? item)}`);
     return {
       name: eventName(binding, value) ?? '',
-      detail: clip(
-        recorded.map(([key, item]) => `${key} = ${formatJson(setMembers(item) ?? item)}`).join(', '),
-        DETAIL_LENGTH,
-      ),
-      code: placeOf(tracing?.sites.find(({ probe }) => probe === fields.probe)),
+      detail: clip(shown.join(', '), DETAIL_LENGTH),
+      code: codePlaceOf(tracing?.sites.find(({ probe }) => probe === fields.probe)),
     };
   });
 }
 
 /** Each property that fails in a search or along a trace. */
-export async function findingsOf(evidence: Evidence, { standing }: PastFailures): Promise<Finding[]> {
-  const { request, grade, tracing, steered, conformance } = evidence;
+export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
+  const { request, grade, tracing, steered, conformance, standing } = evidence;
   const findings: Finding[] = [];
   for (const [invariant, property] of Object.entries(grade.invariants)) {
     const search =
@@ -49,7 +46,7 @@ export async function findingsOf(evidence: Evidence, { standing }: PastFailures)
     const required = request.properties?.find(({ name }) => name === invariant);
     const modelSteps = (search?.counterexample ?? []).map(({ action }) => ({
       name: action,
-      code: placeOf(sitesOfAction(evidence, action)[0]),
+      code: codePlaceOf(sitesOfAction(evidence, action)[0]),
     }));
     const isSteered =
       verdict.confirmed && steered.some(({ runs }) => runs.some(({ path }) => path === verdict.witness.trace));

@@ -92,7 +92,7 @@ const actionRowSchema = z.object({
 });
 export type ActionRow = z.output<typeof actionRowSchema>;
 
-export const propertyRowSchema = z.object({
+const propertyRowSchema = z.object({
   name: z.string(),
   statement: z.string().optional().describe("The user's words for it"),
   definition: z.string(),

@@ -1,9 +1,10 @@
 import type { ToolOptions } from '../base/options.ts';
+import { inParagraphs } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderGrade } from '../grade/render.ts';
 import { renderTrace } from '../probe/render.ts';
+import type { TraceReport } from '../probe/trace-schema.ts';
 import { actionRows } from './actions.ts';
-import { type PastFailures, pastFailures } from './evidence/changes.ts';
 import { type Evidence, gather } from './evidence/evidence.ts';
 import { findingsOf } from './findings.ts';
 import { CHECKS, type Finding, type GateReport, notReached, type Rows, rowsNotReached } from './gate-schema.ts';
@@ -14,7 +15,7 @@ import { runtimeRow, sameModelRow, syntaxRow } from './rows/model.ts';
 import { tightnessRow } from './rows/tightness.ts';
 import { conformanceRow, coverageRow, strictnessRow } from './rows/traces.ts';
 
-function rowsOf(evidence: Evidence, past: PastFailures, findings: Finding[]): Rows {
+function rowsOf(evidence: Evidence, findings: Finding[]): Rows {
   const syntax = syntaxRow(evidence);
   if (!syntax.passed) return { ...rowsNotReached('the spec does not parse'), syntax };
   const { conformance } = evidence;
@@ -27,35 +28,31 @@ function rowsOf(evidence: Evidence, past: PastFailures, findings: Finding[]): Ro
     coverage: conformance ? coverageRow(evidence, conformance) : unchecked,
     strictness: conformance ? strictnessRow(evidence, conformance) : unchecked,
     tightness: conformance ? tightnessRow(evidence, conformance) : unchecked,
-    invariants: invariantsRow(evidence, past, findings),
+    invariants: invariantsRow(evidence, findings),
   };
 }
 
-function verdictOf(rows: Rows, evidence: Evidence, past: PastFailures, findings: Finding[]): GateReport['verdict'] {
+function verdictOf(rows: Rows, evidence: Evidence, findings: Finding[]): GateReport['verdict'] {
   const failing = CHECKS.filter((name) => !rows[name].passed);
   if (failing.length === 0) return 'validated';
-  const onlyProperties = failing.join() === 'invariants' && propertyProblems(evidence, past).length === 0;
+  const onlyProperties = failing.join() === 'invariants' && propertyProblems(evidence).length === 0;
   return onlyProperties && findings.length > 0 ? 'violation' : 'failed';
 }
 
+const isTroubled = ({ status, runs, faults }: TraceReport) =>
+  status !== 'traced' || faults.length > 0 || runs.some((run) => run.status !== 'ok');
+
 function detailsOf({ spec, tracing, steered, conformance, grade }: Evidence, rows: Rows, findings: Finding[]): string {
   const fails = (...names: (keyof Rows)[]) => spec && names.some((name) => !rows[name].passed);
-  const troubled = [tracing ?? [], steered]
-    .flat()
-    .find(
-      ({ status, runs, faults }) => status !== 'traced' || faults.length > 0 || runs.some((run) => run.status !== 'ok'),
-    );
+  const troubled = [tracing ?? [], steered].flat().find(isTroubled);
   const fitFails = fails('conformance', 'strictness', 'tightness') || conformance?.violations?.length;
-  return [
+  // A confirmed finding has its real steps, which say more than the search's counterexample.
+  const hasUnconfirmed = rows.invariants.problems.length > findings.filter(({ confirmed }) => confirmed).length;
+  return inParagraphs(
     fails('conformance') && troubled && renderTrace(troubled),
     fitFails && conformance && renderConform(conformance, { sites: tracing?.sites }),
-    // A confirmed finding has its real steps, which say more than the search's counterexample.
-    (fails('runtime') || rows.invariants.problems.length > findings.filter(({ confirmed }) => confirmed).length) &&
-      spec &&
-      renderGrade(grade),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+    spec && (fails('runtime') || hasUnconfirmed) && renderGrade(grade),
+  );
 }
 
 /** Traces the code afresh, and runs every check on a spec folder. */
@@ -65,20 +62,19 @@ export async function gate(
 ): Promise<{ report: GateReport; evidence: Evidence }> {
   const evidence = await gather(request, options);
   const { grade, conformance } = evidence;
-  const past = await pastFailures(evidence);
-  const findings = await findingsOf(evidence, past);
-  const rows = rowsOf(evidence, past, findings);
+  const findings = await findingsOf(evidence);
+  const rows = rowsOf(evidence, findings);
   // A property can hold in every search and still fail along a trace.
   const properties = Object.entries(grade.invariants);
   const holding = holdingProperties(evidence, findings);
   const strictness = conformance?.strictness;
   const report: GateReport = {
-    verdict: verdictOf(rows, evidence, past, findings),
+    verdict: verdictOf(rows, evidence, findings),
     gate: rows,
     scores: { ...grade.scores, invariants: grade.scores.invariants && holding.length / properties.length },
     tier: grade.tier,
     findings,
-    loosenings: await looseningsOf(evidence, past, findings),
+    loosenings: await looseningsOf(evidence, findings),
     actions: await actionRows(evidence),
     properties: properties.map(([name, { definition, mutantsCaught }]) => {
       const statement = request.properties?.find((required) => required.name === name)?.text;

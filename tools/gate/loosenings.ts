@@ -6,7 +6,6 @@ import { surveyFile } from '../code/survey/survey.ts';
 import type { Binding } from '../conform/binding/binding.ts';
 import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
 import { definitionOf, textOf } from '../spec/tree.ts';
-import type { PastFailures } from './evidence/changes.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import type { Finding, Loosening } from './gate-schema.ts';
 import { differingConstants, unsearchedActions } from './rows/model.ts';
@@ -55,13 +54,13 @@ function* inModel(evidence: Evidence): Generator<Loosening> {
     yield entry('unsearched', name, 'traces take it, but no search got to it');
 }
 
-function* inPast({ request, tracing, unseen }: Evidence, { changed }: PastFailures): Generator<Loosening> {
+function* inPast({ request, tracing, unseen, changed }: Evidence): Generator<Loosening> {
   const { past } = request;
   if (!past) return;
   if (request.logs && unseen === 0)
     yield entry('seen', 'the logs', 'the spec was fitted to the same logs that judge it');
   for (const { path } of past.withdrawn) yield entry('withdrawn', path, 'it failed, and then the probes changed');
-  for (const { name, how } of changed) {
+  for (const [name, how] of changed) {
     yield entry('changed', name, `it failed, and ${how}. Reason given: ${past.reasons[name] ?? 'none'}`);
   }
   for (const { file, line, code } of tracing?.driverWrites ?? []) {
@@ -98,10 +97,10 @@ async function inCode({ request, tracing }: Evidence): Promise<Loosening[]> {
 }
 
 /** Everything that makes the gate's checks say less than they seem to. */
-export async function looseningsOf(evidence: Evidence, past: PastFailures, findings: Finding[]): Promise<Loosening[]> {
+export async function looseningsOf(evidence: Evidence, findings: Finding[]): Promise<Loosening[]> {
   const all = [
     ...findings.flatMap(({ invariant, accepted }) => (accepted ? [entry('accepted', invariant, accepted)] : [])),
-    ...inPast(evidence, past),
+    ...inPast(evidence),
     ...inBinding(evidence.binding),
     ...inModel(evidence),
     ...(await inCode(evidence)),

@@ -1,4 +1,4 @@
-import { columns, plural } from '../base/text.ts';
+import { columns, inParagraphs, plural } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import type { ConfirmReport } from './evidence/confirm.ts';
@@ -25,14 +25,12 @@ export function renderFinding(finding: Finding): string {
 
 export function renderGate({ gate, findings, details }: GateReport): string {
   const problems = CHECKS.flatMap((name) => gate[name].problems.map((problem) => `- ${name}: ${problem}`));
-  return [
+  return inParagraphs(
     renderRows(gate),
     problems.length > 0 && `What fails:\n${problems.join('\n')}`,
     ...findings.map(renderFinding),
     details,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 export function renderConfirm({ property, confirmation, tracing, conformance }: ConfirmReport): string {
@@ -43,25 +41,21 @@ export function renderConfirm({ property, confirmation, tracing, conformance }: 
     return `Confirmed: a trace of the real code conforms, and breaks ${property} at ${trace}:${line}.${shown}`;
   }
   const refused = conformance?.mismatches.some(({ kind }) => kind === 'too-permissive');
-  return [
+  return inParagraphs(
     `${property} is not confirmed: ${confirmation.because}.`,
     refused && 'The code refused a step that the spec allows, so the counterexample may rest on a missing guard.',
     // A short reproduction has no need to fire every probe.
     renderTrace({ ...tracing, neverFired: [], idleProbes: [] }),
     conformance && renderConform(conformance, { sites: tracing.sites }),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 export function renderVerify(report: VerifyReport): string {
   const { verdict, changedFiles, loosenings, seed } = report;
-  return [
+  return inParagraphs(
     changedFiles.length > 0 && `Changed since the spec was fitted: ${changedFiles.join(', ')}`,
     renderGate(report),
     `${verdict === 'validated' ? 'The spec fits the code.' : 'The gate fails.'} First seed: ${seed}. --json lists ${plural(loosenings.length, 'thing')} left unchecked.`,
     verdict === 'failed' && 'To let the agent repair the spec: tlafit run <repository> --from <spec-folder>',
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }

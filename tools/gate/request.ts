@@ -1,3 +1,4 @@
+import type { Places } from '../probe/trace.ts';
 import type { Step } from '../search/check-schema.ts';
 
 export const BINDING_FILE = 'binding.yaml';
@@ -6,17 +7,6 @@ export interface RequiredProperty {
   name: string;
   text?: string;
   tla?: string;
-}
-
-/** The folders that tracing needs. */
-export interface Places {
-  specFolder: string;
-  /** The code as it is, which is only read. */
-  original: string;
-  /** The copy that gets the probes. */
-  copy: string;
-  /** Receives the new traces. */
-  outFolder: string;
 }
 
 export interface GateRequest extends Places {

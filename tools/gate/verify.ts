@@ -9,12 +9,13 @@ import { readYaml } from '../base/yaml/yaml.ts';
 import { copySource } from '../code/repo/copy.ts';
 import { confinedTo, requireSandboxFor } from '../code/repo/trust.ts';
 import { PROBES_FILE } from '../probe/probes-schema.ts';
+import type { Places } from '../probe/trace.ts';
 import { readTraces } from '../trace/read.ts';
 import { type ConfirmReport, confirm } from './evidence/confirm.ts';
 import { MOST_SEED } from './evidence/traces.ts';
 import { gate } from './gate.ts';
 import type { GateReport } from './gate-schema.ts';
-import { BINDING_FILE, type GateRequest, type Places } from './request.ts';
+import { BINDING_FILE, type GateRequest } from './request.ts';
 import { changedFiles, readFittedSource, SOURCE_FILE } from './source.ts';
 
 export interface VerifyRequest extends Pick<GateRequest, 'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted'> {

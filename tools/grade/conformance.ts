@@ -2,14 +2,10 @@ import type { ConformReport } from '../conform/conform-schema.ts';
 import type { GradeReport } from './grade-schema.ts';
 
 /** SysMoBench's conformance score: the share of actions, among those with events, whose every event matches. */
-export function scoreConformance(report: ConformReport): {
-  score: number | null;
-  conformance: NonNullable<GradeReport['conformance']>;
-} {
+export function scoreConformance(report: ConformReport) {
   const { events, matched, actions, coverage, mismatches } = report;
-  const otherRelation = report.model.configuredNext
-    ? { binding: report.model.next, config: report.model.configuredNext }
-    : undefined;
+  const { next, configuredNext } = report.model;
+  const otherRelation = configuredNext ? { binding: next, config: configuredNext } : undefined;
   // A stutter or an ignored event is no action, so it cannot raise the score. One that fails still lowers it.
   const scored = Object.entries(actions).flatMap(([name, lines]) => {
     const conforms = lines.matched === lines.events;

@@ -40,9 +40,8 @@ export const limitsSchema = z.object({
   /** Whether to mutate the invariants too, as TLA-Prover does. */
   tlaProver: z.boolean().default(true),
 });
-export type Limits = z.output<typeof limitsSchema>;
+export type GradeLimits = z.output<typeof limitsSchema>;
 
-const errorSchema = diagnosticSchema.extend({ action: z.string().optional() });
 const counterexampleSchema = z.array(stepSchema);
 const tallySchema = z.object({ caught: z.number(), tried: z.number() });
 const placeSchema = z.object({ module: z.string(), line: z.number(), text: z.string() });
@@ -55,7 +54,7 @@ const configurationSchema = z.object({
   verdict: z.enum(['ok', 'bounded', 'violation', 'deadlock', 'error']),
   distinctStates: z.number(),
   simulated: z.boolean(),
-  errors: z.array(errorSchema),
+  errors: z.array(diagnosticSchema),
   deadlock: counterexampleSchema.optional(),
   /** The actions that made a step that stays within the constraints. */
   taken: z.array(z.string()),
@@ -115,7 +114,7 @@ export const gradeReportSchema = z.object({
   /** Why the spec is in this tier and not the next. */
   reason: z.string(),
   scores: scoresSchema,
-  diagnostics: z.array(errorSchema),
+  diagnostics: z.array(diagnosticSchema),
   /** For a spec that SANY rejects: whether each definition parses alone. */
   definitions: z.array(z.object({ name: z.string(), line: z.number(), parses: z.boolean() })).optional(),
   /** The configuration that was made up for a spec that has none. */

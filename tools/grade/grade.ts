@@ -11,17 +11,10 @@ import type { Sources, Spec } from '../spec/tree.ts';
 import { tlcVersion } from '../tlc/toolchain.ts';
 import { exploreAll } from './configurations.ts';
 import { withConformance } from './conformance.ts';
-import { type GradeReport, type Limits, limitsSchema } from './grade-schema.ts';
+import { type GradeLimits, type GradeReport, limitsSchema } from './grade-schema.ts';
 import { guessConfig } from './guess-config.ts';
 import { mutateActions, mutateInvariants } from './mutate.ts';
-import {
-  creditMutants,
-  gradeActions,
-  gradeProperties,
-  shareOf,
-  unprotectedGuards,
-  vacuousImplications,
-} from './summary.ts';
+import { gradeActions, gradeProperties, shareOf, unprotectedGuards, vacuousImplications } from './summary.ts';
 import { partialSyntax } from './syntax-score.ts';
 import { repairReward, tierOf } from './tier.ts';
 
@@ -33,7 +26,7 @@ export interface GradeInput {
   traces?: string[];
   /** An earlier version of the spec, for TLA-Prover's repair reward. */
   before?: string;
-  limits?: Partial<Limits>;
+  limits?: Partial<GradeLimits>;
 }
 
 export interface Graded {
@@ -92,7 +85,7 @@ async function earlierVersion(path: string, { spec, config }: GradeInput, shared
 export async function gradeParsed(
   parsed: ParseResult,
   files: ConfigFile[],
-  limits: Limits,
+  limits: GradeLimits,
   options: ToolOptions,
 ): Promise<Graded> {
   const tlc = await tlcVersion(options);
@@ -102,8 +95,15 @@ export async function gradeParsed(
       tier: 'bronze',
       reason: 'SANY rejects the spec',
       scores: { syntax: score, runtime: null, conformance: null, invariants: null },
-      ...{ diagnostics: parsed.diagnostics, definitions, configurations: [], actions: {}, invariants: {} },
-      ...{ unprotectedGuards: [], vacuousImplications: [], timeouts: [], tlc },
+      diagnostics: parsed.diagnostics,
+      definitions,
+      configurations: [],
+      actions: {},
+      invariants: {},
+      unprotectedGuards: [],
+      vacuousImplications: [],
+      timeouts: [],
+      tlc,
     };
     return { report };
   }
@@ -111,13 +111,12 @@ export async function gradeParsed(
   const configs = guessedConfig ? [configFile('the guessed configuration', guessedConfig)] : files;
   const { configurations, all } = await exploreAll(parsed.spec, configs, limits, options);
 
-  const verdicts = gradeProperties(all);
+  const invariants = gradeProperties(all);
   const bench = { limits, options, timeouts: all.flatMap(({ timeouts }) => timeouts) };
-  const mutation = await mutateActions(all, verdicts, bench);
-  const tlaProver = limits.tlaProver && all[0] ? await mutateInvariants(all[0], verdicts, bench) : undefined;
+  const mutation = await mutateActions(all, invariants, bench);
+  const tlaProver = limits.tlaProver && all[0] ? await mutateInvariants(all[0], invariants, bench) : undefined;
   const mutants = mutation?.mutants ?? [];
   const actions = gradeActions(all, mutants);
-  const invariants = creditMutants(verdicts, mutants);
   const { tier, reason } = tierOf({ configurations, invariants, mutation });
   const properties = Object.values(invariants);
   const report: GradeReport = {
@@ -130,7 +129,11 @@ export async function gradeParsed(
       invariants: properties.some(({ holds }) => holds !== null) ? shareOf(properties, ({ holds }) => !!holds) : null,
     },
     diagnostics: configurations.flatMap(({ errors }) => errors),
-    ...{ guessedConfig, configurations, actions, invariants, mutation },
+    guessedConfig,
+    configurations,
+    actions,
+    invariants,
+    mutation,
     unprotectedGuards: unprotectedGuards(mutants),
     vacuousImplications: vacuousImplications(all, invariants),
     tlaProver: tlaProver && { ...tlaProver, diamond: tlaProver.diamond && tier !== 'silver' },

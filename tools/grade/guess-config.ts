@@ -8,6 +8,7 @@ import {
   type Expression,
   isWritten,
   LEVEL,
+  operandsOf,
   operatorsUsedBy,
   type Spec,
   walk,
@@ -37,7 +38,7 @@ function guessValue(constant: Declaration, nodes: Expression[]): string {
   const isSet =
     isOperandOf(SET_ALGEBRA) ||
     uses.some(({ bounds }) => bounds.some(({ set }) => isIt(set))) ||
-    uses.some(({ operator, args }) => ['\\in', '\\notin'].includes(operator.name) && isIt(args[1]));
+    uses.some((use) => isIt(operandsOf(use, '\\in', '\\notin')[1]));
   // Numbers serve both specs that order their processes and specs that only tell them apart.
   return isSet ? `{${Array.from({ length: SIZE }, (_, index) => index + 1).join(', ')}}` : constant.name;
 }

@@ -69,8 +69,14 @@ export function mutantHarness(model: Model, trial: Trial) {
     `TlafitView == <<${config.view ?? 0}, ${MUTANT}>>`,
   );
   const own = {
-    ...{ ...config, specification: undefined, postcondition: undefined, init: 'TlafitInit', next: 'TlafitNext' },
-    ...{ invariants: [], properties: [], checkDeadlock: false },
+    ...config,
+    specification: undefined,
+    postcondition: undefined,
+    init: 'TlafitInit',
+    next: 'TlafitNext',
+    invariants: [],
+    properties: [],
+    checkDeadlock: false,
     constraints: [...config.constraints, 'TlafitOpen'],
     view: config.view && 'TlafitView',
   };

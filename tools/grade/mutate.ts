@@ -2,10 +2,10 @@ import type { ToolOptions } from '../base/options.ts';
 import { plural } from '../base/text.ts';
 import { type SearchResult, search } from '../search/search.ts';
 import type { Property } from '../spec/model.ts';
-import type { Findings } from './findings.ts';
-import type { GradeReport, Limits, MutantResult } from './grade-schema.ts';
+import type { Exploration } from './exploration.ts';
+import type { GradeLimits, GradeReport, MutantResult } from './grade-schema.ts';
 import { MUTANT, mutantHarness, SLOT, slotsPerMutant, type Trial } from './mutant-harness.ts';
-import { describe, interleave, type Mutation, mutationsOfAction, mutationsOfInvariant } from './mutations.ts';
+import { describeMutation, interleave, type Mutation, mutationsOfAction, mutationsOfInvariant } from './mutations.ts';
 import { hasCounted } from './watches.ts';
 
 /** An error ends a run, and the rest of its mutants start again. Small batches keep that loss small. */
@@ -25,10 +25,10 @@ interface Mutant {
 }
 
 /** One way of trying mutants in one configuration: a search up to `states`, or else a simulation. */
-type Round = Omit<Trial, 'mutations'> & { findings: Findings };
+type Round = Omit<Trial, 'mutations'> & { exploration: Exploration };
 
 export interface Bench {
-  limits: Limits;
+  limits: GradeLimits;
   options: ToolOptions;
   /** Receives the steps that run out of time. */
   timeouts: string[];
@@ -38,16 +38,16 @@ const mutantOf = (mutation: Mutation): Mutant => ({ mutation, caughtBy: new Set(
 
 function resultOf({ mutation, caughtBy, failed, exhausted }: Mutant): MutantResult {
   const uncaught = failed ? 'error' : exhausted ? 'survived' : 'bounded';
-  return { ...describe(mutation), outcome: caughtBy.size > 0 ? 'caught' : uncaught, caughtBy: [...caughtBy].sort() };
+  return {
+    ...describeMutation(mutation),
+    outcome: caughtBy.size > 0 ? 'caught' : uncaught,
+    caughtBy: [...caughtBy].sort(),
+  };
 }
 
 function tally(mutants: Mutant[]) {
-  const results = mutants.map(resultOf);
-  return {
-    caught: results.filter(({ outcome }) => outcome === 'caught').length,
-    tried: results.length,
-    mutants: results,
-  };
+  const caught = mutants.filter(({ caughtBy }) => caughtBy.size > 0).length;
+  return { caught, tried: mutants.length, mutants: mutants.map(resultOf) };
 }
 
 /** The index of the mutant in whose states TLC met its error. */
@@ -62,7 +62,7 @@ async function tryBatch(batch: Mutant[], round: Round, bench: Bench): Promise<vo
   const trial = { ...round, mutations: batch.map(({ mutation }) => mutation) };
   const simulate = round.states ? undefined : { ...limits, traces: limits.mutantBehaviours * batch.length };
   const timeoutMs = Math.min(limits.configurationMs, limits.sideMs, STARTUP_MS + limits.mutantMs * batch.length);
-  const { edited, config } = mutantHarness(round.findings.model, trial);
+  const { edited, config } = mutantHarness(round.exploration.model, trial);
   const run = await search(edited, config, { simulate, timeoutMs, repeatable: true }, options);
 
   const width = slotsPerMutant(trial);
@@ -74,7 +74,7 @@ async function tryBatch(batch: Mutant[], round: Round, bench: Bench): Promise<vo
   }
   if (!run.failure) {
     if (run.limit && run.limit !== 'traces')
-      timeouts.push(`${plural(batch.length, 'mutant')} in ${round.findings.file}`);
+      timeouts.push(`${plural(batch.length, 'mutant')} in ${round.exploration.file}`);
     return;
   }
   const culprit = batch[batch.length === 1 ? 0 : (culpritOf(run) ?? -1)];
@@ -90,50 +90,58 @@ async function tryInBatches(mutants: Mutant[], round: Round, bench: Bench, size 
 }
 
 /** The limit of a search for each mutant, and undefined for a simulation, which suits a model that is too large. */
-function roundsOf({ finished, distinctStates }: Findings, isMain: boolean, limits: Limits): (number | undefined)[] {
+function roundsOf(
+  { finished, distinctStates }: Exploration,
+  isMain: boolean,
+  limits: GradeLimits,
+): (number | undefined)[] {
   const states = Math.min(limits.mutantStates, Math.max(LEAST_STATES, GROWTH * distinctStates));
   if (finished && distinctStates < limits.mutantStates) return [states];
   return isMain ? [states, undefined] : [undefined];
 }
 
 /** The configurations in which a mutant's failure can only be the mutant's own. */
-function usable(all: Findings[]): Findings[] {
+function usable(all: Exploration[]): Exploration[] {
   const sound = all.filter(({ fatal, actionErrors }) => !fatal && actionErrors.size === 0);
   return sound.filter(({ model }) => model.relation.body === sound[0]?.model.relation.body);
 }
 
-function judgesIn({ model }: Findings, grades: GradeReport['invariants']): Property[] {
+function judgesIn({ model }: Exploration, grades: GradeReport['invariants']): Property[] {
   return model.properties.filter(({ name, kind }) => kind !== 'liveness' && grades[name]?.holds);
 }
 
 /**
  * Tries each mutant in the first configuration, and those that no property beyond type correctness caught in the
- * next. `all` is what the unmutated spec gave, and only the properties that held there can catch a mutant.
+ * next. `all` is what the unmutated spec gave, and only the properties that held there can catch a mutant. Their
+ * `grades` get the counts.
  */
-export async function mutateActions(all: Findings[], grades: GradeReport['invariants'], bench: Bench) {
-  const configurations = usable(all).filter((findings) => judgesIn(findings, grades).length > 0);
+export async function mutateActions(all: Exploration[], grades: GradeReport['invariants'], bench: Bench) {
+  const configurations = usable(all).filter((exploration) => judgesIn(exploration, grades).length > 0);
   const [main] = configurations;
   if (!main || bench.limits.mutants === 0) return undefined;
   const possible = interleave(main.model.actions.map((action) => mutationsOfAction(main.model, action)));
   const mutants = possible.slice(0, bench.limits.mutants).map(mutantOf);
   const hadTheirTurn = new Set<string>();
   const isSettled = ({ caughtBy }: Mutant) => [...caughtBy].some((name) => !grades[name]?.typeOnly);
-  for (const findings of configurations) {
-    const properties = judgesIn(findings, grades);
-    for (const states of roundsOf(findings, findings === main, bench.limits)) {
+  for (const exploration of configurations) {
+    const properties = judgesIn(exploration, grades);
+    for (const states of roundsOf(exploration, exploration === main, bench.limits)) {
       if (bench.limits.firstCatch && mutants.some(isSettled)) break;
       const hasNewJudge = properties.some(({ name }) => !hadTheirTurn.has(name));
       const open = mutants.filter((mutant) => !mutant.failed && (hasNewJudge || !isSettled(mutant)));
-      if (open.length > 0) bench.options.progress?.(`Trying ${plural(open.length, 'mutant')} in ${findings.file}`);
-      await tryInBatches(open, { findings, mutates: 'actions', properties, states }, bench);
+      if (open.length > 0) bench.options.progress?.(`Trying ${plural(open.length, 'mutant')} in ${exploration.file}`);
+      await tryInBatches(open, { exploration, mutates: 'actions', properties, states }, bench);
       for (const { name } of properties) hadTheirTurn.add(name);
     }
+  }
+  for (const [name, grade] of Object.entries(grades)) {
+    grade.mutantsCaught = mutants.filter(({ caughtBy }) => caughtBy.has(name)).length;
   }
   return { ...tally(mutants), possible: possible.length };
 }
 
 /** TLA-Prover's test: it is passed when TLC rejects some mutated invariant in a model of more than one state. */
-export async function mutateInvariants(main: Findings, grades: GradeReport['invariants'], bench: Bench) {
+export async function mutateInvariants(main: Exploration, grades: GradeReport['invariants'], bench: Bench) {
   const { model, distinctStates } = main;
   const properties = judgesIn(main, grades).filter(({ section }) => section === 'invariants');
   if (usable([main]).length === 0 || properties.length === 0) return undefined;
@@ -141,7 +149,7 @@ export async function mutateInvariants(main: Findings, grades: GradeReport['inva
   const mutants = possible.slice(0, INVARIANT_MUTANTS).map(mutantOf);
   const [states] = roundsOf(main, true, bench.limits);
   bench.options.progress?.(`Trying ${plural(mutants.length, 'mutated invariant')}`);
-  await tryInBatches(mutants, { findings: main, mutates: 'invariants', properties, states }, bench);
+  await tryInBatches(mutants, { exploration: main, mutates: 'invariants', properties, states }, bench);
   const result = tally(mutants);
   return { ...result, diamond: result.caught > 0 && distinctStates > 1 };
 }

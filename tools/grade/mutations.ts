@@ -6,7 +6,6 @@ import type { Model } from '../spec/model.ts';
 import { partsOf } from '../spec/routes.ts';
 import {
   type Application,
-  builtinOf,
   childrenOf,
   conjunctsOf,
   contains,
@@ -14,6 +13,7 @@ import {
   type Expression,
   LEVEL,
   type Node,
+  operandsOf,
   textOf,
 } from '../spec/tree.ts';
 import type { MutantResult } from './grade-schema.ts';
@@ -26,7 +26,7 @@ export interface Mutation {
   node: Expression;
   edits: Edit[];
 }
-type Change = Omit<Mutation, 'target'>;
+type Alteration = Omit<Mutation, 'target'>;
 
 const OPPOSITE = new Map(
   Object.entries({ '=': '#', '/=': '=', '<': '>=', '>': '<=', '\\leq': '>', '\\geq': '<' }).concat([
@@ -41,15 +41,15 @@ const NOT_GUARDS = ['TRUE', 'Assert', 'Print', 'PrintT'];
 
 const isApplication = (node: Expression): node is Application => node.kind === 'apply';
 
-export function placeOf(node: Node) {
+export function quotationOf(node: Node) {
   return { module: node.range.source.module, line: node.range.line, text: onOneLine(textOf(node)) };
 }
 
-export function describe({ target, kind, node, edits }: Mutation) {
-  return { target, kind, ...placeOf(node), replacement: onOneLine(applyEdits(node.range, edits, () => '')) };
+export function describeMutation({ target, kind, node, edits }: Mutation) {
+  return { target, kind, ...quotationOf(node), replacement: onOneLine(applyEdits(node.range, edits, () => '')) };
 }
 
-function swapOperator(node: Application, table: Map<string, string>, kind: Change['kind']): Change[] {
+function swapOperator(node: Application, table: Map<string, string>, kind: Alteration['kind']): Alteration[] {
   const text = table.get(node.operator.name);
   const [left, right] = node.args;
   if (!text || !left || !right) return [];
@@ -60,7 +60,7 @@ function swapOperator(node: Application, table: Map<string, string>, kind: Chang
   return [{ kind, node, edits: [{ source, start, end: start + symbol[0].length, text }] }];
 }
 
-function shiftNumerals(node: Application, kind: Change['kind']): Change[] {
+function shiftNumerals(node: Application, kind: Alteration['kind']): Alteration[] {
   return node.args.flatMap((arg) =>
     arg.kind === 'number'
       ? [arg.value + 1, arg.value - 1].filter((n) => n >= 0).map((n) => ({ kind, node, edits: [replace(arg, `${n}`)] }))
@@ -69,7 +69,7 @@ function shiftNumerals(node: Application, kind: Change['kind']): Change[] {
 }
 
 /** `a < b` becomes `a <= b`, and `a + 1 < b`, which moves the boundary the other way. */
-function shiftBoundary(node: Application): Change[] {
+function shiftBoundary(node: Application): Alteration[] {
   const [left, right] = node.args;
   const side = ['<', '\\geq'].includes(node.operator.name) ? left : right;
   if (!side || !OTHER_BOUNDARY.has(node.operator.name)) return [];
@@ -80,28 +80,27 @@ function shiftBoundary(node: Application): Change[] {
 /** The strings that an expression can yield, or put into a function. */
 function labelsIn(node: Expression): Expression[] {
   if (node.kind === 'string') return [node];
-  const isChoice = ['$IfThenElse', '$Except', '$Pair'].includes(builtinOf(node) ?? '');
-  return isChoice ? childrenOf(node).slice(1).flatMap(labelsIn) : [];
+  return operandsOf(node, '$IfThenElse', '$Except', '$Pair').slice(1).flatMap(labelsIn);
 }
 
 /** The strings that a variable or a field is compared with or set to, under that variable's or field's name. */
 function labelsOf(node: Application): { node: Application; label: Expression; owner?: string }[] {
-  const [left, right] = ['=', '/='].includes(node.operator.name) ? node.args : [];
+  const [left, right] = operandsOf(node, '=', '/=');
   const owner = left && /(\w+)'?(\[.*\])?$/s.exec(textOf(left))?.[1];
   return right ? labelsIn(right).map((label) => ({ node, label, owner })) : [];
 }
 
 /** Puts the next of the same owner's strings in place of each: a wrong role, phase or label. */
-function swapLabels(own: Application[], all: Application[]): Change[] {
+function swapLabels(own: Application[], all: Application[]): Alteration[] {
   const known = all.flatMap(labelsOf);
-  return own.flatMap(labelsOf).flatMap(({ node, label, owner }): Change[] => {
+  return own.flatMap(labelsOf).flatMap(({ node, label, owner }): Alteration[] => {
     const pool = [...new Set(known.filter((each) => each.owner === owner).map((each) => textOf(each.label)))];
     const other = pool[(pool.indexOf(textOf(label)) + 1) % pool.length];
     return other && pool.length > 1 ? [{ kind: 'swap-constant', node, edits: [replace(label, other)] }] : [];
   });
 }
 
-function dropGuards(node: Expression): Change[] {
+function dropGuards(node: Expression): Alteration[] {
   const conjuncts = conjunctsOf(node);
   return (conjuncts.length > 1 ? conjuncts : [])
     .filter((part) => part.level <= LEVEL.state && !(isApplication(part) && NOT_GUARDS.includes(part.operator.name)))
@@ -109,18 +108,14 @@ function dropGuards(node: Expression): Change[] {
 }
 
 /** A whole assignment, and each clause of an EXCEPT that has several. */
-function skipUpdates(node: Application): Change[] {
-  const [left, right] = node.args;
-  if (!left || !right || !['=', '\\in'].includes(node.operator.name) || builtinOf(left) !== "'") return [];
-  const variable = childrenOf(left).map(textOf).join('');
-  if (!/^\w+$/.test(variable) || textOf(right) === variable) return [];
-  const clauses = builtinOf(right) === '$Except' ? childrenOf(right).slice(1) : [];
+function skipUpdates(node: Application): Alteration[] {
+  const [left, right] = operandsOf(node, '=', '\\in');
+  const variable = operandsOf(left, "'").map(textOf).join('');
+  if (!right || !/^\w+$/.test(variable) || textOf(right) === variable) return [];
+  const clauses = operandsOf(right, '$Except').slice(1);
   const values = clauses.length > 1 ? clauses.flatMap((clause) => childrenOf(clause).slice(1)) : [];
-  return [replace(node, `UNCHANGED ${variable}`), ...values.map((value) => replace(value, '@'))].map((edit) => ({
-    kind: 'skip-update',
-    node,
-    edits: [edit],
-  }));
+  const edits = [replace(node, `UNCHANGED ${variable}`), ...values.map((value) => replace(value, '@'))];
+  return edits.map((edit) => ({ kind: 'skip-update', node, edits: [edit] }));
 }
 
 /** The first of each list, then the second of each, and so on: any prefix of the result is a fair sample. */
@@ -141,22 +136,18 @@ export function mutationsOfAction(model: Model, action: Action) {
     reachedFrom(model, model.relation, (node) => parts(node).filter(isLive)).sort((a, b) => isOwn(b) - isOwn(a));
   const nodes = reach(childrenOf).filter(isApplication);
   const tests = nodes.filter(({ level }) => level <= LEVEL.state);
+  const quantities = nodes.filter(({ operator }) => QUANTITIES.includes(operator.name));
   const guards = reach(partsOf).flatMap(dropGuards);
   const others = interleave([
     nodes.flatMap(skipUpdates),
     tests.flatMap((node) => swapOperator(node, OPPOSITE, 'flip-comparison')),
-    [
-      ...tests.flatMap(shiftBoundary),
-      ...nodes
-        .filter(({ operator }) => QUANTITIES.includes(operator.name))
-        .flatMap((node) => shiftNumerals(node, 'shift-by-one')),
-    ],
+    [...tests.flatMap(shiftBoundary), ...quantities.flatMap((node) => shiftNumerals(node, 'shift-by-one'))],
     swapLabels(nodes, reachedFrom(model, model.relation, childrenOf).filter(isApplication)),
   ]);
   return interleave([guards, others]).map((change): Mutation => ({ target: action.name, ...change }));
 }
 
-function swapConstants(node: Application, strings: string[], constants: string[]): Change[] {
+function swapConstants(node: Application, strings: string[], constants: string[]): Alteration[] {
   const edits = node.args.flatMap((arg, index) => {
     const isFieldName = node.operator.name === '$RcdSelect' || (node.operator.name === '$Pair' && index === 0);
     const pool = [strings, constants, ['TRUE', 'FALSE']].find((names) => names.includes(textOf(arg)));
@@ -165,7 +156,7 @@ function swapConstants(node: Application, strings: string[], constants: string[]
   });
   return [
     ...shiftNumerals(node, 'swap-constant'),
-    ...edits.map((edit): Change => ({ kind: 'swap-constant', node, edits: [edit] })),
+    ...edits.map((edit): Alteration => ({ kind: 'swap-constant', node, edits: [edit] })),
   ];
 }
 
@@ -173,13 +164,11 @@ function swapConstants(node: Application, strings: string[], constants: string[]
 export function mutationsOfInvariant(configured: ConfiguredSpec, invariant: Definition): Mutation[] {
   const reached = reachedFrom(configured, invariant, childrenOf);
   const nodes = reached.filter(isApplication);
+  const conjuncts = reached.slice(0, 1).flatMap(conjunctsOf);
   const strings = reached.map(textOf).filter((text) => /^"[^"]*"$/.test(text));
   const constants = configured.spec.constants.filter(({ arity }) => arity === 0).map(({ name }) => name);
-  return interleave<Change>([
-    reached
-      .slice(0, 1)
-      .flatMap(conjunctsOf)
-      .map((node) => ({ kind: 'negate-conjunct', node, edits: [wrap(node, '~(', ')')] })),
+  return interleave<Alteration>([
+    conjuncts.map((node) => ({ kind: 'negate-conjunct', node, edits: [wrap(node, '~(', ')')] })),
     nodes.flatMap((node) => swapOperator(node, OPPOSITE, 'flip-comparison')),
     nodes.flatMap((node) => swapConstants(node, strings, constants)),
   ]).map((change) => ({ target: invariant.name, ...change }));

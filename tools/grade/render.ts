@@ -1,4 +1,4 @@
-import { clip, columns, indent, percent, plural } from '../base/text.ts';
+import { clip, columns, indent, inLines, inParagraphs, percent, plural } from '../base/text.ts';
 import { renderCounterexample, renderDiagnostics } from '../search/render.ts';
 import type { ActionGrade, Configuration, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
 
@@ -9,42 +9,36 @@ const capitalised = (word: string) => word.charAt(0).toUpperCase() + word.slice(
 const at = ({ module, line, text }: Pick<MutantResult, 'module' | 'line' | 'text'>) =>
   `${module}.tla:${line}  ${clip(text, EXPRESSION_LENGTH)}`;
 
-function list(title: string, items: string[], limit: number): string[] {
-  if (items.length === 0) return [];
-  const rest = items.length > limit ? [`... and ${items.length - limit} more (--all lists them)`] : [];
-  return [[title, ...[...items.slice(0, limit), ...rest].map((line) => indent(line))].join('\n')];
+function section(title: string, items: string[], limit: number): string {
+  const rest = items.length > limit && `... and ${items.length - limit} more (--all lists them)`;
+  return items.length > 0 ? `${title}\n${indent(inLines(...items.slice(0, limit), rest))}` : '';
 }
 
 function headline({ tier, reason, scores, repair }: GradeReport): string {
   const shares = Object.entries(scores).map(
     ([name, score]) => `${name} ${score === null ? 'not measured' : percent(score)}`,
   );
-  return [
+  return inLines(
     `${capitalised(tier)}: ${reason}.`,
     `Scores: ${shares.join(', ')}.`,
-    ...(repair ? [`Repair reward: ${repair.reward} (${capitalised(repair.before)} to ${capitalised(tier)}).`] : []),
-  ].join('\n');
+    repair && `Repair reward: ${repair.reward} (${capitalised(repair.before)} to ${capitalised(tier)}).`,
+  );
 }
 
-function failures({ diagnostics, definitions = [], invariants, configurations }: GradeReport, limit: number): string[] {
+function failures({ diagnostics, definitions = [], invariants, configurations }: GradeReport, limit: number): string {
+  const errors = diagnostics.map((each) => renderDiagnostics([each]));
   const broken = definitions.filter(({ parses }) => !parses).map(({ name, line }) => `${name} (line ${line})`);
   const parsing = `${definitions.length - broken.length} of ${plural(definitions.length, 'definition')} parse alone`;
-  return [
-    ...list(
-      'Errors:',
-      diagnostics.map((each) => renderDiagnostics([each])),
-      limit,
-    ),
-    ...(definitions.length > 0
-      ? [broken.length > 0 ? `${parsing}. These do not: ${broken.join(', ')}.` : `${parsing}.`]
-      : []),
+  return inParagraphs(
+    section('Errors:', errors, limit),
+    definitions.length > 0 && (broken.length > 0 ? `${parsing}. These do not: ${broken.join(', ')}.` : `${parsing}.`),
     ...Object.entries(invariants).flatMap(([name, { counterexample, loop, config }]) =>
-      counterexample ? [`${name} is violated in ${config}:\n${renderCounterexample(counterexample, loop)}`] : [],
+      counterexample ? `${name} is violated in ${config}:\n${renderCounterexample(counterexample, loop)}` : [],
     ),
     ...configurations.flatMap(({ file, deadlock }) =>
-      deadlock ? [`Deadlock in ${file} (CHECK_DEADLOCK FALSE allows it):\n${renderCounterexample(deadlock)}`] : [],
+      deadlock ? `Deadlock in ${file} (CHECK_DEADLOCK FALSE allows it):\n${renderCounterexample(deadlock)}` : [],
     ),
-  ];
+  );
 }
 
 function propertyRow([name, { kind, holds, exhaustive, typeOnly, error, mutantsCaught }]: [string, PropertyGrade]) {
@@ -56,12 +50,9 @@ function propertyRow([name, { kind, holds, exhaustive, typeOnly, error, mutantsC
 
 function actionRow([name, { taken, error, mutants }]: [string, ActionGrade], { conformance }: GradeReport) {
   const lines = conformance?.actions[name];
-  return [
-    name,
-    error ? 'error' : taken ? 'taken' : 'never taken',
-    mutants.tried > 0 ? `${mutants.caught} of ${mutants.tried}` : '',
-    ...(conformance ? [lines ? `${lines.matched} of ${lines.events}` : ''] : []),
-  ];
+  const caught = mutants.tried > 0 ? `${mutants.caught} of ${mutants.tried}` : '';
+  const matched = lines ? `${lines.matched} of ${lines.events}` : '';
+  return [name, error ? 'error' : taken ? 'taken' : 'never taken', caught, matched];
 }
 
 function configurationRow({ file, verdict, finished, simulated, distinctStates }: Configuration) {
@@ -69,85 +60,63 @@ function configurationRow({ file, verdict, finished, simulated, distinctStates }
   return [file, verdict, distinctStates.toLocaleString('en-US'), search];
 }
 
-function tables(report: GradeReport): string[] {
-  const table = (header: string[], rows: (string | number)[][]) =>
-    rows.length > 0 ? [columns([header, ...rows])] : [];
-  return [
-    ...table(['Property', 'Kind', 'Result', 'Mutants caught'], Object.entries(report.invariants).map(propertyRow)),
-    ...table(
-      ['Action', 'TLC', 'Mutants caught', ...(report.conformance ? ['Events matched'] : [])],
-      Object.entries(report.actions).map((entry) => actionRow(entry, report)),
-    ),
-    ...table(['Configuration', 'Verdict', 'States', 'Search'], report.configurations.map(configurationRow)),
-  ];
+function tables(report: GradeReport): string {
+  const table = (header: string[], rows: (string | number)[][]) => rows.length > 0 && columns([header, ...rows]);
+  const actions = Object.entries(report.actions).map((entry) => actionRow(entry, report));
+  return inParagraphs(
+    table(['Property', 'Kind', 'Result', 'Mutants caught'], Object.entries(report.invariants).map(propertyRow)),
+    table(['Action', 'TLC', 'Mutants caught', report.conformance ? 'Events matched' : ''], actions),
+    table(['Configuration', 'Verdict', 'States', 'Search'], report.configurations.map(configurationRow)),
+  );
 }
 
-function conformanceNote({ conformance }: GradeReport): string[] {
-  if (!conformance) return [];
+function conformanceNote(conformance: NonNullable<GradeReport['conformance']>): string {
   const { matched, events, pooled, withoutEvents, actions, otherRelation } = conformance;
   const failing = Object.keys(actions).filter((name) => actions[name]?.matched !== actions[name]?.events);
-  return [
-    [
-      `${matched.toLocaleString('en-US')} of ${plural(events, 'event')} match (${percent(pooled)}).`,
-      ...(failing.length > 0 ? [`Mismatches in ${failing.join(', ')}: \`conform\` explains them.`] : []),
-      ...(withoutEvents.length > 0 ? [`No events, and so not in the score: ${withoutEvents.join(', ')}.`] : []),
-      ...(otherRelation
-        ? [`Warning: the replay used ${otherRelation.binding}, and TLC checked ${otherRelation.config}.`]
-        : []),
-    ].join('\n'),
-  ];
+  return inLines(
+    `${matched.toLocaleString('en-US')} of ${plural(events, 'event')} match (${percent(pooled)}).`,
+    failing.length > 0 && `Mismatches in ${failing.join(', ')}: \`conform\` explains them.`,
+    withoutEvents.length > 0 && `No events, and so not in the score: ${withoutEvents.join(', ')}.`,
+    otherRelation && `Warning: the replay used ${otherRelation.binding}, and TLC checked ${otherRelation.config}.`,
+  );
 }
 
-function weaknesses({ vacuousImplications, unprotectedGuards }: GradeReport, limit: number): string[] {
+function weaknesses({ vacuousImplications, unprotectedGuards }: GradeReport, limit: number): string {
   const bounded = (exhaustive: boolean) => (exhaustive ? '' : '  (within the limits)');
-  return [
-    ...list(
-      'Implications whose left side is never true, so that they claim nothing:',
-      vacuousImplications.map((each) => `${each.property}  ${at(each)}${bounded(each.exhaustive)}`),
-      limit,
-    ),
-    ...list(
-      'Guards that can be dropped without breaking any property:',
-      unprotectedGuards.map((each) => `${each.action}  ${at(each)}${bounded(each.exhaustive)}`),
-      limit,
-    ),
-  ];
+  const implications = vacuousImplications.map((each) => `${each.property}  ${at(each)}${bounded(each.exhaustive)}`);
+  const guards = unprotectedGuards.map((each) => `${each.action}  ${at(each)}${bounded(each.exhaustive)}`);
+  return inParagraphs(
+    section('Implications whose left side is never true, so that they claim nothing:', implications, limit),
+    section('Guards that can be dropped without breaking any property:', guards, limit),
+  );
 }
 
-function mutationNotes({ mutation, tlaProver }: GradeReport, all: boolean): string[] {
-  const notes: string[] = [];
-  if (mutation) {
-    const { caught, tried, possible, mutants } = mutation;
-    const errors = mutants.filter(({ outcome }) => outcome === 'error').length;
-    const untried = possible > tried ? `; ${possible - tried} more were not tried` : '';
-    notes.push(
-      `Mutated actions: ${caught} of ${tried} caught${errors > 0 ? `; ${errors} only made errors` : ''}${untried}.`,
-    );
-    const row = (each: MutantResult) =>
-      `${each.caughtBy.join(', ') || each.outcome}: ${each.target}  ${at(each)}  ->  ${clip(each.replacement, EXPRESSION_LENGTH)}`;
-    if (all) notes.push(...mutants.map(row).map((line) => indent(line)));
-  }
-  if (tlaProver) {
-    const { caught, tried, diamond } = tlaProver;
-    notes.push(
-      `Mutated invariants: ${caught} of ${tried} fail. TLA-Prover would ${diamond ? '' : 'not '}give Diamond.`,
-    );
-  }
-  return notes.length > 0 ? [notes.join('\n')] : [];
+function mutationNote({ caught, tried, possible, mutants }: NonNullable<GradeReport['mutation']>, all: boolean) {
+  const errors = mutants.filter(({ outcome }) => outcome === 'error').length;
+  const untried = possible > tried ? `; ${possible - tried} more were not tried` : '';
+  const row = (each: MutantResult) =>
+    `${each.caughtBy.join(', ') || each.outcome}: ${each.target}  ${at(each)}  ->  ${clip(each.replacement, EXPRESSION_LENGTH)}`;
+  return inLines(
+    `Mutated actions: ${caught} of ${tried} caught${errors > 0 ? `; ${errors} only made errors` : ''}${untried}.`,
+    all && indent(inLines(...mutants.map(row))),
+  );
 }
+
+const proverNote = ({ caught, tried, diamond }: NonNullable<GradeReport['tlaProver']>) =>
+  `Mutated invariants: ${caught} of ${tried} fail. TLA-Prover would ${diamond ? '' : 'not '}give Diamond.`;
 
 /** The tier and its reason, what to fix, and then the evidence. `all` lists every mutant, and cuts no list short. */
 export function renderGrade(report: GradeReport, { all = false } = {}): string {
-  const { guessedConfig, timeouts } = report;
+  const { guessedConfig, conformance, mutation, tlaProver, timeouts } = report;
   const limit = all ? Number.POSITIVE_INFINITY : LISTED;
-  return [
+  return inParagraphs(
     headline(report),
-    ...(guessedConfig ? [`The spec has no .cfg, so this one was guessed:\n${indent(guessedConfig.trimEnd())}`] : []),
-    ...failures(report, limit),
-    ...conformanceNote(report),
-    ...tables(report),
-    ...weaknesses(report, limit),
-    ...mutationNotes(report, all),
-    ...list('Cut short by a limit of time or memory, so another run may find more:', timeouts, limit),
-  ].join('\n\n');
+    guessedConfig && `The spec has no .cfg, so this one was guessed:\n${indent(guessedConfig.trimEnd())}`,
+    failures(report, limit),
+    conformance && conformanceNote(conformance),
+    tables(report),
+    weaknesses(report, limit),
+    inLines(mutation && mutationNote(mutation, all), tlaProver && proverNote(tlaProver)),
+    section('Cut short by a limit of time or memory, so another run may find more:', timeouts, limit),
+  );
 }

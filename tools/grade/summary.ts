@@ -3,12 +3,12 @@ import { effective, originalOf } from '../spec/calls.ts';
 import { fingerprintOf } from '../spec/fingerprint.ts';
 import type { Model, Property } from '../spec/model.ts';
 import { contains, textOf } from '../spec/tree.ts';
-import type { Findings } from './findings.ts';
+import type { Exploration } from './exploration.ts';
 import type { ActionGrade, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
-import { placeOf } from './mutations.ts';
+import { quotationOf } from './mutations.ts';
 import { isTypeOnly } from './type-only.ts';
 
-export function gradeActions(all: Findings[], mutants: MutantResult[]): Record<string, ActionGrade> {
+export function gradeActions(all: Exploration[], mutants: MutantResult[]): Record<string, ActionGrade> {
   const names = new Set(all.flatMap(({ model }) => model.actions.map(({ name }) => name)));
   const gradeOf = (name: string): ActionGrade => {
     const own = mutants.filter(({ target }) => target === name);
@@ -21,7 +21,7 @@ export function gradeActions(all: Findings[], mutants: MutantResult[]): Record<s
   return Object.fromEntries([...names].map((name) => [name, gradeOf(name)]));
 }
 
-function verdictOn(name: string, all: Findings[]) {
+function verdictOn(name: string, all: Exploration[]) {
   const failing = all.find(({ failures }) => failures.has(name));
   const { counterexample, loop, error } = failing?.failures.get(name) ?? {};
   const checked = all.filter(({ checked }) => checked.has(name));
@@ -42,12 +42,12 @@ function describeProperty(model: Model, { kind, definition }: Property) {
   };
 }
 
-/** Every property that any configuration lists. `mutantsCaught` is 0 until `creditMutants` fills it in. */
-export function gradeProperties(all: Findings[]): Record<string, PropertyGrade> {
+/** Every property that any configuration lists. `mutantsCaught` is 0 until `mutateActions` fills it in. */
+export function gradeProperties(all: Exploration[]): Record<string, PropertyGrade> {
   const misfit = { kind: 'invariant', typeOnly: false, definition: '', fingerprint: '' } as const;
   const listed = all.flatMap(({ model, misfits }) => [
     ...model.properties.map((each) => ({ name: each.name, ...describeProperty(model, each) })),
-    ...misfits.map((name) => ({ name, ...misfit })),
+    ...[...misfits.keys()].map((name) => ({ name, ...misfit })),
   ]);
   return Object.fromEntries(
     uniqueBy(listed, ({ name }) => name).map(({ name, ...description }) => [
@@ -57,29 +57,20 @@ export function gradeProperties(all: Findings[]): Record<string, PropertyGrade> 
   );
 }
 
-export function creditMutants(grades: Record<string, PropertyGrade>, mutants: MutantResult[]) {
-  return Object.fromEntries(
-    Object.entries(grades).map(([name, grade]) => [
-      name,
-      { ...grade, mutantsCaught: mutants.filter(({ caughtBy }) => caughtBy.includes(name)).length },
-    ]),
-  );
-}
-
 export function unprotectedGuards(mutants: MutantResult[]): GradeReport['unprotectedGuards'] {
   return mutants
     .filter(({ kind, outcome }) => kind === 'drop-guard' && (outcome === 'survived' || outcome === 'bounded'))
+    .sort((a, b) => a.module.localeCompare(b.module) || a.line - b.line)
     .map(({ target, module, line, text, outcome }) => ({
-      ...{ action: target, module, line, text },
+      action: target,
+      module,
+      line,
+      text,
       exhaustive: outcome === 'survived',
-    }))
-    .sort((a, b) => a.module.localeCompare(b.module) || a.line - b.line);
+    }));
 }
 
-export function vacuousImplications(
-  all: Findings[],
-  grades: Record<string, PropertyGrade>,
-): GradeReport['vacuousImplications'] {
+export function vacuousImplications(all: Exploration[], grades: GradeReport['invariants']) {
   const watched = all.flatMap(({ implications, exercised }) =>
     implications.map((each) => {
       const { source, start } = each.left.range;
@@ -95,7 +86,7 @@ export function vacuousImplications(
     );
   return vacuous.filter(isOutermost).map(({ property: { name }, left }) => ({
     property: name,
-    ...placeOf(left),
+    ...quotationOf(left),
     exhaustive: grades[name]?.exhaustive === true,
   }));
 }

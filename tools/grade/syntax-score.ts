@@ -1,5 +1,6 @@
 import { withSyntaxTree } from '../spec/grammar.ts';
 import { withoutComments } from '../spec/lexical.ts';
+import type { GradeReport } from './grade-schema.ts';
 
 /** SysMoBench gives a module that SANY rejects at most half the marks. */
 const PARTIAL_WEIGHT = 0.5;
@@ -7,12 +8,6 @@ const PARTIAL_WEIGHT = 0.5;
 const HEAD = /^\s*(?:LOCAL\s+)?(?<name>\w+)\s*(?:\([^)]*\)|\[[^=]*\])?\s*(?:==(?!=)|≜)/;
 const OTHER_UNIT =
   /^\s*(?:-{4}|={4}|```|(?:EXTENDS|CONSTANTS?|VARIABLES?|ASSUME|ASSUMPTION|AXIOM|THEOREM|LEMMA|RECURSIVE|(?:LOCAL\s+)?INSTANCE)\b)/;
-
-export interface ParsedDefinition {
-  name: string;
-  line: number;
-  parses: boolean;
-}
 
 /** Cuts at the lines that start a definition. A parser cannot do it: one error can swallow all that follows. */
 function splitDefinitions(text: string): { name: string; line: number; text: string }[] {
@@ -37,8 +32,8 @@ function isUnfinished(definition: string): boolean {
 }
 
 /** The syntax score of a module that SANY rejects. */
-export async function partialSyntax(text: string): Promise<{ score: number; definitions: ParsedDefinition[] }> {
-  const definitions: ParsedDefinition[] = [];
+export async function partialSyntax(text: string) {
+  const definitions: GradeReport['definitions'] = [];
   for (const { name, line, text: alone } of splitDefinitions(text)) {
     const parses = await withSyntaxTree(`${alone}\n`, (root) => !root.hasError && root.namedChildCount === 1);
     definitions.push({ name, line, parses });

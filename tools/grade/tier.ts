@@ -10,9 +10,9 @@ export function repairReward(before: Tier, after: Tier): number {
   return gained.reduce((sum, tier) => sum + TENTHS[tier], 0) / 10;
 }
 
-type Evidence = Pick<GradeReport, 'configurations' | 'invariants' | 'mutation'>;
+type TierBasis = Pick<GradeReport, 'configurations' | 'invariants' | 'mutation'>;
 
-function whyNotGold({ configurations, invariants }: Evidence): string | undefined {
+function whyNotGold({ configurations, invariants }: TierBasis): string | undefined {
   const failing = configurations.find(({ errors }) => errors.length > 0);
   if (failing) return `TLC meets an error in ${failing.file}`;
   const [violated, grade] = Object.entries(invariants).find(([, { holds }]) => holds === false) ?? [];
@@ -26,17 +26,17 @@ function whyNotGold({ configurations, invariants }: Evidence): string | undefine
 }
 
 /** The tier of a spec that parses. */
-export function tierOf(evidence: Evidence): { tier: Tier; reason: string } {
-  const problem = whyNotGold(evidence);
+export function tierOf(basis: TierBasis): { tier: Tier; reason: string } {
+  const problem = whyNotGold(basis);
   if (problem) return { tier: 'silver', reason: problem };
-  const properties = Object.entries(evidence.invariants).filter(([, { kind }]) => kind !== 'liveness');
+  const properties = Object.entries(basis.invariants).filter(([, { kind }]) => kind !== 'liveness');
   const catchers = properties.filter(([, { mutantsCaught }]) => mutantsCaught > 0).map(([name]) => name);
   const passes = 'TLC passes the main configuration exhaustively';
   if (catchers.length > 0) {
     return { tier: 'diamond', reason: `${passes}, and mutants are caught by ${catchers.join(', ')}` };
   }
   if (properties.length === 0) return { tier: 'gold', reason: `${passes}, but checks no invariant or action property` };
-  const tried = evidence.mutation?.tried ?? 0;
+  const tried = basis.mutation?.tried ?? 0;
   const mutants = tried > 0 ? `no property catches any of ${plural(tried, 'mutant')}` : 'no mutant was tried';
   return { tier: 'gold', reason: `${passes}, but ${mutants}` };
 }

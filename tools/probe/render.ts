@@ -1,5 +1,5 @@
 import { sumOf } from '../base/collections.ts';
-import { columns, indent, plural } from '../base/text.ts';
+import { columns, indent, inLines, plural } from '../base/text.ts';
 import type { ProbeProblem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
@@ -56,10 +56,10 @@ export function renderTrace(report: TraceReport): string {
     // Compile errors that have a place already say all that the output does.
     const showOutput = output && !problems.some(({ line }) => line);
     const lines = problems.map((problem) => `- ${renderProblem(problem)}`);
-    return [HEADLINES[status], ...lines, ...(showOutput ? [indent(output, 4)] : [])].join('\n');
+    return inLines(HEADLINES[status], ...lines, showOutput && indent(output, 4));
   }
   const total = sumOf(runs, ({ events }) => events);
-  const placeOf = (event: string) =>
+  const probedAt = (event: string) =>
     sites
       .filter((site) => site.kind === 'event' && site.event === event)
       .map(({ file, line, lock }) => `${file.split('/').at(-1)}:${line}${lock ? ` under ${lock}` : ''}`)
@@ -73,7 +73,7 @@ export function renderTrace(report: TraceReport): string {
     ...(runs.length > listed.length ? [`  and ${runs.length - listed.length} more beside them`] : []),
     columns([
       ['event', 'count', 'probed at'],
-      ...Object.entries(counts).map(([event, count]) => [event, count, placeOf(event)]),
+      ...Object.entries(counts).map(([event, count]) => [event, count, probedAt(event)]),
     ]),
     ...(writes.length > 0 ? [DRIVER_WRITES, ...writes] : []),
   ].join('\n');

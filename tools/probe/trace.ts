@@ -10,7 +10,8 @@ import { loadProbes, PROBES_FILE, type Probes } from './probes-schema.ts';
 import { type DriveRequest, drive } from './run/drive.ts';
 import type { TraceReport } from './trace-schema.ts';
 
-export interface TraceRequest extends DriveRequest {
+/** The folders that tracing needs. */
+export interface Places extends Pick<DriveRequest, 'outFolder'> {
   specFolder: string;
   /** The pristine copy of the target, which is only read. */
   original: string;
@@ -26,7 +27,7 @@ function commandFor({ run, reproduce }: Probes, property: string | undefined): s
 }
 
 /** Adds the probes and the driver to a copy of the target, builds it, and runs the driver once for each seed. */
-export async function trace(request: TraceRequest, options: ToolOptions = {}): Promise<TraceReport> {
+export async function trace(request: Places & DriveRequest, options: ToolOptions = {}): Promise<TraceReport> {
   const nothingRun = { runs: [], counts: {}, neverFired: [], idleProbes: [], faults: [] };
   const report: TraceReport = { status: 'traced', problems: [], sites: [], ...nothingRun, driverWrites: [], patch: '' };
   try {

@@ -38,7 +38,7 @@ export const checkReportSchema = z.object({
   actions: z.record(z.string(), z.object({ taken: z.number(), file: z.string(), line: z.number() })),
   /** The invariants and properties of the configuration. */
   checked: z.array(z.string()),
-  diagnostics: z.array(diagnosticSchema.extend({ action: z.string().optional() })),
+  diagnostics: z.array(diagnosticSchema),
   warnings: z.array(z.string()),
   /** The first lines that the spec printed. */
   printed: z.array(z.string()),

@@ -45,14 +45,8 @@ export function countingApart(model: Model, edited: EditedSpec, cutOff: Map<stri
   if (idle.length > 0 && config.checkDeadlock !== false) {
     steps.push(['TlafitTry(0)', edited.variant(relation, isolate(idle))]);
   }
-  edited.append(
-    counter(model),
-    `TlafitInit == ${formulaOf(model, 'init')}`,
-    `TlafitNext ==${bullets(
-      '\\/',
-      steps.map((conjuncts) => conjuncts.join(' /\\ ')),
-    )}`,
-  );
+  const next = steps.map((conjuncts) => conjuncts.join(' /\\ '));
+  edited.append(counter(model), `TlafitInit == ${formulaOf(model, 'init')}`, `TlafitNext ==${bullets('\\/', next)}`);
   return { ...config, specification: undefined, init: 'TlafitInit', next: 'TlafitNext' };
 }
 

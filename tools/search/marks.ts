@@ -10,7 +10,7 @@ const PASSING = 1_000_000;
 
 export const conjoin = (node: Expression, conjunct: string) => wrap(node, '((', `) /\\ ${conjunct})`);
 
-const placeOf = ({ range }: Expression) => `${range.source.module} ${range.start} ${range.end};`;
+const spanKey = ({ range }: Expression) => `${range.source.module} ${range.start} ${range.end};`;
 
 /** A route's site, and the calls into an instance above it, innermost first. Two instances share a module's text. */
 function chainOf({ site, calls }: Route): Expression[] {
@@ -22,24 +22,24 @@ function chainOf({ site, calls }: Route): Expression[] {
  * edits each step leaves a mark: a tuple that starts with its action's number, counted from 1, or with 0 for no action.
  */
 export function marksOf({ actions, idle }: Model, { withArguments = false } = {}): Edit[] {
-  const keyOf = (chain: Expression[]) => chain.map(placeOf).join('');
+  const keyOf = (chain: Expression[]) => chain.map(spanKey).join('');
   const numbers = new Map(actions.flatMap(({ routes }, index) => routes.map((r) => [keyOf(chainOf(r)), index + 1])));
   const numberOf = (chain: Expression[]) => {
     const number = numbers.get(keyOf(chain)) ?? PASSING + numbers.size;
     numbers.set(keyOf(chain), number);
     return number;
   };
-  const sites = new Map(idle.map(({ site }) => [placeOf(site), conjoin(site, 'TlafitMark(<<0>>)')]));
+  const sites = new Map(idle.map(({ site }) => [spanKey(site), conjoin(site, 'TlafitMark(<<0>>)')]));
   const calls = new Map<string, { call: Expression; arms: Set<string> }>();
   for (const route of actions.flatMap(({ routes }) => routes)) {
     const mark = [numberOf([route.site]), ...(withArguments ? argumentsOf(route) : [])];
-    sites.set(placeOf(route.site), conjoin(route.site, `TlafitMark(<<${mark.join(', ')}>>)`));
+    sites.set(spanKey(route.site), conjoin(route.site, `TlafitMark(<<${mark.join(', ')}>>)`));
     // On its way out of an instance, a mark gets the number of the longer chain.
     const chain = chainOf(route);
     for (const [depth, call] of [...chain.entries()].slice(1)) {
-      const { arms } = calls.get(placeOf(call)) ?? { arms: new Set<string>() };
+      const { arms } = calls.get(spanKey(call)) ?? { arms: new Set<string>() };
       arms.add(`@ = ${numberOf(chain.slice(0, depth))} -> ${numberOf(chain.slice(0, depth + 1))}`);
-      calls.set(placeOf(call), { call, arms });
+      calls.set(spanKey(call), { call, arms });
     }
   }
   const renumbering = [...calls.values()].map(({ call, arms }) =>

@@ -1,4 +1,4 @@
-import { clip, columns, plural } from '../base/text.ts';
+import { clip, columns, inLines, inParagraphs, plural } from '../base/text.ts';
 import { changesOf, memberLines } from '../spec/changes.ts';
 import type { Diagnostic } from '../spec/diagnostics.ts';
 import { formatValue, type Value, viewOf } from '../spec/values.ts';
@@ -21,16 +21,14 @@ const LIMITS = {
 
 export function renderCheck(report: CheckReport): string {
   const { diagnostics, counterexample, warnings, printed } = report;
-  return [
+  return inParagraphs(
     headlineOf(report),
     renderDiagnostics(diagnostics),
     counterexample && renderCounterexample(counterexample, report.loop),
     renderCoverage(report),
     warnings.map((warning) => `Warning: ${warning}`).join('\n'),
     printed.length > 0 && ['The spec printed:', ...firstOf(printed, MAX_PRINTED_LINES, 'line')].join('\n  '),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 function headlineOf(report: CheckReport): string {
@@ -64,13 +62,11 @@ function firstOf(items: string[], limit: number, noun: string): string[] {
 
 export function renderDiagnostics(diagnostics: Diagnostic[]): string {
   const rendered = diagnostics.map(({ file, line, column, message, hint, excerpt }) =>
-    [
+    inLines(
       `${[file, line, column].filter((part) => part !== undefined).join(':')}: ${message}`,
       excerpt && `  ${line} | ${clip(excerpt.trim(), MAX_EXCERPT_LENGTH)}`,
       hint && `  hint: ${hint}`,
-    ]
-      .filter(Boolean)
-      .join('\n'),
+    ),
   );
   return firstOf(rendered, MAX_DIAGNOSTICS, 'problem').join('\n');
 }
@@ -110,14 +106,10 @@ function renderCoverage({ actions, verdict }: CheckReport): string {
   const rows = Object.entries(actions);
   if (rows.length === 0 || (verdict !== 'ok' && verdict !== 'bounded')) return '';
   const never = rows.filter(([, { taken }]) => taken === 0).map(([name, { line }]) => `${name} (line ${line})`);
-  return [
-    ...(never.length > 0
-      ? [
-          verdict === 'ok'
-            ? `Never taken: ${never.join(', ')}. Check the guards, the constants and the constraints.`
-            : `Not taken before the limit: ${never.join(', ')}.`,
-        ]
-      : []),
-    columns([['Action', 'Steps'], ...rows.map(([name, { taken }]) => [name, taken.toLocaleString('en-US')])]),
-  ].join('\n');
+  const warning =
+    verdict === 'ok'
+      ? `Never taken: ${never.join(', ')}. Check the guards, the constants and the constraints.`
+      : `Not taken before the limit: ${never.join(', ')}.`;
+  const counts = rows.map(([name, { taken }]) => [name, taken.toLocaleString('en-US')]);
+  return inLines(never.length > 0 && warning, columns([['Action', 'Steps'], ...counts]));
 }

@@ -7,7 +7,7 @@ import type { ConfiguredSpec } from '../spec/calls.ts';
 import type { Config } from '../spec/config.ts';
 import type { EditedSpec } from '../spec/edit/edited.ts';
 import { type Operator, operatorsUsedBy } from '../spec/tree.ts';
-import { isFailure } from '../tlc/messages.ts';
+import { isFailure, type Message } from '../tlc/messages.ts';
 import { type Counts, runTlc, type TlcRequest, type TlcResult } from '../tlc/tlc.ts';
 import { suspectsOf, type Verdict, verdictOf } from './verdict.ts';
 
@@ -16,14 +16,11 @@ const WARM_ATTEMPT_MS = 4000;
 const PROGRESS_INTERVAL_MS = 15_000;
 const MAX_OUTPUT_BYTES = 64 * MEBIBYTE;
 
-export interface SearchLimits {
-  timeoutMs: number;
+export interface SearchLimits extends Pick<TlcRequest, 'timeoutMs' | 'maxMemoryMebibytes' | 'maxDiskMebibytes'> {
   /** Random behaviours in place of the breadth-first search. The same seed gives the same ones. */
   simulate?: { seed: number; traces: number; depth: number };
   /** The default is one for each core, in a search that is long and can be shared safely. */
   workers?: number;
-  maxMemoryMebibytes?: number;
-  maxDiskMebibytes?: number;
 }
 
 export interface SearchResult extends TlcResult, Verdict {}
@@ -41,7 +38,10 @@ export async function search(
   const { timeoutMs, simulate, maxMemoryMebibytes, maxDiskMebibytes } = limits;
   const configured = { spec: edited.configured.spec, config };
   const job = {
-    ...{ timeoutMs, maxMemoryMebibytes, maxDiskMebibytes, maxOutputBytes: MAX_OUTPUT_BYTES },
+    timeoutMs,
+    maxMemoryMebibytes,
+    maxDiskMebibytes,
+    maxOutputBytes: MAX_OUTPUT_BYTES,
     files: edited.files(config),
     module: configured.spec.name,
     args: [
@@ -65,23 +65,17 @@ async function runGrowing(job: TlcRequest, workers: () => number, options: ToolO
   let searchingSince: number | undefined;
   let failed = false;
   let outgrown = false;
-  const quick = await runTlc(
-    {
-      ...job,
-      warm: true,
-      onMessage: (message) => {
-        failed ||= isFailure(message);
-      },
-      onCounts: ({ states, queue }, stop) => {
-        if (!states || queue === 0 || failed) return;
-        const now = performance.now();
-        searchingSince ??= now;
-        outgrown = now - searchingSince > WARM_ATTEMPT_MS && deadline - now > 2 * WARM_ATTEMPT_MS;
-        if (outgrown) stop();
-      },
-    },
-    options,
-  );
+  const onMessage = (message: Message) => {
+    failed ||= isFailure(message);
+  };
+  const onCounts = ({ states, queue }: Counts, stop: () => void) => {
+    if (!states || queue === 0 || failed) return;
+    const now = performance.now();
+    searchingSince ??= now;
+    outgrown = now - searchingSince > WARM_ATTEMPT_MS && deadline - now > 2 * WARM_ATTEMPT_MS;
+    if (outgrown) stop();
+  };
+  const quick = await runTlc({ ...job, warm: true, onMessage, onCounts }, options);
   if (!outgrown) return quick;
   const timeoutMs = deadline - performance.now();
   return runTlc({ ...job, workers: workers(), timeoutMs, onCounts: progressReporter(options) }, options);

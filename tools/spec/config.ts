@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { didYouMean } from '../base/text.ts';
-import { positionAt, withoutComments } from './lexical.ts';
+import { type Position, positionAt, withoutComments } from './lexical.ts';
 
 /** A TLC configuration. In `constants` and `overrides`, `[M]` before a right-hand side is kept as part of it. */
 export interface Config {
@@ -54,7 +54,7 @@ const VALUE_HELP =
 export class ConfigError extends InputError {
   constructor(
     readonly reason: string,
-    readonly position: { line: number; column: number },
+    readonly position: Position,
     file: string,
   ) {
     super(`${file}:${position.line}: ${reason}`);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type Position, positionAt } from './lexical.ts';
 import type { Source } from './tree.ts';
 
 export const diagnosticSchema = z.object({
@@ -11,19 +12,21 @@ export const diagnosticSchema = z.object({
   hint: z.string().optional(),
   /** The text of the line. */
   excerpt: z.string().optional(),
+  /** For an error that TLC met in an action. */
+  action: z.string().optional(),
 });
 export type Diagnostic = z.infer<typeof diagnosticSchema>;
 
-export type Position = { line: number; column: number };
-
 export const fileOf = (source: Source) => source.path ?? `${source.module}.tla`;
 
+/** `at` is a position or an offset in the source. */
 export function diagnosticAt(
   source: Source,
-  position: Position | undefined,
+  at: Position | number | undefined,
   message: string,
   hint?: string,
 ): Diagnostic {
+  const position = typeof at === 'number' ? positionAt(source, at) : at;
   const excerpt = position && source.text.split('\n')[position.line - 1];
   const file = fileOf(source);
   return { file, line: position?.line, column: position?.column, message, hint, excerpt: excerpt || undefined };

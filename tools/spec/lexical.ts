@@ -51,14 +51,23 @@ export function codeOf(text: string): string {
   return code;
 }
 
+/** Where a word first stands in code, or else 0. */
+export const offsetOfWord = (code: string, word: string) => Math.max(0, code.search(new RegExp(`\\b${word}\\b`)));
+
+/** The names in the lists that follow a keyword, which is given as a pattern. */
+export function namesListedAfter(keyword: string, code: string): string[] {
+  const lists = code.matchAll(new RegExp(`\\b(?:${keyword})\\s+(\\w+(?:\\s*,\\s*\\w+)*)`, 'g'));
+  return [...lists].flatMap(([, list = '']) => list.split(/\s*,\s*/));
+}
+
 /** The modules that a file extends or instantiates, other than those that it holds itself. */
 export function importsOf(text: string): string[] {
   const code = codeOf(text);
-  const own = [...code.matchAll(/-{4}[ \t]*MODULE\s+(\w+)/g)].map((match) => match[1]);
-  return [...code.matchAll(/\bEXTENDS\s+(\w+(?:\s*,\s*\w+)*)|\bINSTANCE\s+(\w+)/g)]
-    .flatMap((match) => (match[1] ?? match[2] ?? '').split(/\s*,\s*/))
-    .filter((name) => !own.includes(name));
+  const own = namesListedAfter('MODULE', code);
+  return namesListedAfter('EXTENDS|INSTANCE', code).filter((name) => !own.includes(name));
 }
+
+export type Position = { line: number; column: number };
 
 const lineStarts = new WeakMap<Pick<Source, 'text'>, number[]>();
 
@@ -82,7 +91,7 @@ export function offsetAt(source: Pick<Source, 'text'>, line: number, column: num
   return offset;
 }
 
-export function positionAt(source: Pick<Source, 'text'>, offset: number): { line: number; column: number } {
+export function positionAt(source: Pick<Source, 'text'>, offset: number): Position {
   const starts = lineStartsOf(source);
   const index = starts.findLastIndex((start) => start <= offset);
   const passed = source.text.slice(starts[index], offset).split('').reduce(columnAfter, 0);

@@ -41,7 +41,7 @@ export interface Model extends ConfiguredSpec, Alternatives {
   properties: Property[];
 }
 
-type Behaviour = Pick<Model, 'init' | 'next' | 'formulas' | 'initParts' | 'relation' | 'specification'>;
+type InitAndNext = Pick<Model, 'init' | 'next' | 'formulas' | 'initParts' | 'relation' | 'specification'>;
 
 /**
  * `next` names a relation to take in place of the configuration's. Throws an InputError when the configuration names
@@ -49,7 +49,7 @@ type Behaviour = Pick<Model, 'init' | 'next' | 'formulas' | 'initParts' | 'relat
  */
 export function modelOf({ spec, config }: ConfiguredSpec, next?: string): Model {
   const configured = { spec, config };
-  const behaviour = config.specification ? specified(configured, config.specification) : listed(configured);
+  const behaviour = config.specification ? specified(configured, config.specification) : givenApart(configured);
   if (next) {
     behaviour.relation = definitionNamed(configured, next);
     behaviour.next = effective(configured, behaviour.relation).name;
@@ -74,10 +74,9 @@ export function formulaOf({ formulas }: Model, which: 'init' | 'next'): string {
 
 /** Those that the spec defines. */
 export function propertiesOf(configured: ConfiguredSpec): Property[] {
-  const { spec, config } = configured;
   return (['invariants', 'properties'] as const).flatMap((section) =>
-    config[section].flatMap((name) => {
-      const definition = definitionOf(spec, name) ?? definitionOf(spec, config.overrides[name] ?? '');
+    configured.config[section].flatMap((name) => {
+      const definition = lookUp(configured, name);
       if (!definition) return [];
       const kind = section === 'invariants' ? 'invariant' : propertyKindOf(configured, definition);
       return { name, definition, section, kind };
@@ -85,16 +84,20 @@ export function propertiesOf(configured: ConfiguredSpec): Property[] {
   );
 }
 
+const lookUp = ({ spec, config }: ConfiguredSpec, name: string) =>
+  definitionOf(spec, name) ?? definitionOf(spec, config.overrides[name] ?? '');
+
 /** The definition for a name in a configuration, before any `<-`. */
-export function definitionNamed({ spec, config }: ConfiguredSpec, name: string): Definition {
-  const definition = definitionOf(spec, name) ?? definitionOf(spec, config.overrides[name] ?? '');
+export function definitionNamed(configured: ConfiguredSpec, name: string): Definition {
+  const { spec } = configured;
+  const definition = lookUp(configured, name);
   if (definition) return definition;
   const names = spec.definitions.filter(isWritten).map((other) => other.name);
   throw new InputError(`${spec.name} does not define ${name}.${didYouMean(name, names)}`);
 }
 
 /** A replay can do without an initial predicate, so one that the spec lacks only has no parts. */
-function listed(configured: ConfiguredSpec): Behaviour {
+function givenApart(configured: ConfiguredSpec): InitAndNext {
   const { init, next, overrides } = configured.config;
   if (!init || !next) throw new InputError('The configuration needs SPECIFICATION, or INIT and NEXT.');
   const relation = definitionNamed(configured, next);
@@ -108,7 +111,7 @@ function listed(configured: ConfiguredSpec): Behaviour {
   };
 }
 
-function specified(configured: ConfiguredSpec, name: string): Behaviour {
+function specified(configured: ConfiguredSpec, name: string): InitAndNext {
   const { spec } = configured;
   const definition = definitionNamed(configured, name);
   const conjuncts = temporalConjunctsOf(configured, definition);
@@ -125,8 +128,6 @@ function specified(configured: ConfiguredSpec, name: string): Behaviour {
     return named ? effective(configured, named).name : textOf(conjunct.node);
   };
   const startFormulas = starts.map((start) => rootFormulaOf(spec, start));
-  const { range, level } = step.node;
-  const unnamed = { name: step.prefix + (definitionOf(spec, `${step.prefix}Next`) ? name : 'Next'), range, level };
   return {
     init: starts
       .map((start) => (starts.length > 1 && !calleeOf(start.node) ? `(${reported(start)})` : reported(start)))
@@ -137,12 +138,15 @@ function specified(configured: ConfiguredSpec, name: string): Behaviour {
       next: rootFormulaOf(spec, step),
     },
     initParts: starts.map(({ node }) => node),
-    relation: rootDefinitionOf(spec, step) ?? {
-      ...{ kind: 'definition', params: [], recursive: false, unnamed: true },
-      ...{ ...unnamed, body: step.node },
-    },
+    relation:
+      rootDefinitionOf(spec, step) ?? standInFor(step, definitionOf(spec, `${step.prefix}Next`) ? name : 'Next'),
     specification: { definition, step: step.node },
   };
+}
+
+function standInFor({ node: body, prefix }: Conjunct, name: string): Definition {
+  const { range, level } = body;
+  return { kind: 'definition', name: prefix + name, params: [], body, recursive: false, unnamed: true, range, level };
 }
 
 /** What the root module calls an operator, which under an instance is `I!Name`. */

@@ -1,4 +1,14 @@
-import { type Bound, builtinOf, calleeOf, conjunctsOf, disjunctsOf, type Expression, LEVEL, textOf } from './tree.ts';
+import {
+  type Bound,
+  builtinOf,
+  calleeOf,
+  conjunctsOf,
+  disjunctsOf,
+  type Expression,
+  LEVEL,
+  operandsOf,
+  textOf,
+} from './tree.ts';
 
 /** One way from the next-state relation down to an action. */
 export interface Route {
@@ -39,8 +49,8 @@ export function onlyKeeps(expression: Expression): boolean {
     const callee = calleeOf(part);
     const args = part.kind === 'apply' ? part.args : [];
     if (callee) return !callee.recursive && !args.some(acts) && onlyKeeps(callee.body);
-    const [left, right] = builtinOf(part) === '=' ? args : [];
-    const primed = left?.kind === 'apply' && builtinOf(left) === "'" ? left.args[0] : undefined;
+    const [left, right] = operandsOf(part, '=');
+    const [primed] = operandsOf(left, "'");
     return primed !== undefined && right !== undefined && textOf(primed) === textOf(right);
   });
 }

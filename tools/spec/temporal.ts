@@ -1,5 +1,5 @@
 import { type ConfiguredSpec, effective, prefixOf } from './calls.ts';
-import { builtinOf, calleeOf, conjunctsOf, type Definition, type Expression, LEVEL } from './tree.ts';
+import { calleeOf, conjunctsOf, type Definition, type Expression, LEVEL, operandsOf } from './tree.ts';
 
 /** A conjunct of a temporal formula. */
 export interface Conjunct {
@@ -29,15 +29,10 @@ export function temporalConjunctsOf(configured: ConfiguredSpec, definition: Defi
 }
 
 /** The `P` of `[]P`. */
-export function alwaysOf(formula: Expression): Expression | undefined {
-  return formula.kind === 'apply' && builtinOf(formula) === '[]' ? formula.args[0] : undefined;
-}
+export const alwaysOf = (formula: Expression) => operandsOf(formula, '[]').at(0);
 
 /** The `A` of `[][A]_v`. */
-export function boxedActionOf(formula: Expression): Expression | undefined {
-  const boxed = alwaysOf(formula);
-  return boxed?.kind === 'apply' && builtinOf(boxed) === '$SquareAct' ? boxed.args[0] : undefined;
-}
+export const boxedActionOf = (formula: Expression) => operandsOf(alwaysOf(formula), '$SquareAct').at(0);
 
 /**
  * How TLC checks a formula: `invariant` for a state predicate or `[]P`, `action` for `[][A]_v`, and `liveness` when

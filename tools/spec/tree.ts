@@ -1,5 +1,7 @@
 /** SANY's view of a spec: every name resolved, with levels and ranges. The graph has cycles, so it is not JSON. */
 
+import type { Location } from '../tlc/messages.ts';
+
 export const LEVEL = { constant: 0, state: 1, action: 2, temporal: 3 } as const;
 export type Level = (typeof LEVEL)[keyof typeof LEVEL];
 
@@ -21,13 +23,7 @@ export interface Span {
   end: number;
 }
 
-/** Lines and columns count from 1 and include their end, as in SANY's and TLC's messages. */
-export interface Range extends Span {
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-}
+export type Range = Span & Omit<Location, 'module'>;
 
 export interface Node {
   range: Range;
@@ -76,7 +72,7 @@ export interface Definition extends Node {
  *
  * Arithmetic and order (`+`, `<`, `\leq`, `\geq`, `..`) are definitions of the standard modules.
  */
-export interface Builtin {
+interface Builtin {
   kind: 'builtin';
   name: string;
 }
@@ -99,37 +95,37 @@ export interface Application extends Node {
   bounds: Bound[];
 }
 
-export interface Let extends Node {
+interface Let extends Node {
   kind: 'let';
   definitions: Definition[];
   body: Expression;
 }
 
 /** The body of an instantiated definition, whose module's declarations stand for the given expressions. */
-export interface Substitution extends Node {
+interface Substitution extends Node {
   kind: 'substitution';
   substitutions: { declaration: Declaration; value: Expression }[];
   body: Expression;
 }
 
 /** An operator passed as an argument, by name or as a LAMBDA. */
-export interface OperatorArgument extends Node {
+interface OperatorArgument extends Node {
   kind: 'operator';
   operator: Operator;
 }
 
-export interface NumberLiteral extends Node {
+interface NumberLiteral extends Node {
   kind: 'number';
   value: number;
 }
 
-export interface StringLiteral extends Node {
+interface StringLiteral extends Node {
   kind: 'string';
   value: string;
 }
 
 /** `at` is the @ of an EXCEPT, and SANY gives it the range of its whole `![x] = ...`. `proof` is an ASSUME/PROVE. */
-export interface Leaf extends Node {
+interface Leaf extends Node {
   kind: 'at' | 'proof';
 }
 
@@ -181,14 +177,19 @@ export function builtinOf(expression: Expression): string | undefined {
   return expression.kind === 'apply' && expression.operator.kind === 'builtin' ? expression.operator.name : undefined;
 }
 
+/** The operands of an expression that applies one of these built-in operators. Any other has none. */
+export function operandsOf(expression: Expression | undefined, ...builtins: string[]): Expression[] {
+  return expression?.kind === 'apply' && builtins.includes(builtinOf(expression) ?? '') ? expression.args : [];
+}
+
 /** The definition that an expression calls, if it calls one. */
 export function calleeOf(expression: Expression): Definition | undefined {
   return expression.kind === 'apply' && expression.operator.kind === 'definition' ? expression.operator : undefined;
 }
 
 function flatten(expression: Expression, operators: string[]): Expression[] {
-  if (expression.kind !== 'apply' || !operators.includes(builtinOf(expression) ?? '')) return [expression];
-  return expression.args.flatMap((arg) => flatten(arg, operators));
+  const operands = operandsOf(expression, ...operators);
+  return operands.length > 0 ? operands.flatMap((operand) => flatten(operand, operators)) : [expression];
 }
 
 /** The parts of nested conjunctions, bulleted or infix. Anything else is its own single part. */

@@ -1,4 +1,4 @@
-import { builtinOf, calleeOf, childrenOf, type Expression, type Operator, type Spec } from './tree.ts';
+import { builtinOf, calleeOf, childrenOf, type Expression, type Operator, operandsOf, type Spec } from './tree.ts';
 
 /** The root module's variables that an expression mentions. */
 export interface Access {
@@ -7,8 +7,8 @@ export interface Access {
 }
 
 /** What the declarations of an instantiated module stand for, and the definitions already seen under them. */
-interface Scope {
-  meanings: Map<Operator, { value: Expression; scope: Scope }>;
+interface Instantiation {
+  meanings: Map<Operator, { value: Expression; scope: Instantiation }>;
   seen: Map<Operator, Set<string>>;
 }
 
@@ -24,7 +24,7 @@ export function accessOf(
 ): Access {
   const access: Access = { read: new Set(), primed: new Set() };
 
-  function visit(expression: Expression, scope: Scope, primed: boolean, own?: Operator): void {
+  function visit(expression: Expression, scope: Instantiation, primed: boolean, own?: Operator): void {
     if (expression.kind === 'substitution') {
       const meanings = new Map(
         expression.substitutions.map(({ declaration, value }) => [declaration, { value, scope }]),
@@ -37,11 +37,11 @@ export function accessOf(
     if (expression.kind === 'apply' || expression.kind === 'operator')
       visitName(expression.operator, scope, primed, own);
     const children = expression.kind === 'let' ? [expression.body] : childrenOf(expression);
-    const assigned = flowsOnly && name === '=' ? assignedBy(children[0]) : undefined;
+    const assigned = flowsOnly && name === '=' ? primedIn(children[0]) : undefined;
     for (const child of children) visit(child, scope, primed || name === "'", assigned ?? own);
   }
 
-  function visitName(operator: Operator, scope: Scope, primed: boolean, own?: Operator): void {
+  function visitName(operator: Operator, scope: Instantiation, primed: boolean, own?: Operator): void {
     if (operator === own && !primed) return;
     const meaning = scope.meanings.get(operator);
     const used = spec.definitions.find(({ name }) => name === overrides[operator.name]) ?? operator;
@@ -56,12 +56,12 @@ export function accessOf(
     }
   }
 
-  const root: Scope = { meanings: new Map(), seen: new Map() };
+  const root: Instantiation = { meanings: new Map(), seen: new Map() };
   for (const expression of expressions) visit(expression, root, false);
   return access;
 }
 
-function assignedBy(left: Expression | undefined): Operator | undefined {
-  const target = left?.kind === 'apply' && builtinOf(left) === "'" ? left.args[0] : undefined;
+function primedIn(left: Expression | undefined): Operator | undefined {
+  const [target] = operandsOf(left, "'");
   return target?.kind === 'apply' && !calleeOf(target) ? target.operator : undefined;
 }

@@ -1,19 +1,20 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { offsetAt } from './lexical.ts';
-import type {
-  Bound,
-  Declaration,
-  Definition,
-  Expression,
-  Level,
-  Module,
-  Node,
-  Operator,
-  Parameter,
-  Range,
-  Source,
-  Sources,
-  Spec,
+import {
+  type Bound,
+  type Declaration,
+  type Definition,
+  type Expression,
+  type Level,
+  type Module,
+  type Node,
+  type Operator,
+  type Parameter,
+  type Range,
+  type Source,
+  type Sources,
+  type Spec,
+  textOf,
 } from './tree.ts';
 
 /** SANY's number for the kind of a declaration. */
@@ -144,11 +145,7 @@ class TreeReader {
       case 'NumeralNode':
         return { kind: 'number', value: Number(textIn(element, 'IntValue')), ...node };
       case 'DecimalNode':
-        return {
-          kind: 'number',
-          value: Number(node.range.source.text.slice(node.range.start, node.range.end)),
-          ...node,
-        };
+        return { kind: 'number', value: Number(textOf(node)), ...node };
       case 'StringNode':
         return { kind: 'string', value: childOf(element, 'StringValue')?.text ?? '', ...node };
       default:
@@ -158,13 +155,9 @@ class TreeReader {
 
   private bound(element: XmlElement): Bound {
     const set = contentOf(element).find((child) => !isReference(child));
-    return {
-      names: elementsOf(element)
-        .filter(isReference)
-        .map((reference) => this.operator(reference) as Parameter),
-      tuple: childOf(element, 'tuple') !== undefined,
-      set: set && this.expression(set),
-    };
+    const references = elementsOf(element).filter(isReference);
+    const names = references.map((reference) => this.operator(reference) as Parameter);
+    return { names, tuple: childOf(element, 'tuple') !== undefined, set: set && this.expression(set) };
   }
 
   private node(element: XmlElement): Node {

@@ -2,12 +2,10 @@ import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ModulesUnavailable, messageOf } from '../base/errors.ts';
+import { gitIn, TRANSPORT } from '../base/git.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { runProcess } from '../base/process/run.ts';
-import { tlaCache, withCacheLock } from './cache.ts';
+import { cached, tlaCache } from './cache.ts';
 import { onlyRegistry } from './jar.ts';
-
-const CLONE_TIMEOUT_MS = 120_000;
 
 const COMMUNITY = {
   url: 'https://github.com/tlaplus/CommunityModules',
@@ -64,19 +62,15 @@ export const isCommunityModule = (module: string) => MODULES.has(module);
 /** The Community Modules' folder in the cache. They are cloned on first use. */
 export async function communityFolder(options: ToolOptions, { url, commit } = COMMUNITY): Promise<string> {
   const name = `community-${commit.slice(0, 12)}`;
-  const folder = tlaCache(name);
-  if (existsSync(folder)) return folder;
-  if (url === COMMUNITY.url && onlyRegistry())
+  if (url === COMMUNITY.url && onlyRegistry() && !existsSync(tlaCache(name)))
     throw unavailable('TLAFIT_TLC_SOURCE=registry rules out a clone from GitHub');
-  return withCacheLock(name, async () => {
-    if (existsSync(folder)) return folder;
+  return cached(name, async (folder) => {
     options.progress?.('Cloning the Community Modules, once');
     const clone = `${folder}.${process.pid}`;
     try {
-      await git(['clone', '--quiet', '--no-checkout', url, clone], options);
-      await git(['-C', clone, 'checkout', '--quiet', commit, '--', 'modules'], options);
+      await gitIn(tlaCache(), options, TRANSPORT).run(['clone', '--progress', '--no-checkout', url, clone]);
+      await gitIn(clone, options).run(['checkout', '--quiet', commit, '--', 'modules']);
       await rename(`${clone}/modules`, folder);
-      return folder;
     } catch (error) {
       options.signal?.throwIfAborted();
       throw unavailable(`${url} could not be cloned: ${messageOf(error)}`);
@@ -91,13 +85,4 @@ function unavailable(reason: string): ModulesUnavailable {
     `The Community Modules are needed, and ${reason}\n` +
       'Pass their modules/ folder or their jar with --lib, or define in the spec the operators that it uses.',
   );
-}
-
-/** Git runs unconfined, because it needs the user's settings to find their proxy or mirror. */
-async function git(args: string[], options: ToolOptions): Promise<void> {
-  const { exitCode, output } = await runProcess(
-    { command: 'git', args, cwd: tlaCache(), env: { GIT_TERMINAL_PROMPT: '0' }, timeoutMs: CLONE_TIMEOUT_MS },
-    options,
-  );
-  if (exitCode !== 0) throw new Error(output.trim().split('\n')[0] || 'git did not finish');
 }

@@ -41,7 +41,7 @@ function removeOrphans(): void {
 }
 
 /** Counts 0 when TLC removes a folder during the count. The next count sees what is left. */
-export function sizeOf(folder: string): number {
+export function bytesIn(folder: string): number {
   try {
     return readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .map((path) => statSync(join(folder, path), { throwIfNoEntry: false })?.size ?? 0)

@@ -12,7 +12,7 @@ import { tlaCache, withCacheLock } from './cache.ts';
 const DOWNLOAD_TIMEOUT_MS = 60_000;
 const MAVEN_TIMEOUT_MS = 300_000;
 
-export type Release = { file: string; sha256: string } & ({ url: string } | { artifact: string });
+type Release = { file: string; sha256: string } & ({ url: string } | { artifact: string });
 
 const OFFICIAL = {
   file: 'tla2tools-1.7.4.jar',
@@ -57,7 +57,7 @@ export function fetchJar(releases: Release[], options: ToolOptions): Promise<str
       options.progress?.(`Fetching the TLA+ tools, once: ${origin}`);
       try {
         const bytes = await ('url' in release ? download(release.url, options) : fromMaven(release, options));
-        if (hashOf(bytes) !== release.sha256) throw new Error('the file does not have the pinned SHA-256 hash');
+        if (digestOf(bytes) !== release.sha256) throw new Error('the file does not have the pinned SHA-256 hash');
         await writeFileAtomic(tlaCache(release.file), bytes);
         return tlaCache(release.file);
       } catch (error) {
@@ -76,12 +76,12 @@ export function fetchJar(releases: Release[], options: ToolOptions): Promise<str
   });
 }
 
-const hashOf = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('base64');
+const digestOf = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest('base64');
 
 async function cachedJar(releases: Release[]): Promise<string | undefined> {
   for (const { file, sha256 } of releases) {
     const path = tlaCache(file);
-    if (existsSync(path) && hashOf(await readFile(path)) === sha256) return path;
+    if (existsSync(path) && digestOf(await readFile(path)) === sha256) return path;
   }
   return undefined;
 }

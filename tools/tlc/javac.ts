@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -9,7 +8,7 @@ import { EnvironmentError } from '../base/errors.ts';
 import { sha256, withTempFolder } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { runProcess } from '../base/process/run.ts';
-import { tlaCache, withCacheLock } from './cache.ts';
+import { cached } from './cache.ts';
 import { jdkProgram, OLDEST_JAVA, SHORT_JOB_FLAGS } from './jdk.ts';
 
 const COMPILE_TIMEOUT_MS = 180_000;
@@ -20,12 +19,7 @@ export async function compileJava(toolsJar: string, options: ToolOptions): Promi
   const sources = (await glob('**/*.java', { cwd, absolute: true })).sort();
   const contents = await Promise.all([toolsJar, ...sources].map((path) => readFile(path)));
   const name = `classes-${sha256(Buffer.concat(contents)).slice(0, 16)}.jar`;
-  const jar = tlaCache(name);
-  if (existsSync(jar)) return jar;
-  return withCacheLock(name, async () => {
-    if (!existsSync(jar)) await writeFileAtomic(jar, Buffer.from(await compile(sources, toolsJar, options)));
-    return jar;
-  });
+  return cached(name, async (jar) => writeFileAtomic(jar, Buffer.from(await compile(sources, toolsJar, options))));
 }
 
 function compile(sources: string[], toolsJar: string, options: ToolOptions): Promise<Uint8Array> {
@@ -33,17 +27,10 @@ function compile(sources: string[], toolsJar: string, options: ToolOptions): Pro
   return withTempFolder(async (cwd) => {
     // Inline concatenation spares each start the bootstrap of invokedynamic.
     const flags = ['--release', `${OLDEST_JAVA}`, '-XDstringConcat=inline', '-proc:none', '-nowarn'];
-    const { exitCode, output } = await runProcess(
-      {
-        command: 'javac',
-        args: [...SHORT_JOB_FLAGS.map((flag) => `-J${flag}`), ...flags, '-cp', toolsJar, '-d', cwd, ...sources],
-        cwd,
-        env: { LC_ALL: 'C.UTF-8' },
-        timeoutMs: COMPILE_TIMEOUT_MS,
-        confine: { writable: [cwd], readable: [toolsJar, ...sources] },
-      },
-      options,
-    );
+    const args = [...SHORT_JOB_FLAGS.map((flag) => `-J${flag}`), ...flags, '-cp', toolsJar, '-d', cwd, ...sources];
+    const confine = { writable: [cwd], readable: [toolsJar, ...sources] };
+    const javac = { command: 'javac', args, cwd, env: { LC_ALL: 'C.UTF-8' }, timeoutMs: COMPILE_TIMEOUT_MS, confine };
+    const { exitCode, output } = await runProcess(javac, options);
     if (exitCode !== 0) {
       throw new EnvironmentError(
         `tlafit's Java did not compile. It needs a JDK ${OLDEST_JAVA} or later and TLA+ tools 1.7.3 or later.\n${output}`,

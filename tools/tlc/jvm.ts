@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { MAX_TIMER_MS, MEBIBYTE } from '../base/machine.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { type RunningProcess, startProcess } from '../base/process/run.ts';
-import { makeHome, removeHome, sizeOf } from './home.ts';
+import { bytesIn, makeHome, removeHome } from './home.ts';
 import { type JvmLaunch, javaCommand } from './jdk.ts';
 
 const DEFAULT_DISK_MEBIBYTES = 4096;
@@ -14,8 +14,14 @@ const DISK_POLL_MS = 1000;
 /** The launcher keeps the time limit. The JVM is ended from here only if it fails to. */
 const GRACE_MS = 20_000;
 
+export interface JobCaps {
+  timeoutMs: number;
+  maxDiskMebibytes?: number;
+  maxOutputBytes?: number;
+}
+
 /** One request to java/Launcher.java. */
-export interface JvmRequest<Progress, Reply> {
+export interface JvmRequest<Progress, Reply> extends JobCaps {
   /** The class that answers, below the package `tlafit`. */
   job: string;
   /** Sends it to the job that answered last, which still has what it loaded. */
@@ -26,9 +32,6 @@ export interface JvmRequest<Progress, Reply> {
   files: Record<string, string>;
   /** A file that the job writes into that folder, to be returned. */
   product?: string;
-  timeoutMs: number;
-  maxDiskMebibytes?: number;
-  maxOutputBytes?: number;
   /** Receives each line that the job prints. `stop` costs the JVM, so let a job end by itself if it is about to. */
   onLine(line: string, stop: () => void): void;
   onReply?(reply: Reply): void;
@@ -92,7 +95,7 @@ export class Jvm {
     const maxDiskBytes = (request.maxDiskMebibytes ?? DEFAULT_DISK_MEBIBYTES) * MEBIBYTE;
     const timeoutMs = Math.ceil(Math.min(request.timeoutMs, MAX_TIMER_MS - GRACE_MS));
     const deadline = setTimeout(end, timeoutMs + GRACE_MS, 'timeout');
-    const diskWatch = setInterval(() => sizeOf(this.folder) > maxDiskBytes && end('out-of-disk'), DISK_POLL_MS);
+    const diskWatch = setInterval(() => bytesIn(this.folder) > maxDiskBytes && end('out-of-disk'), DISK_POLL_MS);
     signal?.addEventListener('abort', stop);
     this.process.ref();
     try {

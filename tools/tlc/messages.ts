@@ -67,6 +67,7 @@ export function messageReader(): (line: string) => Message | string | undefined 
 
 export const isFailure = (message: Message) => message.severity === 'error' || message.severity === 'bug';
 
+/** Lines and columns count from 1 and include their end, as in SANY's and TLC's messages. */
 export interface Location {
   module: string;
   line: number;

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { ToolOptions } from '../base/options.ts';
 import { LONG_JOB_FLAGS, SHORT_JOB_FLAGS } from './jdk.ts';
 import { Jvm } from './jvm.ts';
-import { launchOf } from './toolchain.ts';
+import { jvmLaunchOf } from './toolchain.ts';
 
 const POOL_SIZE = Math.min(8, Math.max(4, availableParallelism()));
 /** Jobs leak a little, whatever is released after them. */
@@ -23,7 +23,7 @@ export interface JvmChoice {
 export async function withJvm<T>(choice: JvmChoice, options: ToolOptions, use: (jvm: Jvm) => Promise<T>): Promise<T> {
   const { warm, maxMemoryMebibytes } = choice;
   const heap = maxMemoryMebibytes ? [`-Xmx${maxMemoryMebibytes}m`] : [];
-  const launch = await launchOf([...(warm ? SHORT_JOB_FLAGS : LONG_JOB_FLAGS), ...heap], options);
+  const launch = await jvmLaunchOf([...(warm ? SHORT_JOB_FLAGS : LONG_JOB_FLAGS), ...heap], options);
   const key = JSON.stringify([launch, options.sandbox !== false, options.hidden ?? []]);
   const lend = async () => {
     const jvm =

@@ -1,5 +1,5 @@
 import type { ToolOptions } from '../base/options.ts';
-import type { JvmStatus } from './jvm.ts';
+import type { JobCaps, JvmStatus } from './jvm.ts';
 import { CODE, type Message, messageReader } from './messages.ts';
 import { type JvmChoice, withJvm } from './pool.ts';
 
@@ -17,17 +17,14 @@ export interface Counts {
   tried?: Record<number, number>;
 }
 
-export interface TlcRequest extends JvmChoice {
+export interface TlcRequest extends JvmChoice, JobCaps {
   /** The modules, and the root module's .cfg. */
   files: Record<string, string>;
   module: string;
   /** TLC's own flags, such as `-continue`. */
   args?: string[];
-  timeoutMs: number;
   /** The default is 1, which liveness needs and which makes a run repeatable. */
   workers?: number;
-  maxDiskMebibytes?: number;
-  maxOutputBytes?: number;
   /** `stop` ends the run as `stopped`. */
   onMessage?: (message: Message, stop: () => void) => void;
   onCounts?: (counts: Counts, stop: () => void) => void;

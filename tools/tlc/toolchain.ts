@@ -45,7 +45,7 @@ export async function tlcVersion(options: ToolOptions = {}): Promise<string> {
 }
 
 /** How to start a JVM that runs the tools, with the user's library jars. */
-export async function launchOf(ownFlags: string[], options: ToolOptions): Promise<JvmLaunch> {
+export async function jvmLaunchOf(ownFlags: string[], options: ToolOptions): Promise<JvmLaunch> {
   const { classPath, flags, folder } = await toolchainOf(options);
   const libraries = (options.lib ?? []).filter((path) => path.endsWith('.jar')).map((path) => resolve(path));
   return { classPath: [...classPath, ...libraries], flags: [...flags, ...ownFlags], readable: [folder] };
@@ -55,7 +55,7 @@ async function prepare(options: ToolOptions): Promise<Toolchain> {
   const java = jdkProgram('java');
   const jar = await findJar(options);
   const bytes = await readFile(jar).catch(() => Buffer.alloc(0));
-  const entries = entriesOf(bytes);
+  const entries = namesInZip(bytes);
   if (!entries.includes('tlc2/TLC.class')) throw new InputError(`${jar} is not a jar of the TLA+ tools`);
 
   const launcher = await compileJava(jar, options);
@@ -86,7 +86,7 @@ async function prepare(options: ToolOptions): Promise<Toolchain> {
   };
 }
 
-function entriesOf(zip: Uint8Array): string[] {
+function namesInZip(zip: Uint8Array): string[] {
   const entries: string[] = [];
   try {
     unzipSync(zip, { filter: ({ name }) => entries.push(name) < 0 });

@@ -3,11 +3,11 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { EnvironmentError, InputError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
+import { type Git, gitIn, gitOf, ifRefused, TRANSPORT } from '../../base/git.ts';
 import { withLock } from '../../base/lock.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { clonesFolder } from '../../base/paths.ts';
 import type { Environment } from '../../base/process/environment.ts';
-import { type Git, gitIn, gitOf, ifRefused } from './git.ts';
 import { publicUrl } from './url.ts';
 
 const FULL_COMMIT_ID = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -48,8 +48,7 @@ function transportEnvironment(url: string, origin: string): Environment {
     [`GIT_CONFIG_KEY_${slot}`]: `url.${url}.insteadOf`,
     [`GIT_CONFIG_VALUE_${slot}`]: origin,
   };
-  const giveUpWhenStalled = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: '120' };
-  return { GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file', ...giveUpWhenStalled, ...(url !== origin && rewrite) };
+  return { ...TRANSPORT, ...(url !== origin && rewrite) };
 }
 
 async function clone(git: Git, origin: string, gitFolder: string): Promise<void> {

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../base/errors.ts';
+import { type Git, gitOf, ifRefused } from '../../base/git.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { clip, listed, plural } from '../../base/text.ts';
-import { type Git, gitOf, ifRefused } from './git.ts';
 import { type PathTest, pathMatcher, wantedBy } from './paths.ts';
 import type { TargetSource } from './source-schema.ts';
 
@@ -35,7 +35,7 @@ export const historyQuerySchema = z.object({
 type HistoryQuery = z.infer<typeof historyQuerySchema>;
 
 /** The part of a repository that a source may see. */
-interface Lineage {
+interface VisibleHistory {
   git: Git;
   prefix: string;
   head: string;
@@ -52,7 +52,7 @@ export async function history(source: TargetSource, query: HistoryQuery, options
   return query.commit === undefined ? listCommits(past, query) : showCommit(past, query.commit);
 }
 
-async function log({ git, prefix, shows }: Lineage, args: string[]) {
+async function log({ git, prefix, shows }: VisibleHistory, args: string[]) {
   const entries = (await git.run([...LOG, FORMAT, ...args, '--'])).split(/\0\0+/).filter(Boolean);
   return entries.map((entry) => {
     const [header = '', ...names] = entry.replace('\0\n', '\0').split('\0').filter(Boolean);
@@ -62,7 +62,10 @@ async function log({ git, prefix, shows }: Lineage, args: string[]) {
   });
 }
 
-async function listCommits(past: Lineage, { grep = FIX_WORDS, limit = DEFAULT_LIMIT }: HistoryQuery): Promise<string> {
+async function listCommits(
+  past: VisibleHistory,
+  { grep = FIX_WORDS, limit = DEFAULT_LIMIT }: HistoryQuery,
+): Promise<string> {
   const filter = ['--no-merges', '--extended-regexp', '--regexp-ignore-case', `--grep=${grep.replace(/^\(\?i\)/, '')}`];
   const refuse = ifRefused((why) => Promise.reject(new InputError(`the history cannot be searched: ${why}`)));
   const lines: string[] = [];
@@ -82,7 +85,7 @@ async function listCommits(past: Lineage, { grep = FIX_WORDS, limit = DEFAULT_LI
   return `${plural(shown.length, 'commit')}, newest first. Give one's id as commit to see its diff.\n${shown.join('\n')}${more}`;
 }
 
-async function showCommit(past: Lineage, name: string): Promise<string> {
+async function showCommit(past: VisibleHistory, name: string): Promise<string> {
   const { git, prefix, head } = past;
   // A name such as a branch's could tell what came later, and so could an error that tells later from unknown.
   const id = (/^[0-9a-f]{4,64}$/i.test(name) && (await git.commitOf(name))) || '';

@@ -4,10 +4,10 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { sumOf } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
+import { gitIn, gitOf, NO_USER_CONFIG } from '../../base/git.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { isInside } from '../../base/paths.ts';
 import { listed, plural } from '../../base/text.ts';
-import { gitIn, gitOf, NO_USER_CONFIG } from './git.ts';
 import { filesAndLinks, type PathTest } from './paths.ts';
 import type { Repository } from './source-schema.ts';
 

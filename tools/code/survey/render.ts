@@ -1,4 +1,4 @@
-import { listed, plural } from '../../base/text.ts';
+import { inLines, listed, plural } from '../../base/text.ts';
 import type { Handler, SurveyedFile, SurveyReport } from './survey-schema.ts';
 
 const MAX_NAMES = 12;
@@ -39,12 +39,11 @@ function footer({ files, ranked, leftOut, skipped, unmatchedFocus }: SurveyRepor
   const kinds = leftOutInWords(leftOut);
   const unread = skipped.map(({ path, reason }) => `${path} (${reason})`);
   const isCut = files.some(({ omitted }) => omitted.state + omitted.handlers > 0);
-  const lines = [
+  return inLines(
     `Showing ${files.length} of ${plural(ranked, 'ranked file')}.${kinds.length > 0 ? ` Left out: ${kinds.join(', ')}.` : ''}`,
     skipped.length > 0 && `Skipped: ${listed(unread, MAX_SKIPPED)}.`,
     unmatchedFocus.length > 0 && `No ranked file mentions ${unmatchedFocus.join(' or ')}: try the code's own words.`,
     files.every(({ score }) => score === 0) && 'No file has any mark of protocol code.',
     isCut && 'For more of each file, lower `top` or raise `tokens`.',
-  ];
-  return lines.filter(Boolean).join('\n');
+  );
 }

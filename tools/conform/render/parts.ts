@@ -7,7 +7,7 @@ const VALUE_LENGTH = 300;
 const LINES_LISTED = 8;
 
 /** Where a probe stands in the target's code. */
-export interface ProbeSite {
+export interface ProbePlace {
   probe: string;
   file: string;
   line: number;
@@ -21,12 +21,12 @@ export interface LinePlace {
 
 /** What every part of the text needs to know besides its own data. */
 export interface View {
-  sites: readonly ProbeSite[];
+  sites: readonly ProbePlace[];
   /** The shortest name that tells a trace from the others. */
   traceName(path: string): string;
 }
 
-export function viewOf(report: ConformReport, sites: readonly ProbeSite[]): View {
+export function viewOf(report: ConformReport, sites: readonly ProbePlace[]): View {
   const names = new Set(report.traces.map(({ path }) => basename(path)));
   return { sites, traceName: (path) => (names.size === report.traces.length ? basename(path) : path) };
 }

@@ -4,7 +4,7 @@ import { columns, didYouMean, percent, plural } from '../../base/text.ts';
 import type { ConformReport, InspectReport } from '../conform-schema.ts';
 import { ADVICE, type Cause, causeKey, causesOf, type Detail, renderCause } from './causes.ts';
 import { guardLines, slackLines, strictnessLines, violationLines, warningLines } from './fit.ts';
-import { firstOf, indent, inline, number, type ProbeSite, type View, viewOf } from './parts.ts';
+import { firstOf, indent, inline, number, type ProbePlace, type View, viewOf } from './parts.ts';
 
 const DEFAULT_LIMIT = 12_000;
 /** Characters of the limit for each item that a list may hold. */
@@ -19,7 +19,7 @@ const INSPECTED_VALUES = 6;
 
 export interface RenderOptions {
   /** The probes' places, which tie a trace line to a line of code. */
-  sites?: readonly ProbeSite[];
+  sites?: readonly ProbePlace[];
   /** Shows only what concerns this action or event. */
   action?: string;
   /** About how many characters the text may have. */

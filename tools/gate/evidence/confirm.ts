@@ -4,9 +4,9 @@ import type { Binding } from '../../conform/binding/binding.ts';
 import { loadSetting } from '../../conform/binding/setting.ts';
 import { conformTo } from '../../conform/conform.ts';
 import type { ConformReport } from '../../conform/conform-schema.ts';
-import { trace } from '../../probe/trace.ts';
+import { type Places, trace } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
-import { BINDING_FILE, type Places } from '../request.ts';
+import { BINDING_FILE } from '../request.ts';
 import { pathsOf } from './traces.ts';
 
 /** A steering driver should not depend on luck, but a race may need a second try. */
@@ -66,10 +66,6 @@ export async function confirm(places: Places, property: string, options: ToolOpt
   const tracing = await steer(places, property, options);
   const traces = pathsOf(tracing);
   const conformance = traces.length > 0 ? await conformTo(setting, { traces, invariants: true }, options) : undefined;
-  return {
-    property,
-    confirmation: judge(property, setting.binding, [tracing], conformance),
-    tracing,
-    conformance,
-  };
+  const confirmation = judge(property, setting.binding, [tracing], conformance);
+  return { property, confirmation, tracing, conformance };
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { InputError } from '../../base/errors.ts';
+import { ifBadInput } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { type Binding, loadBinding } from '../../conform/binding/binding.ts';
 import { type Setting, settingOf } from '../../conform/binding/setting.ts';
@@ -14,11 +14,12 @@ import type { Spec } from '../../spec/tree.ts';
 import { BINDING_FILE, type GateRequest } from '../request.ts';
 import { steer } from './confirm.ts';
 import { gradeForGate } from './grading.ts';
+import { type PastFailures, pastFailures } from './past-failures.ts';
 import { alteredDefinitions } from './required.ts';
 import { freshTraces, hashOfTrace, pathsOf } from './traces.ts';
 
 /** All that the gate measures. The rows only read it. */
-export interface Evidence {
+export interface Evidence extends Fit, PastFailures {
   request: GateRequest;
   binding: Binding;
   grade: GradeReport;
@@ -26,6 +27,9 @@ export interface Evidence {
   spec?: Spec;
   /** The definition in which the spec departs from a property that the user gave in TLA+, by that property. */
   altered?: Map<string, string>;
+}
+
+interface Fit {
   /** Absent when the user's logs stand in for probes. */
   tracing?: TraceReport;
   /** Runs of the drivers that steer towards a counterexample. */
@@ -46,17 +50,10 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
   const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { steered: [], unseen: 0 };
   const { report } = await gradeForGate(binding.spec, options, parsed);
   const altered = spec && (await alteredDefinitions(request.properties ?? [], spec, report));
-  return {
-    request,
-    binding: fit.setting?.binding ?? binding,
-    spec,
-    altered,
-    grade: withConformance(report, fit.conformance),
-    ...fit,
-  };
+  const past = await pastFailures(request.past?.failures ?? [], binding.spec, report, spec);
+  const grade = withConformance(report, fit.conformance);
+  return { request, binding: fit.setting?.binding ?? binding, spec, altered, grade, ...fit, ...past };
 }
-
-type Fit = Pick<Evidence, 'tracing' | 'steered' | 'unseen' | 'setting' | 'conformance' | 'badBinding'>;
 
 async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, options: ToolOptions): Promise<Fit> {
   const { logs, past, harnessFolder } = request;
@@ -71,12 +68,8 @@ async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, opt
   const hashes = new Set(await Promise.all(fresh.map(hashOfTrace)));
   const fit = { tracing, steered, unseen: [...hashes].filter((hash) => !past?.seen.includes(hash)).length };
   const traces = [...new Set([...fresh, ...steered.flatMap(pathsOf), ...(past?.failing ?? [])])];
-  try {
-    const setting = await settingOf(binding, spec);
-    const job = { traces, strictness: true, invariants: true, harnessFolder };
-    return { ...fit, setting, conformance: await conformTo(setting, job, options) };
-  } catch (error) {
-    if (error instanceof InputError) return { ...fit, badBinding: error.message };
-    throw error;
-  }
+  const job = { traces, strictness: true, invariants: true, harnessFolder };
+  return settingOf(binding, spec)
+    .then(async (setting) => ({ ...fit, setting, conformance: await conformTo(setting, job, options) }))
+    .catch(ifBadInput(({ message }) => ({ ...fit, badBinding: message })));
 }

@@ -4,7 +4,7 @@ import { alignedTextOf, builtinOf, type Definition, isWritten, type Spec } from 
 import type { RequiredProperty } from '../request.ts';
 
 /** TLC cannot evaluate an unbounded CHOOSE, so a configuration has to replace one. */
-function isReplaced({ name, body }: Definition, { configurations }: GradeReport): boolean {
+function isOverridden({ name, body }: Definition, { configurations }: GradeReport): boolean {
   const replaced = configurations.some(({ model }) =>
     Object.hasOwn({ ...model?.constants, ...model?.overrides }, name),
   );
@@ -18,7 +18,7 @@ function isReplaced({ name, body }: Definition, { configurations }: GradeReport)
 export async function alteredDefinitions(required: RequiredProperty[], spec: Spec, grade: GradeReport) {
   const altered = new Map<string, string>();
   if (required.every(({ tla }) => !tla)) return altered;
-  const kept = spec.definitions.filter((definition) => isWritten(definition) && !isReplaced(definition, grade));
+  const kept = spec.definitions.filter((definition) => isWritten(definition) && !isOverridden(definition, grade));
   const shapes = (await Promise.all(kept.map((definition) => shapesIn(alignedTextOf(definition))))).flat();
   for (const { name, tla = '' } of required) {
     const missing = (await shapesIn(tla)).find(({ shape }) => !shapes.some((other) => other.shape === shape));

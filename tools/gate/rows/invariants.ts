@@ -1,12 +1,11 @@
 import { uniqueBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
-import type { PastFailures } from '../evidence/changes.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Finding, type Row, row } from '../gate-schema.ts';
 
 /** What is wrong with the properties themselves, whether or not they hold. */
-export function propertyProblems(evidence: Evidence, { changed }: PastFailures): string[] {
-  const { request, grade } = evidence;
+export function propertyProblems(evidence: Evidence): string[] {
+  const { request, grade, changed } = evidence;
   const problems: string[] = [];
   for (const { name } of request.properties ?? []) {
     const altered = evidence.altered?.get(name);
@@ -25,7 +24,7 @@ export function propertyProblems(evidence: Evidence, { changed }: PastFailures):
     if (!grade.invariants[property])
       problems.push(`${property} is violated along a trace of the code, and no searched configuration lists it.`);
   }
-  for (const { name, how } of changed.filter(({ name }) => !request.past?.reasons[name])) {
+  for (const [name, how] of [...changed].filter(([name]) => !request.past?.reasons[name])) {
     problems.push(`${name} failed earlier, and ${how}. Put it back, or give the user your reason under \`changed\`.`);
   }
   return problems;
@@ -36,9 +35,9 @@ export function holdingProperties({ grade }: Evidence, findings: Finding[]): str
   return Object.keys(grade.invariants).filter((name) => grade.invariants[name]?.holds && !violated.includes(name));
 }
 
-export function invariantsRow(evidence: Evidence, past: PastFailures, findings: Finding[]): Row {
+export function invariantsRow(evidence: Evidence, findings: Finding[]): Row {
   const properties = Object.entries(evidence.grade.invariants);
-  const problems = propertyProblems(evidence, past);
+  const problems = propertyProblems(evidence);
   for (const { invariant, config, confirmed } of findings.filter(({ accepted }) => !accepted)) {
     problems.push(`${invariant} is violated ${confirmed || !config ? 'along a trace of the code' : `in ${config}`}.`);
   }

@@ -1,19 +1,18 @@
 import { basename } from 'node:path';
 import { plural } from '../../base/text.ts';
-import type { Configuration, GradeReport } from '../../grade/grade-schema.ts';
+import type { Configuration } from '../../grade/grade-schema.ts';
+import type { Diagnostic } from '../../spec/diagnostics.ts';
 import { definitionOf } from '../../spec/tree.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { notReached, type Row, row } from '../gate-schema.ts';
 
-type Diagnostic = GradeReport['diagnostics'][number];
-
-function describe({ line, message, hint }: Diagnostic): string {
+function inWords({ line, message, hint }: Diagnostic): string {
   return `${line ? `line ${line}: ` : ''}${message}${hint ? ` Fix: ${hint}` : ''}`;
 }
 
 export function syntaxRow({ spec, grade, binding }: Evidence): Row {
   const file = basename(binding.spec);
-  return spec ? row(`SANY accepts ${file}`, []) : row(`SANY rejects ${file}`, grade.diagnostics.map(describe));
+  return spec ? row(`SANY accepts ${file}`, []) : row(`SANY rejects ${file}`, grade.diagnostics.map(inWords));
 }
 
 /** Actions that only a trace has taken. That will do only while some search has yet to finish. */
@@ -26,7 +25,7 @@ export function unsearchedActions({ grade, conformance }: Evidence): string[] {
 
 function configurationProblems({ file, errors, deadlock }: Configuration): string[] {
   const dead = `${file}: TLC reaches a state with no next step. If the bounds cause that, write CHECK_DEADLOCK FALSE.`;
-  return [...errors.map((error) => `${file}: ${describe(error)}`), ...(deadlock ? [dead] : [])];
+  return [...errors.map((error) => `${file}: ${inWords(error)}`), ...(deadlock ? [dead] : [])];
 }
 
 export function runtimeRow(evidence: Evidence): Row {
@@ -62,10 +61,7 @@ export function runtimeRow(evidence: Evidence): Row {
 const squeezed = (text: string | undefined) => text?.replace(/\s/g, '');
 
 /** The constants whose value in replay is not that of the main configuration. */
-export function differingConstants({
-  grade,
-  conformance,
-}: Evidence): { name: string; replay: string; model: string }[] {
+export function differingConstants({ grade, conformance }: Evidence) {
   return Object.entries(grade.configurations[0]?.model?.constants ?? {}).flatMap(([name, model]) => {
     const replay = conformance?.model.constants[name] ?? model;
     return squeezed(replay) === squeezed(model) ? [] : [{ name, replay, model }];

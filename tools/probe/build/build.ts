@@ -26,7 +26,7 @@ export function shellCommand(command: string, cwd: string, timeoutMs: number): P
 }
 
 /** Why a command did not succeed. */
-export function failureOf({ status, exitCode, exceeded }: ProcessResult, timeoutMs: number): string | undefined {
+export function whyFailed({ status, exitCode, exceeded }: ProcessResult, timeoutMs: number): string | undefined {
   if (status === 'timeout') return `was still running after ${timeoutMs / 1000} s`;
   if (exceeded === 'memory') return 'used more memory than its limit';
   if (status === 'flooded') return `printed more than ${MAX_OUTPUT_BYTES / MEBIBYTE} MiB`;
@@ -55,7 +55,7 @@ async function runStep(probed: ProbedCopy, step: 'setup' | 'build', options: Too
   const spec = { ...shellCommand(command, copy.folder, STEP_TIMEOUT_MS[step]), confine };
   await copy.remember({ [step]: undefined, build: undefined });
   const result = await watched(copy, step, () => runProcess(spec, options));
-  const failure = failureOf(result, spec.timeoutMs);
+  const failure = whyFailed(result, spec.timeoutMs);
   if (failure) throw buildFailure(probed, step, failure, result.output);
   await copy.remember({ [step]: command });
 }

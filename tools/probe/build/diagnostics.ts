@@ -22,11 +22,11 @@ const DIAGNOSTIC =
 const NOT_COMPILED =
   /\[(build|setup) failed\]|^# [\w./-]+$|COMPILATION ERROR|Compilation failed|could not compile|:\d+: error: /m;
 
-const linesOf = (output: string) => stripVTControlCharacters(output).trimEnd().split(/\r?\n/);
+const plainLines = (output: string) => stripVTControlCharacters(output).trimEnd().split(/\r?\n/);
 
 /** A short output whole; of a long one, the first signs of trouble and the end. */
 export function whatMatters(output: string, copy: string): string {
-  const all = linesOf(output.replaceAll(`${copy}/`, ''));
+  const all = plainLines(output.replaceAll(`${copy}/`, ''));
   const lines =
     all.length <= MAX_LINES
       ? all
@@ -61,7 +61,7 @@ function ownerAt(text: string, line: number, column: number | undefined, message
 
 /** The compile errors in probed files and the driver's, each tied to the probe that caused it. */
 export function compileProblems(output: string, { files, drivers, sites }: Instrumentation): ProbeProblem[] {
-  const lines = linesOf(output);
+  const lines = plainLines(output);
   const warningsFail = /-Werror|warnings found/.test(output);
   const problems = new Map<string, ProbeProblem>();
   for (const [index, text] of lines.entries()) {

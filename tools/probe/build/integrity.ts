@@ -3,7 +3,7 @@ import { readFileSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { languageOf } from '../../code/parse/parse.ts';
 import { TraceFailure } from '../failure.ts';
-import { stampsOf, type WorkingCopy } from './working-copy.ts';
+import { statsOf, type WorkingCopy } from './working-copy.ts';
 
 const LOCK_FILE = /^(go\.sum|go\.work\.sum|package-lock\.json|.*\.lock|.*\.lockfile)$/;
 const BUILD_OUTPUT = /(^|\/)(target|build|out|bin|dist|\.gradle|CMakeFiles)\/|\.(class|o|a|so|d|exe|log)$/;
@@ -26,7 +26,7 @@ function isBuildsOwn(path: string, pristine: Buffer): boolean {
  */
 export async function watched<T>(copy: WorkingCopy, name: string, run: () => Promise<T>): Promise<T> {
   const { folder, original, ownFiles, added } = copy;
-  const before = stampsOf(folder, [...ownFiles, ...added]);
+  const before = statsOf(folder, [...ownFiles, ...added]);
   const own = new Set(ownFiles);
   const isChange = (path: string, now: Stats | undefined): boolean => {
     // The driver's own scripts and manifests are its own affair.
@@ -39,7 +39,7 @@ export async function watched<T>(copy: WorkingCopy, name: string, run: () => Pro
     return basename(path) === 'go.mod' ? replacements(content) !== replacements(pristine) : !content.equals(pristine);
   };
   const check = async () => {
-    const after = stampsOf(folder, [...before.keys()]);
+    const after = statsOf(folder, [...before.keys()]);
     const message = `the \`${name}\` command changed this file. Traces must come from the code as it is, so commands may only add files`;
     const problems = [...before]
       .filter(([path, { ctimeMs, ino }]) => after.get(path)?.ctimeMs !== ctimeMs || after.get(path)?.ino !== ino)

@@ -19,7 +19,7 @@ const stateSchema = z.object({
 type CopyState = z.infer<typeof stateSchema>;
 
 /** Files that are gone have no stamp. */
-export function stampsOf(folder: string, paths: readonly string[]): Map<string, Stats> {
+export function statsOf(folder: string, paths: readonly string[]): Map<string, Stats> {
   const stamps = new Map<string, Stats>();
   for (const path of paths) {
     try {
@@ -42,7 +42,7 @@ export class WorkingCopy {
 
   static async open(original: string, folder: string): Promise<WorkingCopy> {
     const ownFiles = await listFiles(original, { hidden: true });
-    const stamps = [...stampsOf(original, ownFiles)].map(([path, { size, mtimeMs }]) => [path, size, mtimeMs]);
+    const stamps = [...statsOf(original, ownFiles)].map(([path, { size, mtimeMs }]) => [path, size, mtimeMs]);
     const identity = sha256(JSON.stringify(stamps));
     const copy = new WorkingCopy(folder, original, ownFiles, { original: '', added: {} });
     if (existsSync(copy.statePath)) copy.state = await readJson(copy.statePath, stateSchema);

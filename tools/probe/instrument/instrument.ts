@@ -19,7 +19,7 @@ import { guardsOf, tracerMention } from './guards.ts';
 import { type Placed, placeProbe } from './place.ts';
 import { type Meaning, probeFunction, readsUnderLock } from './records.ts';
 
-export interface ChangedFile {
+interface ChangedFile {
   path: string;
   text: string;
   /** Missing for a new file. */

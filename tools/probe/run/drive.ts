@@ -5,9 +5,9 @@ import { withTempFolder, writeText } from '../../base/files.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { type ProcessSpec, startProcess } from '../../base/process/run.ts';
-import { clip, plural } from '../../base/text.ts';
+import { clip, inLines, plural } from '../../base/text.ts';
 import { assemble } from '../assemble/assemble.ts';
-import { buildFailure, failureOf, type ProbedCopy, shellCommand } from '../build/build.ts';
+import { buildFailure, type ProbedCopy, shellCommand, whyFailed } from '../build/build.ts';
 import { failedToCompile, whatMatters } from '../build/diagnostics.ts';
 import { watched } from '../build/integrity.ts';
 import type { TraceReport } from '../trace-schema.ts';
@@ -67,21 +67,21 @@ export async function drive(probed: ProbedCopy, command: string, request: DriveR
   for (const seed of seeds) {
     options.progress?.(`Running the driver with seed ${seed}`);
     const { result, trace, overfull } = await watched(copy, name, () => runDriver(probed, shell, seed, options));
-    const failure = overfull ? FLOOD : failureOf(result, timeoutMs);
+    const failure = overfull ? FLOOD : whyFailed(result, timeoutMs);
     const flooded = overfull || result.status === 'flooded';
     const status = flooded ? 'flooded' : result.status === 'timeout' ? 'hung' : failure ? 'failed' : 'ok';
     const lines = flooded ? trace.lines.slice(0, FLOOD_EVENTS) : trace.lines;
     if (status === 'failed' && lines.length === 0 && failedToCompile(result.output)) {
       throw buildFailure(probed, name, 'failed to compile the code', result.output);
     }
-    const notes = [
+    const output = inLines(
       failure && `The driver ${failure}.`,
       trace.cutAt && `The trace ends early, at a call of ${trace.cutAt} that released its lock and never returned.`,
       whatMatters(result.output, copy.folder),
-    ];
+    );
     const path = resolve(request.outFolder, `seed-${seed}.ndjson`);
     await writeText(path, lines.map(({ text }) => `${text}\n`).join(''));
-    runs.push({ seed, path, status, events: lines.length, output: notes.filter(Boolean).join('\n'), ms: result.ms });
+    runs.push({ seed, path, status, events: lines.length, output, ms: result.ms });
 
     for (const { event } of lines) counts.set(event, (counts.get(event) ?? 0) + 1);
     idle = idle.filter(({ probe }) => !trace.fired.has(probe));

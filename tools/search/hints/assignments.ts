@@ -6,6 +6,7 @@ import {
   type Expression,
   LEVEL,
   type Operator,
+  operandsOf,
   operatorsUsedBy,
   walk,
 } from '../../spec/tree.ts';
@@ -37,14 +38,11 @@ export function branchWithout(variable: Operator, action: Expression, open: Oper
     if (passed || action.args.some((arg) => primes(variable, arg))) return undefined;
     return branchWithout(variable, callee.body, [...open, callee]);
   }
-  const [left] = action.args;
-  const assigns =
-    ['=', '\\in'].includes(builtinOf(action) ?? '') && left ? primes(variable, left) : primes(variable, action);
-  return assigns ? undefined : action;
+  const [assigned = action] = operandsOf(action, '=', '\\in');
+  return primes(variable, assigned) ? undefined : action;
 }
 
 function primes(variable: Operator, expression: Expression): boolean {
-  return [...walk(expression)].some(
-    (node) => ["'", 'UNCHANGED'].includes(builtinOf(node) ?? '') && operatorsUsedBy(node).has(variable),
-  );
+  const primed = [...walk(expression)].flatMap((node) => operandsOf(node, "'", 'UNCHANGED'));
+  return primed.some((node) => operatorsUsedBy(node).has(variable));
 }

@@ -1,15 +1,13 @@
 import { clip, singleSpaced } from '../../base/text.ts';
 import type { ConfiguredSpec } from '../../spec/calls.ts';
-import { diagnosticAt } from '../../spec/diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../../spec/diagnostics.ts';
 import type { Model } from '../../spec/model.ts';
-import { calleeOf, definitionOf, isWritten, type Range, type Source } from '../../spec/tree.ts';
+import { calleeOf, definitionOf, isWritten, type Range } from '../../spec/tree.ts';
 import { CODE, type Location, locationsIn, type Message } from '../../tlc/messages.ts';
-import type { CheckReport } from '../check-schema.ts';
 import type { SearchResult } from '../search.ts';
 import { liesIn } from '../verdict.ts';
 import { branchWithout } from './assignments.ts';
 
-type Diagnostics = CheckReport['diagnostics'];
 type Context = ConfiguredSpec & Partial<Model>;
 
 const MAX_MESSAGE_LENGTH = 800;
@@ -62,7 +60,7 @@ const HINTS: [RegExp, string | ((definition: string) => string)][] = [
 ];
 
 /** Turns the first failure of a TLC run into positions in the user's files, with the fix where it is known. */
-export function runtimeDiagnostics(result: SearchResult, context: Context): [Diagnostics[number], ...Diagnostics] {
+export function runtimeDiagnostics(result: SearchResult, context: Context): [Diagnostic, ...Diagnostic[]] {
   const { spec, initParts } = context;
   const { failure } = result;
   const init = initParts?.map((part) => calleeOf(part) ?? part)[0]?.range;
@@ -78,19 +76,14 @@ export function runtimeDiagnostics(result: SearchResult, context: Context): [Dia
 
   const unset = [...failure.text.matchAll(/^(?:\/\\ )?(\w+) = null$/gm)].map(([, name]) => name);
   if (unset.length > 0 && /not a legal state|not completely specified by the initial/.test(failure.text)) {
-    return [
-      at(
-        init,
-        `The initial predicate gives no value to ${unset.join(', ')}.`,
-        `Add a conjunct ${unset[0]} = ... to it.`,
-      ),
-    ];
+    const message = `The initial predicate gives no value to ${unset.join(', ')}.`;
+    return [at(init, message, `Add a conjunct ${unset[0]} = ... to it.`)];
   }
   const [first, ...rest] = unassignedVariables(failure, result.messages, context);
   return first ? [first, ...rest] : [evaluationError(failure, result, context)];
 }
 
-function unassignedVariables(failure: Message, messages: Message[], { spec, actions = [] }: Context): Diagnostics {
+function unassignedVariables(failure: Message, messages: Message[], { spec, actions = [] }: Context): Diagnostic[] {
   const lastState = messages.findLast(({ code }) => code === CODE.state)?.text ?? '';
   // A constraint or a property that reads the variable fails before TLC notices that it is missing.
   const read = /identifier (\w+) is either undefined/.exec(failure.text)?.[1];
@@ -108,12 +101,8 @@ function unassignedVariables(failure: Message, messages: Message[], { spec, acti
     if (!first) return [];
     const names = gaps.map(({ name }) => name).join(', ');
     const hint = `Add /\\ UNCHANGED ${gaps.length > 1 ? `<<${names}>>` : names}, or ${first.name}' = ..., in every branch.`;
-    return [
-      {
-        ...diagnosticAt(first.range.source, first.range, `The action ${action} leaves ${names} unassigned.`, hint),
-        action,
-      },
-    ];
+    const message = `The action ${action} leaves ${names} unassigned.`;
+    return { ...diagnosticAt(first.range.source, first.range, message, hint), action };
   });
 }
 
@@ -126,22 +115,17 @@ function evaluationError(failure: Message, { messages, property }: SearchResult,
     ? spec.definitions.find((d) => isWritten(d) && liesIn(innermost, d.range))
     : definitionOf(spec, property ?? '');
   const source = (innermost ? sourceOf(innermost) : enclosing?.range.source) ?? spec.source;
-  const message = messageOf(failure);
+  const message = bareTextOf(failure);
+  const lines = innermost ? source.text.split('\n').slice(innermost.line - 1, innermost.endLine) : [];
   const hint =
     failure.code === CODE.assumptionFalse
       ? 'Change the constants in the .cfg file, or the assumption.'
-      : hintFor(`${message}\n${innermost ? linesAt(source, innermost) : ''}`, enclosing?.name ?? 'Name');
+      : hintFor(`${message}\n${lines.join(' ')}`, enclosing?.name ?? 'Name');
   const action = frames
     .flatMap((frame) => actions.find(({ definition }) => liesIn(frame, definition.range)) ?? [])
     .at(-1)?.name;
   return { ...diagnosticAt(source, innermost ?? enclosing?.range, message, hint), action };
 }
-
-const linesAt = ({ text }: Source, { line, endLine }: Location) =>
-  text
-    .split('\n')
-    .slice(line - 1, endLine)
-    .join(' ');
 
 function hintFor(text: string, definition: string): string | undefined {
   const hint = HINTS.find(([pattern]) => pattern.test(text))?.[1];
@@ -149,7 +133,7 @@ function hintFor(text: string, definition: string): string | undefined {
 }
 
 /** Without TLC's preamble, Java's stack, and the range that the diagnostic already has. */
-function messageOf({ text }: Message): string {
+function bareTextOf({ text }: Message): string {
   const bare = text
     .replace(/^TLC threw an unexpected exception[\s\S]*?The exception was a \S+\s*:?/, '')
     .replace(/^(\s+at .*|line \d+, col \d+ to line \d+, col \d+ of module \w+\s*)$/gm, '');

@@ -1,10 +1,11 @@
 import { usedBy } from '../calls.ts';
+import { offsetOfWord } from '../lexical.ts';
 import { builtinOf, type Definition, type Expression, type Parameter, type Span, walk } from '../tree.ts';
 import { applyEdits, type Edit, resumeAt } from './edits.ts';
 
 /** Adds `suffix` to the first `name` in a span. */
 export function rename({ source, start, end }: Span, name: string, suffix: string): Edit {
-  const at = start + source.text.slice(start, end).search(new RegExp(`\\b${name}\\b`));
+  const at = start + offsetOfWord(source.text.slice(start, end), name);
   return { source, start: at, end: at + name.length, text: name + suffix };
 }
 

@@ -3,7 +3,7 @@ import { didYouMean } from '../../base/text.ts';
 import { toolchainOf } from '../../tlc/toolchain.ts';
 import { type Config, ConfigError, parseConfig } from '../config.ts';
 import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
-import { positionAt, withoutComments } from '../lexical.ts';
+import { offsetOfWord, withoutComments } from '../lexical.ts';
 import { type Declaration, definitionOf, isWritten, LEVEL, type Source, type Spec } from '../tree.ts';
 import { plusCalHint } from './pluscal.ts';
 
@@ -55,16 +55,12 @@ function missingBehaviour(spec: Spec, config: Config, source: Source): Diagnosti
 
 function missingConstants(spec: Spec, config: Config, source: Source): Diagnostic[] {
   const given = Object.keys({ ...config.constants, ...config.overrides }).map((name) => name.replace(/\(.*/, ''));
-  return spec.constants
-    .filter(({ name }) => !given.includes(name))
-    .map((constant) =>
-      diagnosticAt(
-        constant.range.source,
-        constant.range,
-        `The constant ${constant.name} has no value in the configuration.`,
-        `Add a line to ${source.path}: ${assignmentOf(constant)}`,
-      ),
-    );
+  const missing = spec.constants.filter(({ name }) => !given.includes(name));
+  return missing.map((constant) => {
+    const { name, range } = constant;
+    const hint = `Add a line to ${source.path}: ${assignmentOf(constant)}`;
+    return diagnosticAt(range.source, range, `The constant ${name} has no value in the configuration.`, hint);
+  });
 }
 
 function assignmentOf({ name, arity }: Declaration): string {
@@ -86,15 +82,12 @@ function unknownNames(spec: Spec, config: Config, source: Source, names: string[
   const code = withoutComments(source.text);
   return names.flatMap((name) => {
     if (name in config.overrides || name in config.constants) return [];
-    const position = positionAt(source, Math.max(0, code.search(new RegExp(`\\b${name}\\b`))));
-    const report = (message: string, hint?: string) => [diagnosticAt(source, position, message, hint)];
+    const report = (message: string, hint?: string) => [diagnosticAt(source, offsetOfWord(code, name), message, hint)];
     const definition = definitionOf(spec, name);
     if (!definition) {
       if (spec.variables.some((variable) => variable.name === name)) return [];
-      return report(
-        `${spec.name} does not define ${name}.`,
-        didYouMean(name, defined).trim() || `Define ${name}, or take it out.`,
-      );
+      const hint = didYouMean(name, defined).trim() || `Define ${name}, or take it out.`;
+      return report(`${spec.name} does not define ${name}.`, hint);
     }
     if (definition.params.length > 0) {
       return report(`${name} takes arguments.`, 'Name a definition without parameters, which quantifies over them.');

@@ -1,15 +1,11 @@
 import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
-import { codeOf, MODULE_HEADER, positionAt } from '../lexical.ts';
+import { codeOf, MODULE_HEADER, namesListedAfter } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 import { plusCalHint } from './pluscal.ts';
 
 /** Mistakes that can be seen in the text of a module. Each rule matches only what is never legal TLA+. */
 
-interface Mistake {
-  offset: number;
-  message: string;
-  hint: string;
-}
+type Mistake = [offset: number, message: string, hint: string];
 
 /** Legal infix operators that no standard module defines, so they are mistakes unless the spec defines them. */
 export const BORROWED_OPERATORS: Record<string, string> = {
@@ -19,6 +15,9 @@ export const BORROWED_OPERATORS: Record<string, string> = {
   ':=': "Write x' = value to give a variable its next value, and Name == value to define a name.",
 };
 
+const PROSE = 'This line is prose.';
+const ONE_TUPLE = 'UNCHANGED takes one variable or one tuple.';
+
 const PATTERNS: [RegExp, message: string, hint: string][] = [
   [/!=/g, '!= is not a TLA+ operator.', 'Write # or /= for "not equal".'],
   [/;/g, 'TLA+ has no semicolons.', 'Remove it. Join the parts of an action with /\\.'],
@@ -26,16 +25,8 @@ const PATTERNS: [RegExp, message: string, hint: string][] = [
   [/(?<=[=#(,{]\s*)'[\w ]*'/g, 'Single quotes do not make a string.', 'Write it in double quotes.'],
   [/(?<=\bEXCEPT\s*)[[.]/g, 'EXCEPT needs ! before the selector.', 'Write [f EXCEPT ![x] = value].'],
   [/^[ \t]*```/gm, 'A Markdown code fence is not TLA+.', 'Remove the line. A module ends with a line of ====.'],
-  [
-    /(?<=\bUNCHANGED\s*)\(\s*\w+\s*,/g,
-    'UNCHANGED takes one variable or one tuple.',
-    'Put the variables between << and >>, not between parentheses.',
-  ],
-  [
-    /^.*?(?:\b[A-Za-z]*[a-z][A-Za-z]* +){3}[a-z]+\b/gm,
-    'This line is prose.',
-    'Remove it, or make it a comment: start it with \\*.',
-  ],
+  [/(?<=\bUNCHANGED\s*)\(\s*\w+\s*,/g, ONE_TUPLE, 'Put the variables between << and >>, not between parentheses.'],
+  [/^.*?(?:\b[A-Za-z]*[a-z][A-Za-z]* +){3}[a-z]+\b/gm, PROSE, 'Remove it, or make it a comment: start it with \\*.'],
 ];
 
 export function mistakesIn(source: Source, sources: Source[] = [source]): Diagnostic[] {
@@ -45,7 +36,7 @@ export function mistakesIn(source: Source, sources: Source[] = [source]): Diagno
   const mistakes = [
     ...frameMistakes(source, code),
     ...PATTERNS.flatMap(([pattern, message, hint]) =>
-      [...code.matchAll(pattern)].map(({ index }) => ({ offset: index, message, hint })),
+      [...code.matchAll(pattern)].map(({ index }): Mistake => [index, message, hint]),
     ),
     ...borrowedOperators(code, sources),
     ...doubleEquals(code),
@@ -58,46 +49,29 @@ export function mistakesIn(source: Source, sources: Source[] = [source]): Diagno
     ),
     ...unmatched(code, 'LET', 'IN', 'Write LET name == value IN expression.'),
   ];
+  const diagnostics = mistakes.sort(([a], [b]) => a - b).map((mistake) => diagnosticAt(source, ...mistake));
   // Of several mistakes on a line of prose, only the first is real.
-  const proseLines = new Set<number>();
-  return mistakes
-    .sort((a, b) => a.offset - b.offset)
-    .flatMap(({ offset, message, hint }) => {
-      const position = positionAt(source, offset);
-      if (proseLines.has(position.line)) return [];
-      if (message.includes('prose')) proseLines.add(position.line);
-      return diagnosticAt(source, position, message, hint);
-    });
+  return diagnostics.filter(
+    ({ line }, index) => !diagnostics.slice(0, index).some((each) => each.line === line && each.message === PROSE),
+  );
 }
 
 /** The first and last lines of the module. */
-function frameMistakes({ module }: Source, code: string): Mistake[] {
+function* frameMistakes({ module }: Source, code: string): Generator<Mistake> {
   const header = MODULE_HEADER.exec(code);
-  const mistakes: Mistake[] = [];
-  if (!header || !/^\s*-{4}/.test(code.slice(header.index + header[0].length))) {
+  const [opening = '', name = ''] = header ?? [];
+  const afterName = (header?.index ?? 0) + opening.length;
+  if (!header || !/^\s*-{4}/.test(code.slice(afterName))) {
     const hint = `Begin it with ---- MODULE ${module} ----, with at least four dashes on each side.`;
-    mistakes.push({
-      offset: Math.max(0, code.search(/\bMODULE\b/i)),
-      message: 'The module has no proper header.',
-      hint,
-    });
-  } else if (header[1] !== module) {
-    const rename = `Rename the file to ${header[1]}.tla`;
-    mistakes.push({
-      offset: header.index + header[0].length - (header[1]?.length ?? 0),
-      message: `The module is called ${header[1]}, but its file is ${module}.tla.`,
-      hint: /^\w+$/.test(module) ? `${rename}, or write MODULE ${module}.` : `${rename}.`,
-    });
+    yield [Math.max(0, code.search(/\bMODULE\b/i)), 'The module has no proper header.', hint];
+  } else if (name !== module) {
+    const hint = `Rename the file to ${name}.tla${/^\w+$/.test(module) ? `, or write MODULE ${module}` : ''}.`;
+    yield [afterName - name.length, `The module is called ${name}, but its file is ${module}.tla.`, hint];
   }
   if (!/={4}/.test(code)) {
-    const offset = code.trimEnd().lastIndexOf('\n') + 1;
-    mistakes.push({
-      offset,
-      message: 'The module does not end.',
-      hint: 'Add a last line of at least four equals signs: ====',
-    });
+    const lastLine = code.trimEnd().lastIndexOf('\n') + 1;
+    yield [lastLine, 'The module does not end.', 'Add a last line of at least four equals signs: ===='];
   }
-  return mistakes;
 }
 
 function borrowedOperators(code: string, sources: Source[]): Mistake[] {
@@ -106,24 +80,23 @@ function borrowedOperators(code: string, sources: Source[]): Mistake[] {
     const uses = [...code.matchAll(new RegExp(`(?<![:/|&\\\\])${symbol}(?![\\\\=-])`, 'g'))];
     const definition = new RegExp(`^\\s*(LOCAL\\s+|LET\\s+)?\\w+\\s*${symbol}\\s*\\w+\\s*==|_\\s*${symbol}\\s*_`, 'm');
     if (uses.length === 0 || sources.some(({ text }) => definition.test(codeOf(text)))) return [];
-    return uses.map(({ index }) => ({ offset: index, message: `${operator} has no meaning in TLA+.`, hint }));
+    return uses.map(({ index }): Mistake => [index, `${operator} has no meaning in TLA+.`, hint]);
   });
 }
 
+const BARE_UNCHANGED = /\bUNCHANGED\s+(\w+(?:\s*,\s*\w+)+)(?=[ \t]*($|\/\\|\\\/|;))/gm;
 const NEEDS_OPERAND = /(\/\\|\\\/|==|=>|[(~:,]|\b(IF|THEN|ELSE|IN|CASE))\s*$/;
 
 /** `==` is a comparison by mistake when its left side cannot be defined, or stands where an operand must. */
-function doubleEquals(code: string): Mistake[] {
-  return [...code.matchAll(/(?<![=!])==(?!=)/g)].flatMap(({ index }) => {
+function* doubleEquals(code: string): Generator<Mistake> {
+  for (const { index } of code.matchAll(/(?<![=!])==(?!=)/g)) {
     const before = code.slice(code.lastIndexOf('\n', index) + 1, index).trimEnd();
     const start = startOfOperand(before);
     const left = before.slice(start);
     const comparison =
       /'|^\d+$|^\w+(\[.*\])?\.[A-Za-z]/.test(left) || (left !== '' && NEEDS_OPERAND.test(before.slice(0, start)));
-    return comparison
-      ? { offset: index, message: '== defines a name, and cannot compare.', hint: 'Write = for "equal".' }
-      : [];
-  });
+    if (comparison) yield [index, '== defines a name, and cannot compare.', 'Write = for "equal".'];
+  }
 }
 
 /** Where the name, with its selectors and arguments, that a text ends in begins. */
@@ -138,21 +111,13 @@ function startOfOperand(text: string): number {
   return start;
 }
 
-function bareUnchangedLists(code: string): Mistake[] {
-  const variables = [...code.matchAll(/\bVARIABLES?\s+(\w+(?:\s*,\s*\w+)*)/g)].flatMap(([, list = '']) =>
-    list.split(/\s*,\s*/),
-  );
-  return [...code.matchAll(/\bUNCHANGED\s+(\w+(?:\s*,\s*\w+)+)(?=[ \t]*($|\/\\|\\\/|;))/gm)].flatMap(
-    ({ 1: list = '', index }) => {
-      const names = list.split(/\s*,\s*/);
-      if (!names.slice(1).some((name) => variables.includes(name))) return [];
-      return {
-        offset: index,
-        message: 'UNCHANGED takes one variable or one tuple.',
-        hint: `Write UNCHANGED <<${names.join(', ')}>>.`,
-      };
-    },
-  );
+function* bareUnchangedLists(code: string): Generator<Mistake> {
+  const variables = namesListedAfter('VARIABLES?', code);
+  for (const { 1: list = '', index } of code.matchAll(BARE_UNCHANGED)) {
+    const names = list.split(/\s*,\s*/);
+    const hint = `Write UNCHANGED <<${names.join(', ')}>>.`;
+    if (names.slice(1).some((name) => variables.includes(name))) yield [index, ONE_TUPLE, hint];
+  }
 }
 
 function unmatched(code: string, opening: string, closing: string, hint: string): Mistake[] {
@@ -161,5 +126,5 @@ function unmatched(code: string, opening: string, closing: string, hint: string)
     if (word === opening) open.push(index);
     else open.pop();
   }
-  return open.map((offset) => ({ offset, message: `This ${opening} has no ${closing}.`, hint }));
+  return open.map((offset) => [offset, `This ${opening} has no ${closing}.`, hint]);
 }

@@ -1,6 +1,6 @@
 import { didYouMean } from '../../base/text.ts';
-import { type Diagnostic, diagnosticAt, type Position } from '../diagnostics.ts';
-import { codeOf, offsetAt, positionAt } from '../lexical.ts';
+import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
+import { codeOf, namesListedAfter, offsetAt, offsetOfWord, type Position, positionAt } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 import { BORROWED_OPERATORS } from './mistakes.ts';
 import { plusCalHint } from './pluscal.ts';
@@ -50,23 +50,17 @@ export function nameDiagnostic(
   if (unknown) {
     const name = unknown[1] ?? unknown[2] ?? '';
     const plusCal = /^(Init|Next|Spec|vars|pc|ProcSet)$/.test(name) ? plusCalHint(source) : undefined;
+    const what = name === '-.' ? 'The minus sign' : name;
     const hint = hintForName(name, source, offset, sources);
-    return (
-      plusCal ?? diagnosticAt(source, position, `${name === '-.' ? 'The minus sign' : name} is not defined here.`, hint)
-    );
+    return plusCal ?? diagnosticAt(source, position, `${what} is not defined here.`, hint);
   }
 
   const module = /^Cannot find source file for module (\w+)/.exec(message)?.[1];
   if (module) {
     const known = MODULES_ELSEWHERE.find(([pattern]) => pattern.test(module))?.[1];
     const guess = didYouMean(module, Object.keys(STANDARD_MODULES)).trim();
-    const place = positionAt(source, Math.max(0, code.search(new RegExp(`\\b${module}\\b`))));
-    return diagnosticAt(
-      source,
-      place,
-      message,
-      known || guess || `Put ${module}.tla beside the spec, or pass its folder with --lib.`,
-    );
+    const hint = known || guess || `Put ${module}.tla beside the spec, or pass its folder with --lib.`;
+    return diagnosticAt(source, offsetOfWord(code, module), message, hint);
   }
   return diagnosticAt(source, position, message, hintForUse(message, code.slice(offset)));
 }
@@ -105,9 +99,8 @@ function hintForName(name: string, source: Source, offset: number, sources: Sour
 }
 
 function declaredIn(code: string): string[] {
-  return [
-    ...code.matchAll(/(\w+)\s*(?:\([^()]*\))?\s*==(?!=)|\b(?:VARIABLE|CONSTANT)S?\s+(\w+(?:\s*,\s*\w+)*)/g),
-  ].flatMap(([, defined, list = '']) => defined ?? list.split(/\s*,\s*/));
+  const defined = [...code.matchAll(/(\w+)\s*(?:\([^()]*\))?\s*==(?!=)/g)].map(([, name = '']) => name);
+  return [...namesListedAfter('VARIABLES?|CONSTANTS?', code), ...defined];
 }
 
 /** For a name that the module does introduce, but too late. */
@@ -116,10 +109,8 @@ function hintForOrder(name: string, source: Source, offset: number): string | un
   const definitions = [...code.matchAll(/^[ \t]{0,2}(\w+)\s*(\([^()]*\)|\[.*\])?\s*==(?!=)/gm)];
   const enclosing = definitions.findLast(({ index }) => index < offset);
   if (enclosing?.[1] === name && enclosing[2]?.startsWith('(')) {
-    return `An operator that calls itself needs this line before it: RECURSIVE ${name}(${enclosing[2]
-      .split(',')
-      .map(() => '_')
-      .join(', ')})`;
+    const blanks = enclosing[2].split(',').fill('_').join(', ');
+    return `An operator that calls itself needs this line before it: RECURSIVE ${name}(${blanks})`;
   }
   const declaration = new RegExp(`\\b(?:VARIABLE|CONSTANT)S?\\s+(?:\\w+\\s*,\\s*)*${name}\\b`, 'g');
   const later = [...definitions.filter((match) => match[1] === name), ...code.matchAll(declaration)].find(

@@ -1,5 +1,5 @@
-import { type Diagnostic, diagnosticAt, type Position } from '../diagnostics.ts';
-import { codeOf, offsetAt, positionAt } from '../lexical.ts';
+import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
+import { codeOf, offsetAt, type Position, positionAt } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 
 const ASCII: Record<string, string> = {
@@ -66,10 +66,8 @@ function strayBullet(source: Source, { line }: Position): Diagnostic | undefined
   const code = codeOf(source.text);
   const starts = [...code.matchAll(/^\w.*==/gm)].map(({ index }) => index);
   const start = starts.findLast((index) => index <= offsetAt(source, line, 1)) ?? 0;
-  const definition = code.slice(
-    start,
-    starts.find((index) => index > start),
-  );
+  const end = starts.find((index) => index > start);
+  const definition = code.slice(start, end);
   const earlier: (Position & { kind: string })[] = [];
   for (const { 0: kind, index } of definition.matchAll(/\/\\|\\\//g)) {
     const before = definition.slice(0, index);

@@ -1,5 +1,5 @@
 import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
-import { codeOf, positionAt } from '../lexical.ts';
+import { codeOf } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 
 /** For a module that has failed: says so if its algorithm has no translation. */
@@ -9,7 +9,7 @@ export function plusCalHint(source: Source): Diagnostic | undefined {
   const inComment = codeOf(source.text)[algorithm.index] === ' ';
   return diagnosticAt(
     source,
-    positionAt(source, algorithm.index),
+    algorithm.index,
     'The PlusCal algorithm has not been translated, and TLC reads only TLA+.',
     `${inComment ? 'Translate it' : 'Put it inside (* *) and translate it'} with ` +
       `java -cp JAR pcal.trans -nocfg ${source.module}.tla (tlafit setup shows the jar), or write Init and Next in TLA+.`,

@@ -6,7 +6,7 @@ import { fieldOf, fieldText, textBefore } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
 import { around, beside, inside, type Side, type Wrap } from '../wraps.ts';
 import { C, holdsStatements, identifierOf, parametersOf, signatureOf } from './c-syntax.ts';
-import { firstOf, visibleEnums, withHeader } from './header.ts';
+import { firstProbed, visibleEnums, withHeader } from './header.ts';
 
 const ATTRIBUTE = /__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)/g;
 
@@ -78,7 +78,7 @@ export const c: ProbeLanguage = {
   callId: 'TLAFIT_CALL',
 
   instrument(file, functions, helpers) {
-    const enums = visibleEnums(file, firstOf(file, functions).startIndex).map((one) => ` \\\n  each(${one})`);
+    const enums = visibleEnums(file, firstProbed(file, functions).startIndex).map((one) => ` \\\n  each(${one})`);
     const wraps = functions.flatMap((probed) => wrapsOf(probed, parseSource('c', helpers)));
     wraps.push(helpersAtEnd(file, helpers));
     return withHeader(file, functions, `#undef TLAFIT_ENUMS\n#define TLAFIT_ENUMS(each)${enums.join('')}`, wraps);

@@ -2,7 +2,7 @@ import { InputError } from '../../../base/errors.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
 import { besideStatement, c, probeMacro } from '../c/c.ts';
 import { CLASSES, declaratorsOf, guardOf, signatureOf } from '../c/c-syntax.ts';
-import { firstOf, withHeader } from '../c/header.ts';
+import { firstProbed, withHeader } from '../c/header.ts';
 import { HELPERS, type Logging, leaving, logging, mentions, owned, without } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
 import { ancestors, codeIn, fieldOf, INNER_SCOPES, isA, nodesIn, textBefore } from '../nodes.ts';
@@ -98,7 +98,7 @@ export const cpp: ProbeLanguage = {
   /** Helpers stand just before the first probed function or its class, in its namespace. */
   instrument(file, functions, helpers) {
     if (isPlainC(file, functions)) return c.instrument(file, functions, helpers);
-    const first = firstOf(file, functions);
+    const first = firstProbed(file, functions);
     const isDeclaration = (node: SyntaxNode) =>
       isA(node, ...CLASSES, 'declaration', 'template_declaration', 'type_definition');
     const code = owned(HELPERS, oneLine(cpp, helpers.replace(DIRECTIVE, '')));

@@ -6,7 +6,7 @@ import { withNotes } from '../search/notes.ts';
 import { type SearchLimits, type SearchResult, search } from '../search/search.ts';
 import type { Diagnostic } from '../spec/diagnostics.ts';
 import type { Model, Property } from '../spec/model.ts';
-import type { Limits } from './grade-schema.ts';
+import type { GradeLimits } from './grade-schema.ts';
 import { type Implication, implicationsOf } from './properties.ts';
 import { hasCounted, watching } from './watches.ts';
 
@@ -15,15 +15,6 @@ const stateLimit = (states = 0) => `${STATE_LIMIT} == TlafitStatesAtMost(${state
 
 export interface Refutation extends Behaviour {
   error?: Diagnostic;
-}
-
-/** One configuration of the spec that is graded. */
-export interface Subject {
-  /** The configuration's file name. */
-  file: string;
-  model: Model;
-  /** What it lists as a property and TLC could not take as one. */
-  misfits: Map<string, Diagnostic>;
 }
 
 /** What is left to check. It shrinks with each failure, so that the next run gets further. */
@@ -43,10 +34,7 @@ interface Agenda {
  * All that TLC finds in one configuration. TLC stops at the first thing that fails, and a sound spec takes one run.
  * After a failure the search starts again without what failed, until every action and every property has been judged.
  */
-export class Findings {
-  readonly file: string;
-  readonly model: Model;
-  readonly misfits: string[];
+export class Exploration {
   finished = false;
   simulated = false;
   distinctStates = 0;
@@ -65,22 +53,23 @@ export class Findings {
   readonly #agenda: Agenda;
 
   constructor(
-    { file, model, misfits }: Subject,
-    private readonly limits: Limits,
+    /** The configuration's file name. */
+    readonly file: string,
+    readonly model: Model,
+    /** What it lists as a property and TLC could not take as one. */
+    readonly misfits: Map<string, Diagnostic>,
+    private readonly limits: GradeLimits,
     private readonly options: ToolOptions,
   ) {
     const properties = model.properties.filter(({ kind }) => kind !== 'liveness');
     this.#agenda = { properties, deadlock: model.config.checkDeadlock !== false, apart: false, cutOff: new Map() };
-    this.file = file;
-    this.model = model;
-    this.misfits = [...misfits.keys()];
     this.failures = new Map([...misfits].map(([name, error]) => [name, { error }]));
     this.implications = properties.flatMap((property) => implicationsOf(model, property));
   }
 
-  /** Searches up to `states`, simulates if that is not all of them, and checks liveness. */
-  async explore(states: number): Promise<this> {
-    const { behaviours: traces, depth, seed, labelledStates } = this.limits;
+  /** Searches up to its limit, simulates if that leaves states out, and checks liveness. */
+  async explore(): Promise<this> {
+    const { states, behaviours: traces, depth, seed, labelledStates } = this.limits;
     this.options.progress?.(`Searching ${this.file}`);
     this.#agenda.states = states;
     const run = await this.#untilSound('search');
@@ -105,16 +94,15 @@ export class Findings {
     const edited = withNotes(this.model);
     edited.append(stateLimit(states));
     const config = {
-      ...{ ...this.model.config, postcondition: undefined, checkDeadlock: false, invariants: [] },
+      ...this.model.config,
+      postcondition: undefined,
+      checkDeadlock: false,
+      invariants: [],
       properties: properties.map(({ name }) => name),
       constraints: [...this.model.config.constraints, ...(states ? [STATE_LIMIT] : [])],
     };
-    const run = await search(
-      edited,
-      config,
-      { timeoutMs: this.limits.configurationMs, repeatable: true },
-      this.options,
-    );
+    const limits = { timeoutMs: this.limits.configurationMs, repeatable: true };
+    const run = await search(edited, config, limits, this.options);
     if (run.failure) {
       const isAlone = properties.length === 1;
       for (const each of properties) await (isAlone ? this.#drop(each, run) : this.#checkLiveness([each], states));

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import { hashOf } from '../../base/folder.ts';
+import type { GradeReport } from '../../grade/grade-schema.ts';
 import type { Step } from '../../search/check-schema.ts';
 import { fingerprintOf } from '../../spec/fingerprint.ts';
 import { configBeside, readConfig } from '../../spec/sources.ts';
 import { type Definition, definitionOf, type Spec, textOf } from '../../spec/tree.ts';
 import type { PropertyFailure } from '../request.ts';
-import type { Evidence } from './evidence.ts';
 
 const modulesHash = (specPath: string) => hashOf(dirname(specPath), (file) => file.endsWith('.tla'));
 const configHash = (specPath: string, config: string) => hashOf(dirname(specPath), (file) => file === config);
@@ -36,26 +36,26 @@ export async function failureOf(
 export interface PastFailures {
   /** Found by a longer search in this very spec and configuration, so they stand though the gate's search ends sooner. */
   standing: PropertyFailure[];
-  /** Properties that stopped failing because they, or their model, were changed. Mending the actions is no change. */
-  changed: { name: string; how: string }[];
+  /** Properties that stopped failing because they, or their model, were changed, and how. Mending an action is no change. */
+  changed: Map<string, string>;
 }
 
-export async function pastFailures({ request, binding, grade, spec }: Evidence): Promise<PastFailures> {
-  const modules = await modulesHash(binding.spec);
+export async function pastFailures(failures: PropertyFailure[], specPath: string, grade: GradeReport, spec?: Spec) {
+  const modules = await modulesHash(specPath);
   const standing: PropertyFailure[] = [];
   const changed = new Map<string, string>();
-  for (const failure of request.past?.failures ?? []) {
+  for (const failure of failures) {
     const { name, search } = failure;
     const now = grade.invariants[name];
     const definition = spec && definitionOf(spec, name);
     if (!now || !definition) changed.set(name, 'is no longer checked');
-    else if ((await meaningOf(spec, binding.spec, definition)) !== failure.fingerprint)
+    else if ((await meaningOf(spec, specPath, definition)) !== failure.fingerprint)
       changed.set(name, `was changed from \`${failure.definition}\``);
     else if (search && now.holds) {
-      if (search.hash !== (await configHash(binding.spec, search.config))) {
+      if (search.hash !== (await configHash(specPath, search.config))) {
         changed.set(name, `holds since ${search.config} was changed or removed`);
       } else if (modules === failure.modules) standing.push(failure);
     }
   }
-  return { standing, changed: [...changed].map(([name, how]) => ({ name, how })) };
+  return { standing, changed };
 }

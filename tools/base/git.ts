@@ -1,9 +1,9 @@
 import { devNull } from 'node:os';
 import { simpleGit } from 'simple-git';
-import { EnvironmentError, messageOf } from '../../base/errors.ts';
-import type { ToolOptions } from '../../base/options.ts';
-import { cleanEnvironment, type Environment } from '../../base/process/environment.ts';
-import { redact } from '../../base/process/redact.ts';
+import { EnvironmentError, messageOf } from './errors.ts';
+import type { ToolOptions } from './options.ts';
+import { cleanEnvironment, type Environment } from './process/environment.ts';
+import { redact } from './process/redact.ts';
 
 const SILENCE_MS = 5 * 60_000;
 const TRANSPORT_GRACE_MS = 500;
@@ -22,6 +22,13 @@ const NEVER_PROMPT = {
 
 /** Reading must not refresh the index of a checkout, or make a partial clone fetch what it lacks. */
 const NEVER_WRITE = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+/** For a command that reaches another repository. It gives up when a transfer stalls. */
+export const TRANSPORT = {
+  GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file',
+  GIT_HTTP_LOW_SPEED_LIMIT: '1',
+  GIT_HTTP_LOW_SPEED_TIME: '120',
+};
 
 /** For repositories that tlafit makes, which the user's hooks, filters and line endings must not affect. */
 export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0' };
