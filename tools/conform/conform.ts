@@ -1,4 +1,4 @@
-import { sumOf, unique, uniqueBy } from '../base/collections.ts';
+import { groupBy, sumOf, unique, uniqueBy } from '../base/collections.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { plural } from '../base/text.ts';
 import { effective } from '../spec/calls.ts';
@@ -117,14 +117,12 @@ function reportOf(compiled: Compiled, outcomes: Outcome[], tlc: string): Omit<Co
   const { binding, config, init, next, configuredNext } = compiled.setting;
   const traces = outcomes.map((outcome) => outcome.summary());
   const mismatches = outcomes.flatMap((outcome) => [...outcome.mismatches.values()]);
-  const actions = new Map<string, { events: number; matched: number }>();
-  for (const outcome of outcomes) {
-    for (const index of outcome.trace.events.keys()) {
-      const label = outcome.labelAt(index);
-      const { events, matched } = actions.get(label) ?? { events: 0, matched: 0 };
-      actions.set(label, { events: events + 1, matched: matched + Number(outcome.isMatched(index)) });
-    }
-  }
+  const lines = outcomes.flatMap((outcome) =>
+    outcome.trace.events.map((_, index) => ({ label: outcome.labelAt(index), matched: outcome.isMatched(index) })),
+  );
+  const actions = [...groupBy(lines, ({ label }) => label)].map(
+    ([label, own]) => [label, { events: own.length, matched: own.filter(({ matched }) => matched).length }] as const,
+  );
   return {
     verdict: mismatches.length > 0 ? 'mismatch' : traces.some(({ stopped }) => stopped) ? 'bounded' : 'conforms',
     events: sumOf(traces, ({ events }) => events),

@@ -40,8 +40,7 @@ export async function inspect(input: InspectInput, options: ToolOptions = {}): P
   const question = compiled.operator(compiled.harness.question ?? '');
   const maker = new LineMaker(compiled);
   const lines = maker.linesOf(trace);
-  const selection = maker.selectionOf(event.value, question.fields);
-  lines[index] = { ...lines[index], ...maker.lineOf(event.value, { file: trace.path, line }, selection) };
+  lines[index] = { ...lines[index], ...maker.lineOf(event.value, `${trace.path}:${line}`, question.fields) };
 
   const answer = await withEngine({ compiled, traces: [lines], timeoutMs: input.timeoutMs }, options, (ask) =>
     ask({ traces: [{ index: 0, inspect: { line: index, operator: question.name } }] }),

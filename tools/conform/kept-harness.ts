@@ -1,4 +1,5 @@
 import { basename, join } from 'node:path';
+import { memoized } from '../base/collections.ts';
 import { writeText } from '../base/files.ts';
 import { actionsReachedBy } from '../spec/actions.ts';
 import { formatConfig } from '../spec/config.ts';
@@ -14,10 +15,6 @@ import type { LineMaker } from './replay/lines.ts';
 
 /** SANY recurses over a tuple's items, so a trace is written in parts. */
 const LINES_PER_PART = 500;
-const NAMES =
-  'Lines position phase quiet Vars Init Next Matched Start Take Silent Watch Verdict event index line missed'.split(
-    ' ',
-  );
 
 /** The names that the generated modules define, none of which the spec or the binding has. */
 type Names = (wanted: string) => string;
@@ -33,8 +30,7 @@ export async function keepHarness(
   folder: string,
 ): Promise<void> {
   const { harness, setting } = compiled;
-  const fresh = new Map(NAMES.map((name) => [name, harness.fresh(/^[A-Z]/.test(name) ? `Trace${name}` : name)]));
-  const names: Names = (wanted) => fresh.get(wanted) ?? wanted;
+  const names: Names = memoized((name: string) => harness.fresh(/^[A-Z]/.test(name) ? `Trace${name}` : name));
   const replay = harness.fresh(`${setting.spec.name}Replay`);
   const files = filesOf([
     harness.source,
@@ -51,8 +47,6 @@ export async function keepHarness(
       init: names('Init'),
       next: names('Next'),
       overrides: { ...harness.config.overrides, [names('Lines')]: data },
-      invariants: [],
-      properties: [],
       checkDeadlock: false,
     });
   }
@@ -68,7 +62,7 @@ function traceModule(
   const writer = new LiteralWriter(data);
   const lines = trace.events.map(({ line, value }) => {
     const name = quote(encodeText(eventName(compiled.setting.binding, value) ?? ''));
-    return `    <<${line}, ${name}, ${writer.write(maker.lineOf(value, { file: trace.path, line }).value)}>>`;
+    return `    <<${line}, ${name}, ${writer.write(maker.lineOf(value, `${trace.path}:${line}`).value)}>>`;
   });
   const parts = Array.from({ length: Math.ceil(lines.length / LINES_PER_PART) }, (_, part) => ({
     name: `${data}Part${part + 1}`,
@@ -90,15 +84,8 @@ function replayModule(module: string, compiled: Compiled, n: Names): string {
   const { harness, setting } = compiled;
   const { start, usesInit, windows, maxSilent } = harness.plan;
   const variables = setting.spec.variables.map(({ name }) => name);
-  const [Lines, position, phase, quiet, vars, e, i] = [
-    'Lines',
-    'position',
-    'phase',
-    'quiet',
-    'Vars',
-    'event',
-    'index',
-  ].map(n);
+  const [Lines, vars, e, i] = ['Lines', 'Vars', 'event', 'index'].map(n);
+  const [position, phase, quiet] = ['position', 'phase', 'quiet'].map(n);
   const started = start.map(({ variable, operator, anyMember }) => {
     return `${variable}' ${anyMember ? '\\in' : '='} ${operator}${windows ? `(${Lines}[${position}][3])` : ''}`;
   });

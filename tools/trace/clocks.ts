@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { clip } from '../base/text.ts';
 import { formatJson, isObject, type Json, mapEntries } from './json.ts';
-import { compareDigits, digitsOf } from './rank.ts';
+import { digitsOf } from './rank.ts';
 
 /** A moment as exact decimal digits. Nanoseconds since 1970 do not fit a double. */
 export type Clock = string;
@@ -28,8 +28,4 @@ export function readClock(value: Json | undefined, place: string): Clock {
   const clock = digitsOf(value) ?? (typeof value === 'string' ? timestamp(value) : vectorSum(value));
   if (clock !== undefined) return clock;
   throw new InputError(`${place} is ${clip(formatJson(value), 60)}, not a number, an ISO 8601 time or a vector clock`);
-}
-
-export function compareClocks(a: Clock | undefined, b: Clock | undefined): number {
-  return a === undefined || b === undefined ? 0 : compareDigits(a, b);
 }

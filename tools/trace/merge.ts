@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { writeText } from '../base/files.ts';
-import { type Clock, compareClocks, readClock } from './clocks.ts';
+import { type Clock, readClock } from './clocks.ts';
 import { formatJson, isObject, type Json, parseSteps, valueAt } from './json.ts';
+import { compareDigits } from './rank.ts';
 import { readTraces, type Trace, type TraceEvent } from './read.ts';
 
 /** The fields that order the events of different processes. Each is a path such as `e.msg.id`. */
@@ -18,16 +19,11 @@ export interface MergeFields {
 
 interface Entry extends TraceEvent {
   path: string;
-  clock?: Clock;
+  process: string;
+  /** The same for all where there is no clock. */
+  clock: Clock;
   sends: string[];
   receives: string[];
-}
-
-/** A process's events, and the first of them that is not merged yet. */
-interface Queue {
-  process: string;
-  entries: Entry[];
-  next: number;
 }
 
 function fieldReader(field: string | undefined): (value: Json) => Json | undefined {
@@ -39,23 +35,22 @@ function fieldReader(field: string | undefined): (value: Json) => Json | undefin
 
 const idsOf = (value: Json | undefined) => (value === undefined ? [] : [value].flat().map(formatJson));
 
-function queuesOf(traces: readonly Trace[], fields: MergeFields): Queue[] {
+function queuesOf(traces: readonly Trace[], fields: MergeFields): Entry[][] {
   const clockOf = fieldReader(fields.clock);
   const sendsOf = fieldReader(fields.sends);
   const receivesOf = fieldReader(fields.receives);
   const namesDiffer = new Set(traces.map(({ path }) => basename(path))).size === traces.length;
-  return traces.map(({ path, events }) => ({
-    process: namesDiffer ? basename(path) : path,
-    next: 0,
-    entries: events.map(({ line, value }) => ({
+  return traces.map(({ path, events }) =>
+    events.map(({ line, value }) => ({
       path,
+      process: namesDiffer ? basename(path) : path,
       line,
       value,
-      clock: fields.clock === undefined ? undefined : readClock(clockOf(value), `${path}:${line}: ${fields.clock}`),
+      clock: fields.clock === undefined ? '0' : readClock(clockOf(value), `${path}:${line}: ${fields.clock}`),
       sends: idsOf(sendsOf(value)),
       receives: idsOf(receivesOf(value)),
     })),
-  }));
+  );
 }
 
 function checkFields({ clock, sends, receives }: MergeFields, entries: readonly Entry[]): void {
@@ -71,7 +66,7 @@ function checkFields({ clock, sends, receives }: MergeFields, entries: readonly 
   }
 }
 
-function stamped({ value, line }: Entry, process: string): Json {
+function stamped({ value, line, process }: Entry): Json {
   if (!isObject(value)) return value;
   return { ...value, process: value.process ?? process, seq: value.seq ?? line };
 }
@@ -82,34 +77,33 @@ function stamped({ value, line }: Entry, process: string): Json {
  */
 export function mergeTraces(traces: readonly Trace[], fields: MergeFields): { events: Json[]; warnings: string[] } {
   const queues = queuesOf(traces, fields);
-  const entries = queues.flatMap((queue) => queue.entries);
+  const entries = queues.flat();
+  // Each process's next event is taken off the end.
+  for (const queue of queues) queue.reverse();
   checkFields(fields, entries);
   const unsent = new Set(entries.flatMap(({ sends }) => sends));
   const orphans = entries.filter(({ receives }) => receives.some((id) => !unsent.has(id)));
   const isReady = ({ receives, sends }: Entry) => receives.every((id) => !unsent.has(id) || sends.includes(id));
   const events: Json[] = [];
   while (events.length < entries.length) {
-    const heads = queues.flatMap((queue) =>
-      queue.entries.slice(queue.next, queue.next + 1).map((entry) => ({ queue, entry })),
-    );
-    const [first] = heads
-      .filter(({ entry }) => isReady(entry))
-      .sort((a, b) => compareClocks(a.entry.clock, b.entry.clock));
+    const heads = queues.flatMap((queue) => queue.slice(-1));
+    const [first] = heads.filter(isReady).sort((a, b) => compareDigits(a.clock, b.clock));
     if (!first) {
-      const places = heads.map(({ entry }) => `${entry.path}:${entry.line}`).join(', ');
+      const places = heads.map(({ path, line }) => `${path}:${line}`).join(', ');
       throw new InputError(`no causal order exists: each of ${places} receives a message that is only sent later`);
     }
-    for (const id of first.entry.sends) unsent.delete(id);
-    first.queue.next++;
-    events.push(stamped(first.entry, first.queue.process));
+    for (const id of first.sends) unsent.delete(id);
+    queues.find((queue) => queue.at(-1) === first)?.pop();
+    events.push(stamped(first));
   }
-  const orphan = orphans
-    .slice(0, 1)
-    .map(
-      ({ path, line }) =>
-        `${path}:${line} receives a message that no line sends (${orphans.length} such in all); is a process missing?`,
+  const warnings = traces.flatMap((trace) => trace.warnings);
+  if (orphans[0]) {
+    const place = `${orphans[0].path}:${orphans[0].line}`;
+    warnings.push(
+      `${place} receives a message that no line sends (${orphans.length} such in all); is a process missing?`,
     );
-  return { events, warnings: [...traces.flatMap(({ warnings }) => warnings), ...orphan] };
+  }
+  return { events, warnings };
 }
 
 /** Merges trace files into the new file `out`. */

@@ -21,7 +21,7 @@ import { type Access, accessOf } from '../../spec/variables.ts';
 import type { FieldPath } from '../../trace/json.ts';
 import { bindingError } from './expressions.ts';
 import { fieldsReadBy } from './fields.ts';
-import { type Harness, type HarnessCase, harnessOf, type Piece, type Role } from './harness.ts';
+import { Harness, type HarnessCase, type Piece, type Role } from './harness.ts';
 import type { Setting } from './setting.ts';
 
 /** An expression of the binding that SANY has accepted. */
@@ -154,7 +154,7 @@ export class Compiled {
 
 export async function compile(setting: Setting, options: ToolOptions, question?: string): Promise<Compiled> {
   checkNames(setting);
-  const harness = harnessOf(setting, question);
+  const harness = new Harness(setting, question);
   const parsed = await parseSources([harness.source, ...setting.spec.sources], options);
   if (parsed.ok) return new Compiled(setting, harness, parsed.spec);
   const problems = parsed.diagnostics.map((diagnostic) => problemOf(diagnostic, setting, harness));
@@ -176,11 +176,6 @@ function checkNames({ binding, spec, init, initParts }: Setting): void {
   }
 }
 
-/** The expression of the binding that a line of the harness belongs to. */
-function pieceAt(harness: Harness, line: number): Piece | undefined {
-  return [...harness.pieces.values()].findLast(({ firstLine }) => firstLine <= line);
-}
-
 /** Positions in the harness mean nothing to someone who wrote a binding. */
 export function withoutHarnessPlaces(message: string, { source }: Harness): string {
   const place = `(?: ?(?:at|in)\\s)?<?[Ll]ine \\d+, col(?:umn)? \\d+ to line \\d+, col(?:umn)? \\d+ of module ${source.module}>?`;
@@ -188,7 +183,8 @@ export function withoutHarnessPlaces(message: string, { source }: Harness): stri
 }
 
 function problemOf({ file, line, message, hint }: Diagnostic, { binding }: Setting, harness: Harness): string {
-  const piece = file === `${harness.source.module}.tla` && line ? pieceAt(harness, line) : undefined;
+  const pieces = file === `${harness.source.module}.tla` ? [...harness.pieces.values()] : [];
+  const piece = pieces.findLast(({ firstLine }) => line && firstLine <= line);
   const text = withoutHarnessPlaces(message, harness).replace(/ at line \d+, column \d+/g, '');
   if (!piece) return `${binding.path}: ${text}`;
   const advice = text.startsWith('e is not defined')

@@ -28,20 +28,6 @@ export interface HarnessCase extends PlanCase {
   written: Partial<Case>;
 }
 
-/** A module that extends the spec and holds each expression of the binding as an operator. */
-export interface Harness {
-  source: Source;
-  config: Config;
-  plan: Plan;
-  pieces: Map<string, Piece>;
-  /** By id. */
-  cases: HarnessCase[];
-  /** The operator of the expression that `inspect` was given. */
-  question?: string;
-  /** A name that nothing in the spec, the binding or the harness has yet. */
-  fresh(wanted: string): string;
-}
-
 /** A binding may use these modules where the spec does not, unless a name would then have two meanings. */
 const STANDARD_MODULES = {
   Integers: 'Nat Int + - * ^ < > \\leq \\geq % \\div .. -.',
@@ -50,22 +36,25 @@ const STANDARD_MODULES = {
   TLC: 'Print PrintT Assert JavaTime TLCGet TLCSet :> @@ Permutations SortSeq RandomElement Any ToString TLCEval',
 };
 
-export function harnessOf(setting: Setting, question?: string): Harness {
-  return new HarnessWriter(setting, question).write();
-}
-
-class HarnessWriter {
+/** A module that extends the spec and holds each expression of the binding as an operator. */
+export class Harness {
+  readonly source: Source;
+  readonly config: Config;
+  readonly plan: Plan;
+  readonly pieces = new Map<string, Piece>();
+  /** By id. */
+  readonly cases: HarnessCase[] = [];
+  /** The operator of the expression that `inspect` was given. */
+  readonly question?: string;
   private readonly lines: string[] = [];
-  private readonly pieces = new Map<string, Piece>();
-  private readonly cases: HarnessCase[] = [];
   private readonly taken: Set<string>;
   private readonly renames = new Map<string, string>();
 
   constructor(
     private readonly setting: Setting,
-    private readonly question?: string,
+    question?: string,
   ) {
-    const { binding, spec, modelValues } = setting;
+    const { binding, spec, modelValues, relation, actions } = setting;
     const { sources } = spec;
     const words = [...sources.map(({ text }) => text), JSON.stringify(binding).replace(/\\./g, ' '), question ?? ''];
     this.taken = new Set([...words.join(' ').split(/\W+/), ...modelValues, ...sources.map(({ module }) => module)]);
@@ -74,19 +63,9 @@ class HarnessWriter {
       Object.keys(choose),
     );
     for (const name of new Set(['e', ...choices])) if (meant.has(name)) this.renames.set(name, this.fresh(name));
-  }
 
-  private readonly fresh = (wanted: string): string => {
-    let name = wanted;
-    while (this.taken.has(name)) name += '_';
-    this.taken.add(name);
-    return name;
-  };
-
-  write(): Harness {
-    const { binding, spec, relation, actions } = this.setting;
     const module = this.fresh(`${spec.name}Binding`);
-    const config = this.writeHead(module);
+    this.config = this.writeHead(module);
     const start = Object.entries(binding.start).map(([variable, { relation, expression }]) => ({
       variable,
       operator: this.piece(`Start_${variable}`, ['start', variable], 'start', expression, binding.windows ? ['e'] : []),
@@ -99,20 +78,21 @@ class HarnessWriter {
       }),
     );
     const silent = binding.silent.map((step, index) => this.writeCase(`Silent_${index + 1}`, ['silent', index], step));
-    const question = this.question && this.piece('Question', ['expression'], 'select', this.question, ['e']);
-    const own = this.writeTail(config);
+    this.question = question && this.piece('Question', ['expression'], 'select', question, ['e']);
+    const own = this.writeTail(this.config);
     const { maxSilent, windows } = binding;
     const names = actions.map(({ name }) => name);
-    return {
-      source: { module, text: `${this.lines.join('\n')}\n` },
-      config,
-      plan: { module, ...own, nextName: relation.name, actions: names, events, silent, maxSilent, start, windows },
-      pieces: this.pieces,
-      cases: this.cases,
-      question,
-      fresh: this.fresh,
-    };
+    this.source = { module, text: `${this.lines.join('\n')}\n` };
+    this.plan = { module, ...own, nextName: relation.name, actions: names, events, silent, maxSilent, start, windows };
   }
+
+  /** A name that nothing in the spec, the binding or the harness has yet. */
+  readonly fresh = (wanted: string): string => {
+    let name = wanted;
+    while (this.taken.has(name)) name += '_';
+    this.taken.add(name);
+    return name;
+  };
 
   private writeHead(module: string): Config {
     const { binding, spec, config, modelValues } = this.setting;

@@ -76,9 +76,8 @@ export function unexercisedGuardsOf(compiled: Compiled, outcomes: Outcome[]): Co
     .flatMap(({ replies }) => repliesOf(replies, 'guard'))
     .map(({ leaf, at }) => `${leaf} ${at}`);
   const { binding, actions } = compiled.setting;
-  const refusable = actions.filter(
-    ({ name }) => !(name in binding.waive.spontaneous || name in binding.waive.unobservable),
-  );
+  const excused = Object.keys({ ...binding.waive.spontaneous, ...binding.waive.unobservable });
+  const refusable = actions.filter(({ name }) => !excused.includes(name));
   return refusable.flatMap(({ name, bodies, dispatchers }) =>
     [...new Set(bodies.flatMap((body) => guardsOf(body, [])))]
       // Under a dispatcher, a test of the arguments alone is the tag that routes a message.

@@ -1,4 +1,4 @@
-import { uniqueBy } from '../../base/collections.ts';
+import { groupBy, uniqueBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import { valueAt } from '../../trace/json.ts';
 import type { Trace } from '../../trace/read.ts';
@@ -13,7 +13,7 @@ import { Taint } from './taint.ts';
 /** What the replay found in one trace. */
 export class Outcome {
   /** For each matched line, the ways in which it is explained. */
-  readonly matches = new Map<number, ReplyOf<'match'>[]>();
+  readonly matches: Map<number, [ReplyOf<'match'>, ...ReplyOf<'match'>[]]>;
   readonly mismatches = new Map<number, Mismatch>();
   /** The lines before this index were checked. */
   readonly checked: number;
@@ -26,10 +26,8 @@ export class Outcome {
   ) {
     this.checked = (repliesOf(replies, 'end')[0] ?? repliesOf(replies, 'timeout')[0])?.line ?? 0;
     const findings = new Map(repliesOf(replies, 'mismatch').map((finding) => [finding.line, finding]));
-    for (const match of repliesOf(replies, 'match')) {
-      if (match.line >= this.checked || findings.has(match.line)) continue;
-      this.matches.set(match.line, [...(this.matches.get(match.line) ?? []), match]);
-    }
+    const matches = repliesOf(replies, 'match').filter(({ line }) => line < this.checked && !findings.has(line));
+    this.matches = groupBy(matches, ({ line }) => line);
     const taint = new Taint(compiled);
     for (let index = 0; index < trace.events.length && findings.size > 0; index++) {
       const finding = findings.get(index);

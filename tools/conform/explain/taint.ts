@@ -1,3 +1,4 @@
+import { memoized } from '../../base/collections.ts';
 import { type Action, actionsPassedBy } from '../../spec/actions.ts';
 import { builtinOf, calleeOf, definitionOf, type Expression, isWritten } from '../../spec/tree.ts';
 import type { Access } from '../../spec/variables.ts';
@@ -10,8 +11,6 @@ import type { RawMismatch, ReplyOf } from '../replay/protocol.ts';
  */
 export class Taint {
   private readonly variables = new Set<string>();
-  private readonly accesses = new Map<Action, Access>();
-  private readonly records = new Map<number, string[]>();
 
   constructor(private readonly compiled: Compiled) {}
 
@@ -67,23 +66,18 @@ export class Taint {
     return [...read, ...primed, ...actions.flatMap((action) => [...this.accessOf(action).read])];
   }
 
-  private accessOf(action: Action): Access {
+  private readonly accessOf = memoized((action: Action): Access => {
     const { spec, relation } = this.compiled.setting;
     const bodies =
       action.definition === relation ? action.bodies : [definitionOf(spec, action.name)?.body ?? action.bodies].flat();
     const passed = action.routes.flatMap(({ site }) => actionsPassedBy(site));
-    const access = this.accesses.get(action) ?? this.compiled.accessOf([...bodies, ...passed], true);
-    this.accesses.set(action, access);
-    return access;
-  }
+    return this.compiled.accessOf([...bodies, ...passed], true);
+  });
 
   /** The variables that a case's `after` gives whole or for one index, directly or through a view. */
-  private recordedBy(id: number): string[] {
-    const keys = this.compiled.caseOf(id).after.map(({ spec }) => this.compiled.operator(spec).definition.body);
-    const recorded = this.records.get(id) ?? keys.flatMap(variableOf);
-    this.records.set(id, recorded);
-    return recorded;
-  }
+  private readonly recordedBy = memoized((id: number) =>
+    this.compiled.caseOf(id).after.flatMap(({ spec }) => variableOf(this.compiled.operator(spec).definition.body)),
+  );
 }
 
 function variableOf(key: Expression): string[] {

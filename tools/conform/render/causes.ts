@@ -38,16 +38,6 @@ const MEANINGS: Record<MismatchKind, string> = {
   error: 'TLC could not evaluate this line',
 };
 
-/** What a conjunct that is blamed did. */
-const VERBS: Record<MismatchKind, string> = {
-  disabled: 'False',
-  'too-permissive': 'Enabled',
-  'wrong-effect': 'Set',
-  'wrong-prestate': 'False',
-  unbound: 'False',
-  error: 'Failed',
-};
-
 /** Where to look first. Each is shown once, for the kinds that occur. */
 export const ADVICE: Record<MismatchKind, string> = {
   disabled:
@@ -69,18 +59,8 @@ export const ADVICE: Record<MismatchKind, string> = {
 /** Kinds that hide whatever else is wrong at their lines. */
 const BLOCKING: readonly MismatchKind[] = ['error', 'unbound'];
 
-export function causeKey({
-  action,
-  kind,
-  event,
-  leaf,
-  specModule,
-  specLine,
-  key,
-  conjunct,
-  diffs,
-  message,
-}: Mismatch): string {
+export function causeKey(mismatch: Mismatch): string {
+  const { action, kind, event, leaf, specModule, specLine, key, conjunct, diffs, message } = mismatch;
   // TLC's messages quote the values of the line, which differ where the cause does not.
   const error = kind === 'error' ? message?.split('\n')[0]?.replace(/"[^"]*"|\d+|[[{<].*/g, '') : undefined;
   const expressions = kind === 'too-permissive' ? [] : diffs?.map(({ expression }) => expression);
@@ -121,11 +101,13 @@ export function blameLines(blame: Blame, verb: string, mostValues: number): stri
   ];
 }
 
+/** What a conjunct that is blamed did. */
 export function verbOf(kind: MismatchKind, { conjunct, key }: Blame): string {
-  if (kind !== 'wrong-effect') return VERBS[kind];
-  if (key) return VERBS.disabled;
+  if (kind === 'too-permissive') return 'Enabled';
+  if (kind === 'error') return 'Failed';
+  if (kind !== 'wrong-effect' || key) return 'False';
   if (!conjunct) return 'Defined';
-  return conjunct.startsWith('UNCHANGED') ? 'Kept' : VERBS[kind];
+  return conjunct.startsWith('UNCHANGED') ? 'Kept' : 'Set';
 }
 
 function evidenceLines(example: Mismatch, full: boolean): string[] {

@@ -79,11 +79,10 @@ function deathOf(outOfMemory: boolean, output: string): Error {
 }
 
 function answerOf(all: Reply[], compiled: Compiled): Answer {
-  const answer: Answer = { general: [], traces: new Map(), timedOut: false };
+  const answer: Answer = { general: [], traces: new Map(), timedOut: all.at(-1)?.type === 'timeout' };
   let replies = answer.general;
   for (const reply of all) {
     refuseIfFatal(reply, compiled);
-    if (reply.type === 'timeout') answer.timedOut = true;
     if (reply.type === 'trace') {
       replies = [];
       answer.traces.set(reply.index, replies);

@@ -9,15 +9,9 @@ import type { Line } from './protocol.ts';
 
 const NOTHING = new Selection([]);
 
-interface BoundEvent {
-  index: number;
-  selection: Selection;
-  ignored: boolean;
-}
-
 /** Turns events into the engine's lines, which hold only the fields that the binding reads. */
 export class LineMaker {
-  private readonly events = new Map<string, BoundEvent>();
+  private readonly events = new Map<string | undefined, { index: number; selection: Selection; ignored: boolean }>();
 
   constructor(private readonly compiled: Compiled) {
     const { plan } = compiled.harness;
@@ -30,19 +24,18 @@ export class LineMaker {
     }
   }
 
-  selectionOf(value: Json, more?: FieldPath[]): Selection {
-    const selection = this.eventOf(value)?.selection ?? NOTHING;
-    return more ? new Selection([...selection.paths, ...more]) : selection;
-  }
-
-  /** Throws an InputError if TLC cannot hold a value that the binding reads. */
-  lineOf(value: Json, place: { file: string; line: number }, selection = this.selectionOf(value)): Line {
-    return { event: this.eventOf(value)?.index, value: project(value, selection, `${place.file}:${place.line}`) };
+  /** Throws an InputError that begins with `place` if TLC cannot hold a value that the binding reads, or `more` does. */
+  lineOf(value: Json, place = '', more?: FieldPath[]): Line {
+    const { index, selection = NOTHING } = this.eventOf(value) ?? {};
+    return {
+      event: index,
+      value: project(value, more ? new Selection([...selection.paths, ...more]) : selection, place),
+    };
   }
 
   /** Adds to the trace's warnings. */
   linesOf({ path, events, warnings }: Trace): Line[] {
-    const lines = events.map(({ value, line }) => this.lineOf(value, { file: path, line }));
+    const lines = events.map(({ value, line }) => this.lineOf(value, `${path}:${line}`));
     if (this.compiled.setting.binding.windows) return lines;
     const values = events.map(({ value }) => value);
     const { intervals, ownScales } = intervalsOf(values, (value) => !this.eventOf(value)?.ignored);
@@ -56,7 +49,6 @@ export class LineMaker {
   }
 
   private eventOf(value: Json) {
-    const name = eventName(this.compiled.setting.binding, value);
-    return name === undefined ? undefined : this.events.get(name);
+    return this.events.get(eventName(this.compiled.setting.binding, value));
   }
 }

@@ -61,7 +61,8 @@ export interface RawBlame {
   at: NodePlace;
   /** The conjunct is `names \in at`. */
   names?: string[];
-  negated: boolean;
+  /** The conjunct is the negation of `at`. */
+  negated?: true;
   values: { at?: NodePlace; label?: string; value: string }[];
 }
 

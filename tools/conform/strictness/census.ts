@@ -1,11 +1,10 @@
 import type { Random } from '../../base/random.ts';
 import { type FieldPath, type Json, parseField } from '../../trace/json.ts';
-import type { Trace } from '../../trace/read.ts';
 import { STAMPS } from '../../trace/stamps.ts';
 import type { Compiled } from '../binding/compile.ts';
 import { reads } from '../binding/fields.ts';
 import type { HarnessCase, Role } from '../binding/harness.ts';
-import type { Outcome } from '../explain/outcome.ts';
+import type { Match } from '../replay/protocol.ts';
 import { type Occurrence, occurrencesOf } from './occurrences.ts';
 
 const MAX_SEEN_VALUES = 64;
@@ -16,10 +15,12 @@ interface Reservoir {
   sample: Json[];
 }
 
-/** A line of one of the traces, by indexes. */
+/** A matched line of one of the traces, by indexes, with its ranked event and the ways in which it is explained. */
 export interface Spot {
   trace: number;
   line: number;
+  value: Json;
+  matches: [Match, ...Match[]];
 }
 
 /** One recorded field on the lines that one case explains. */
@@ -40,16 +41,10 @@ export class Census {
 
   constructor(
     private readonly compiled: Compiled,
-    traces: Trace[],
-    outcomes: Outcome[],
+    spots: Spot[],
     private readonly random: Random,
   ) {
-    for (const [trace, { matches }] of outcomes.entries()) {
-      for (const [line, [match]] of [...matches].sort(([a], [b]) => a - b)) {
-        const one = match && compiled.caseOf(match.case);
-        if (one && !one.ignore) this.count(one, { trace, line }, traces[trace]?.events[line]?.value ?? null);
-      }
-    }
+    for (const spot of spots) this.count(spot);
   }
 
   get strata(): Stratum[] {
@@ -62,13 +57,10 @@ export class Census {
     return [seen(event), seen()];
   }
 
-  /** The places of a stratum's field in an event, leaving out scalars where only their number is read. */
-  occurrencesIn(value: Json, { field, use, readsScalars }: Stratum): Occurrence[] {
-    return use === 'unread' ? [] : occurrencesOf(value, field).filter(({ items }) => items || readsScalars);
-  }
-
-  private count(one: HarnessCase, spot: Spot, value: Json): void {
-    for (const occurrence of occurrencesOf(value)) {
+  private count(spot: Spot): void {
+    const one = this.compiled.caseOf(spot.matches[0].case);
+    if (one.ignore) return;
+    for (const occurrence of occurrencesOf(spot.value)) {
       const key = `${one.id}\0${occurrence.field.join('\0')}`;
       if (!this.byCase.has(key)) this.byCase.set(key, this.stratumOf(one, occurrence));
       const stratum = this.byCase.get(key);

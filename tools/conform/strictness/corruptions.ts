@@ -8,7 +8,7 @@ import type { Outcome } from '../explain/outcome.ts';
 import type { LineMaker } from '../replay/lines.ts';
 import type { Corruption, Line } from '../replay/protocol.ts';
 import type { Census, Spot, Stratum } from './census.ts';
-import { type Occurrence, plausibleFor, replaced, wildFor } from './occurrences.ts';
+import { type Occurrence, occurrencesOf, plausibleFor, replaced, wildFor } from './occurrences.ts';
 
 /** Enough that a share of 90% is known to within 3 points. */
 const COMPARED_TARGET = 400;
@@ -52,6 +52,7 @@ export class Corrupter {
 
   constructor(
     private readonly replayed: Replayed,
+    private readonly spots: Spot[],
     private readonly census: Census,
     private readonly random: Random,
   ) {}
@@ -61,11 +62,8 @@ export class Corrupter {
     this.forgeries = [];
     const { strata } = this.census;
     let open = strata.filter(({ use }) => use === 'compared');
-    for (
-      let round = 0;
-      open.length > 0 && (round < LEAST_PER_FIELD || this.forgeries.length < COMPARED_TARGET);
-      round++
-    ) {
+    const wantsMore = (round: number) => round < LEAST_PER_FIELD || this.forgeries.length < COMPARED_TARGET;
+    for (let round = 0; open.length > 0 && wantsMore(round); round++) {
       open = open.filter((stratum) => this.corruptSomewhere('compared', stratum));
     }
     for (const stratum of strata.filter(({ use }) => use !== 'unread')) {
@@ -100,16 +98,19 @@ export class Corrupter {
   }
 
   private situationOf({ spot, occurrence }: Target): string {
-    const match = this.replayed.outcomes[spot.trace]?.matches.get(spot.line)?.[0];
+    const [match] = spot.matches;
     const labels = Object.values(occurrence.record ?? {}).filter(
       (value) => typeof value === 'boolean' || isWord(value),
     );
-    return JSON.stringify([match?.case, match?.taken, match?.changed, labels]);
+    return JSON.stringify([match.case, match.taken, match.changed, labels]);
   }
 
+  /** The places of a stratum's field in an event, leaving out scalars where only their number is read. */
   private targetsAt(stratum: Stratum, spot: Spot): Target[] {
-    const value = this.replayed.traces[spot.trace]?.events[spot.line]?.value ?? null;
-    return this.census.occurrencesIn(value, stratum).map((occurrence) => ({ stratum, spot, occurrence }));
+    const all = stratum.use === 'unread' ? [] : occurrencesOf(spot.value, stratum.field);
+    return all
+      .filter(({ items }) => items || stratum.readsScalars)
+      .map((occurrence) => ({ stratum, spot, occurrence }));
   }
 
   private targetIn(stratum: Stratum): Target | undefined {
@@ -138,10 +139,10 @@ export class Corrupter {
   }
 
   private corrupt(kind: Forgery['kind'], { stratum, spot, occurrence }: Target, replacement: Json): boolean {
-    const { maker, traces, lines } = this.replayed;
-    const value = replaced(traces[spot.trace]?.events[spot.line]?.value ?? null, occurrence.steps, replacement);
+    const { maker, lines } = this.replayed;
+    const value = replaced(spot.value, occurrence.steps, replacement);
     try {
-      const line = { ...lines[spot.trace]?.[spot.line], ...maker.lineOf(value, { file: '', line: 0 }) };
+      const line = { ...lines[spot.trace]?.[spot.line], ...maker.lineOf(value) };
       return this.add({ kind, stratum, replacement }, spot, 1, [line]);
     } catch (error) {
       // The replacement is a value that TLC cannot hold.
@@ -153,11 +154,8 @@ export class Corrupter {
   /** Lines that span intervals are free to move, so a trace that has any is left alone. */
   private reorder(): void {
     const { outcomes, lines } = this.replayed;
-    const steps = outcomes.flatMap(({ matches }, trace) => {
-      if (lines[trace]?.some(({ opens }) => opens !== undefined)) return [];
-      const changing = [...matches].filter(([, [match]]) => match?.changed.length).map(([line]) => line);
-      return changing.sort((a, b) => a - b).map((line) => ({ trace, line }));
-    });
+    const hasIntervals = lines.map((own) => own.some(({ opens }) => opens !== undefined));
+    const steps = this.spots.filter(({ trace, matches }) => !hasIntervals[trace] && matches[0].changed.length > 0);
     for (let round = 0; round < PER_REORDERING; round++) {
       const spot = pick(steps, this.random);
       const [line, following] = (spot && lines[spot.trace]?.slice(spot.line, spot.line + 2)) ?? [];

@@ -2,13 +2,14 @@ import { groupBy, groupsOf } from '../../base/collections.ts';
 import { seededRandom } from '../../base/random.ts';
 import { clip } from '../../base/text.ts';
 import { formatField, formatJson } from '../../trace/json.ts';
+import type { Compiled } from '../binding/compile.ts';
 import { namesIn } from '../binding/expressions.ts';
 import { project } from '../binding/projection.ts';
 import { Selection } from '../binding/selection.ts';
 import type { Strictness, Tally } from '../conform-schema.ts';
 import type { Ask } from '../replay/engine.ts';
 import { repliesOf } from '../replay/protocol.ts';
-import { Census, type Stratum } from './census.ts';
+import { Census, type Spot, type Stratum } from './census.ts';
 import { Corrupter, type Forgery, type Replayed } from './corruptions.ts';
 
 const DEFAULT_SEED = 1;
@@ -23,8 +24,14 @@ export async function measureStrictness(
   seed = DEFAULT_SEED,
 ): Promise<Strictness | undefined> {
   const random = seededRandom(seed);
-  const census = new Census(replayed.compiled, replayed.traces, replayed.outcomes, random);
-  const corrupter = new Corrupter(replayed, census, random);
+  const spots = replayed.traces.flatMap(({ events }, trace) =>
+    events.flatMap(({ value }, line) => {
+      const matches = replayed.outcomes[trace]?.matches.get(line);
+      return matches ? { trace, line, value, matches } : [];
+    }),
+  );
+  const census = new Census(replayed.compiled, spots, random);
+  const corrupter = new Corrupter(replayed, spots, census, random);
   const fields = groupsOf(census.strata, (stratum) => JSON.stringify(nameOf(stratum)));
   const results = await resultsOf(corrupter.sample(), ask);
   if (!results) return undefined;
@@ -39,7 +46,7 @@ export async function measureStrictness(
     actions: Object.fromEntries([...byAction].map(([action, own]) => [action, tally(own)])),
     fields: fieldsOf(of('compared'), replayed),
     unchecked: neverRejected(doubtful, probes).flatMap(([first]) => (first ? nameOf(first) : [])),
-    ...variablesOf(replayed),
+    ...variablesOf(replayed.compiled, spots),
     other: {
       arguments: tally(of('arguments')),
       drops: tally(of('drops')),
@@ -104,12 +111,8 @@ function isNamed(strata: Stratum[], all: Stratum[]): boolean {
 }
 
 /** For each variable that a matched line compares, whether any one expression over it meets two different values. */
-function variablesOf({ compiled, traces, outcomes }: Replayed): Pick<Strictness, 'uncompared' | 'constant'> {
-  const matched = outcomes.flatMap(({ matches }, trace) =>
-    [...matches.values()]
-      .flat()
-      .map((match) => ({ id: match.case, value: traces[trace]?.events[match.line]?.value ?? null })),
-  );
+function variablesOf(compiled: Compiled, spots: Spot[]): Pick<Strictness, 'uncompared' | 'constant'> {
+  const matched = spots.flatMap(({ matches, value }) => matches.map((match) => ({ id: match.case, value })));
   const met = new Map<string, Set<string>>();
   const keysOf = new Map<string, string[]>();
   for (const [id, events] of groupBy(matched, (match) => match.id)) {

@@ -2,38 +2,26 @@ package tlafit.conform;
 
 import java.util.ArrayList;
 import java.util.List;
-import tla2sany.semantic.SemanticNode;
 import tlc2.value.impl.Value;
 
 /** A conjunct that failed, and the values that show why. tlafit turns the places into text. */
-final class Blame {
-  private final SemanticNode node;
-  private final List<Fields> values = new ArrayList<>();
-
-  /** The conjunct is `names \in node`. */
-  private List<String> names;
-
-  /** The conjunct is the negation of `node`. */
-  private boolean negated;
-
-  private Blame(SemanticNode node) {
-    this.node = node;
-  }
-
+record Blame(Fields json, List<Fields> values) {
   static Blame at(Term term) {
-    return new Blame(term.node());
+    List<Fields> values = new ArrayList<>();
+    return new Blame(Fields.of("at", Term.placeOf(term.node())).with("values", values), values);
   }
 
   /** A quantifier's set lacks `value`, or is empty if that is null. */
   static Blame notIn(Evaluator.Bound bound, Value value) {
     Blame blame = at(bound.setTerm());
-    blame.names = bound.names().stream().map(name -> name.getName().toString()).toList();
-    if (value != null) blame.show(blame.names.get(0), value);
+    List<String> names = bound.names().stream().map(name -> name.getName().toString()).toList();
+    blame.json.put("names", names);
+    if (value != null) blame.show(names.get(0), value);
     return blame.show(bound.setTerm(), bound.set()).showNearest(value, bound.set());
   }
 
   Blame negated() {
-    negated = true;
+    json.put("negated", true);
     return this;
   }
 
@@ -50,12 +38,5 @@ final class Blame {
   Blame showNearest(Value value, Value set) {
     Value nearest = value == null ? null : Values.nearest(value, set);
     return nearest == null ? this : show("the nearest member", nearest);
-  }
-
-  Fields json() {
-    return Fields.of("at", Term.placeOf(node))
-        .with("names", names)
-        .with("negated", negated)
-        .with("values", values);
   }
 }

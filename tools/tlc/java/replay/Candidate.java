@@ -25,7 +25,7 @@ record Candidate(State state, Set<Integer> early, int doubts, Trail trail) {
   }
 
   Candidate guess(State next, int moreDoubts) {
-    return new Candidate(next, early, doubts + moreDoubts, Trail.start());
+    return new Candidate(next, early, doubts + moreDoubts, new Trail());
   }
 
   /** With a line added to the early ones, or taken out of them. */

@@ -2,6 +2,7 @@ package tlafit.conform;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -14,6 +15,7 @@ import tlafit.Json;
  */
 final class Corruptions {
   private static final int LOOK_AHEAD = 100;
+  private static final int MAX_SAVED_CANDIDATES = 100;
 
   /** In the copy, `lines` stand for the `count` lines from index `from`. */
   private static final class Copy {
@@ -36,24 +38,43 @@ final class Corruptions {
     }
   }
 
+  final List<Plan.Line> lines;
   private final Plan plan;
-  private final Replay replay;
   private final Consumer<Fields> reply;
-  private final List<Copy> running = new ArrayList<>();
 
-  Corruptions(Plan plan, Replay replay, Consumer<Fields> reply) {
+  /** The candidates before some lines, so that a copy need not replay all that comes before it. */
+  private final TreeMap<Integer, List<Candidate>> checkpoints = new TreeMap<>();
+
+  private Replay replay;
+
+  Corruptions(Plan plan, List<Plan.Line> lines, Consumer<Fields> reply) {
     this.plan = plan;
-    this.replay = replay;
+    this.lines = lines;
     this.reply = reply;
   }
 
-  void run(Json corruptions, Checkpoints checkpoints) {
+  void saveCheckpoint(Replay first) {
+    if (first.candidates.size() > MAX_SAVED_CANDIDATES) return;
+    checkpoints.put(first.position, first.candidates.stream().map(Candidate::withoutPast).toList());
+  }
+
+  /** Moves the replay forward, as near to the line as it can without passing it. */
+  private void skipTowards(int line) {
+    Map.Entry<Integer, List<Candidate>> nearest = checkpoints.floorEntry(line);
+    if (nearest == null || nearest.getKey() <= replay.position) return;
+    replay.position = nearest.getKey();
+    replay.candidates = nearest.getValue();
+  }
+
+  void run(Json corruptions, Replay fresh) {
+    replay = fresh;
+    List<Copy> running = new ArrayList<>();
     TreeMap<Integer, List<Copy>> waiting =
         corruptions.map(json -> new Copy(plan, json)).stream()
             .collect(
                 Collectors.groupingBy(copy -> copy.branchesAt, TreeMap::new, Collectors.toList()));
-    while (replay.position < replay.lines.size() && !(waiting.isEmpty() && running.isEmpty())) {
-      if (running.isEmpty()) checkpoints.skipTowards(waiting.firstKey(), replay);
+    while (replay.position < lines.size() && !(waiting.isEmpty() && running.isEmpty())) {
+      if (running.isEmpty()) skipTowards(waiting.firstKey());
       int index = replay.position;
       for (Copy copy : waiting.getOrDefault(index, List.of())) {
         copy.candidates = replay.candidates;
@@ -70,9 +91,7 @@ final class Corruptions {
     if (!trueLineMatched) return index < copy.from + copy.count || decide(copy, false);
     try {
       if (index == copy.from) copy.lines.forEach(line -> take(copy, line));
-      else if (index < copy.from || index >= copy.from + copy.count) {
-        take(copy, replay.lines.get(index));
-      }
+      else if (index < copy.from || index >= copy.from + copy.count) take(copy, lines.get(index));
     } catch (Search.Overflow overflow) {
       return true;
     } catch (Starts.Failure failure) {
@@ -80,13 +99,12 @@ final class Corruptions {
     }
     if (copy.candidates.isEmpty()) return decide(copy, true);
     if (index < copy.from + copy.count - 1) return false;
-    boolean isLast =
-        plan.windows || index == replay.lines.size() - 1 || index >= copy.from + LOOK_AHEAD;
+    boolean isLast = plan.windows || index == lines.size() - 1 || index >= copy.from + LOOK_AHEAD;
     return (isLast || hasAllOf(copy.candidates, replay.candidates)) && decide(copy, false);
   }
 
   private void take(Copy copy, Plan.Line line) {
-    List<Plan.Line> open = new ArrayList<>(replay.openAt(line.index()));
+    List<Plan.Line> open = new ArrayList<>(replay.open.get(line.index()));
     if (copy.lines.size() == 1)
       open.replaceAll(one -> one.index() == copy.from ? copy.lines.get(0) : one);
     List<Candidate> from = plan.windows ? replay.startsAt(line) : copy.candidates;

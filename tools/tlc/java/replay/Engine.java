@@ -1,6 +1,5 @@
 package tlafit.conform;
 
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import tla2sany.semantic.ExprNode;
 import tla2sany.semantic.OpDefNode;
 import tlafit.Json;
@@ -29,7 +29,7 @@ import util.ToolIO;
 public final class Engine implements Launcher.Job {
   private static final Consumer<Fields> NOWHERE = record -> {};
 
-  private final Map<String, Checkpoints> replayed = new HashMap<>();
+  private final Map<String, Corruptions> replayed = new HashMap<>();
   private Consumer<Object> replies;
   private Plan plan;
   private volatile Replay current;
@@ -99,24 +99,24 @@ public final class Engine implements Launcher.Job {
 
   private List<Plan.Line> read(String file) throws IOException {
     List<Plan.Line> lines = new ArrayList<>();
-    try (BufferedReader reader = Files.newBufferedReader(Path.of(ToolIO.getUserDir(), file))) {
-      for (String text = reader.readLine(); text != null; text = reader.readLine()) {
-        lines.add(plan.lineOf(lines.size(), Json.parse(text)));
-      }
+    try (Stream<String> texts = Files.lines(Path.of(ToolIO.getUserDir(), file))) {
+      texts.forEachOrdered(text -> lines.add(plan.lineOf(lines.size(), Json.parse(text))));
     }
     return lines;
   }
 
   private void check(String file, Json request) throws IOException {
     List<Plan.Line> lines = read(file);
-    Checkpoints checkpoints = new Checkpoints(lines, request.number("checkpointSpacing"));
-    if (request.flag("thorough")) replayed.put(file, checkpoints);
+    Corruptions corruptions = new Corruptions(plan, lines, this::reply);
+    boolean thorough = request.flag("thorough");
+    int spacing = request.number("checkpointSpacing");
+    if (thorough) replayed.put(file, corruptions);
     Properties properties = new Properties(plan, request.get("properties"), this::reply);
-    Observer observer = new Observer(plan, properties, request.flag("thorough"), this::reply);
+    Observer observer = new Observer(plan, properties, thorough, this::reply);
     Replay replay = current = new Replay(plan, lines, observer, properties, this::reply);
     try {
       while (replay.position < lines.size()) {
-        if (request.flag("thorough")) checkpoints.offer(replay);
+        if (thorough && replay.position % spacing == 0) corruptions.saveCheckpoint(replay);
         replay.step();
       }
     } catch (Search.Overflow overflow) {
@@ -135,10 +135,9 @@ public final class Engine implements Launcher.Job {
     return current = new Replay(plan, lines, Search.Witness.NONE, none, reply);
   }
 
-  private void corrupt(Checkpoints checkpoints, Json corruptions) {
+  private void corrupt(Corruptions corruptions, Json copies) {
     try {
-      new Corruptions(plan, unobserved(checkpoints.lines, NOWHERE), this::reply)
-          .run(corruptions, checkpoints);
+      corruptions.run(copies, unobserved(corruptions.lines, NOWHERE));
     } catch (Search.Overflow overflow) {
       // The plain check stopped at the same line, and has said so.
     }

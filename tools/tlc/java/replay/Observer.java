@@ -88,7 +88,7 @@ final class Observer implements Search.Witness {
     if (run.last() == null) return start;
     Trail from = run.before().isEmpty() ? start : junctions.get(run.before());
     if (from == null) {
-      junctions.put(run.before(), from = Trail.junction());
+      junctions.put(run.before(), from = new Trail());
       for (Attempt.Run earlier : run.before()) from.join(along(earlier, line, start, junctions));
     }
     return from.then(properties.brokenBy(line, run.last()));

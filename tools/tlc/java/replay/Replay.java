@@ -38,7 +38,7 @@ final class Replay {
   private final Consumer<Fields> reply;
 
   /** For each line, the later lines whose intervals have begun by then. */
-  private final List<List<Plan.Line>> open = new ArrayList<>();
+  final List<List<Plan.Line>> open = new ArrayList<>();
 
   Replay(
       Plan plan,
@@ -58,14 +58,10 @@ final class Replay {
     if (!plan.windows) candidates = startsAt(lines.get(0));
   }
 
-  List<Plan.Line> openAt(int index) {
-    return open.get(index);
-  }
-
   List<Candidate> startsAt(Plan.Line line) {
     List<Candidate> starts = new ArrayList<>();
     for (State state : plan.starts.at(line)) {
-      Trail trail = Trail.start().then(properties.brokenAtStart(line.index(), state));
+      Trail trail = new Trail().then(properties.brokenAtStart(line.index(), state));
       starts.add(new Candidate(state, Set.of(), 0, trail));
     }
     return starts;
@@ -95,7 +91,7 @@ final class Replay {
 
   private boolean take(Plan.Line line) {
     List<Candidate> next =
-        new Search(plan, witness, line, openAt(position)).advance(candidates, failed -> {});
+        new Search(plan, witness, line, open.get(position)).advance(candidates, failed -> {});
     if (!next.isEmpty()) {
       candidates = withoutMostDoubted(next);
       return true;
@@ -115,7 +111,7 @@ final class Replay {
     Consumer<Attempt> keep =
         failed ->
             byDoubts.computeIfAbsent(failed.from.doubts(), key -> new ArrayList<>()).add(failed);
-    new Search(plan, Search.Witness.NONE, line, openAt(position)).advance(candidates, keep);
+    new Search(plan, Search.Witness.NONE, line, open.get(position)).advance(candidates, keep);
     Fields mismatch = Fields.of("type", "mismatch").with("line", line.index());
     List<Candidate> guesses = new ArrayList<>();
     for (List<Attempt> attempts : byDoubts.values()) {

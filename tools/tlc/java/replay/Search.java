@@ -23,7 +23,7 @@ final class Search {
 
   /** Decides what goes on the trails. */
   interface Witness {
-    Witness NONE = (line, silent, attempt) -> run -> Trail.start();
+    Witness NONE = (line, silent, attempt) -> run -> new Trail();
 
     /** The trail at the end of each accepted run of an attempt that matched. */
     Function<Attempt.Run, Trail> see(int line, boolean silent, Attempt attempt);

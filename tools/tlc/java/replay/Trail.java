@@ -13,30 +13,16 @@ import java.util.function.Predicate;
 /**
  * The ways in which a candidate state was reached, with what was seen on each. Only what lies on
  * the way to a surviving candidate is reported, so a branch that a later line rules out leaves no
- * coverage, slack or violation.
+ * coverage, slack or violation. A trail that no other leads to is a start.
  */
 final class Trail {
   /** Each fact is a record of the reply. */
   private record Edge(Trail from, List<Fields> facts) {}
 
   private final List<Edge> edges = new ArrayList<>(1);
-  private final boolean isStart;
-
-  private Trail(boolean isStart) {
-    this.isStart = isStart;
-  }
-
-  static Trail start() {
-    return new Trail(true);
-  }
-
-  /** A place that only the trails which join it lead to. */
-  static Trail junction() {
-    return new Trail(false);
-  }
 
   Trail then(List<Fields> facts) {
-    Trail next = junction();
+    Trail next = new Trail();
     next.edges.add(new Edge(this, facts));
     return next;
   }
@@ -59,7 +45,7 @@ final class Trail {
   /** Whether every way to the ends has a fact of some kind on it. */
   static boolean alwaysPasses(Collection<Trail> ends, Predicate<Fields> kind) {
     return search(ends, edge -> edge.facts.stream().noneMatch(kind)).stream()
-        .noneMatch(trail -> trail.isStart);
+        .noneMatch(trail -> trail.edges.isEmpty());
   }
 
   private static Set<Trail> search(Collection<Trail> ends, Predicate<Edge> passable) {
