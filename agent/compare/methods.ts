@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { Cost, MethodName } from '../../report/comparison-schema.ts';
 import type { Settings } from '../../report/task-schema.ts';
 import { EnvironmentError, ifBadInput } from '../../tools/base/errors.ts';
-import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
 import { TIERS } from '../../tools/grade/grade-schema.ts';
 import { check } from '../../tools/search/check.ts';
@@ -13,6 +12,7 @@ import { layoutOf } from '../store/store.ts';
 import { Caller } from './caller.ts';
 import type { Contest } from './contest.ts';
 import { specOfReply, writeSpec } from './reply.ts';
+import { gradeForTier } from './tier.ts';
 
 const CHECK_MS = 60_000;
 
@@ -72,7 +72,7 @@ async function bestOf(caller: Caller, assignment: Assignment): Promise<string | 
   for (let sample = 1; sample <= assignment.samples; sample++) {
     const spec = await draft(caller, assignment, 0, `sample-${sample}`);
     if (!spec) break;
-    const rank = await gradeForGate(spec, assignment.contest.options).then(
+    const rank = await gradeForTier(spec, assignment.contest.options).then(
       ({ report: { tier } }) => TIERS.indexOf(tier),
       ifBadInput(() => 0),
     );

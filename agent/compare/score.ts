@@ -13,6 +13,7 @@ import { modelOf } from '../../tools/spec/model.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
 import type { Contest } from './contest.ts';
 import { MAPPED, type Mapping } from './mapping.ts';
+import { gradeForTier } from './tier.ts';
 
 const LACKS_STEP: MismatchKind[] = ['disabled', 'wrong-effect', 'wrong-prestate', 'unbound'];
 const CUSTOMARY = { ...emptyConfig(), init: 'Init', next: 'Next' };
@@ -115,20 +116,22 @@ export async function score(spec: string, { binding, properties }: Mapping, cont
   const { task, scoring: traces, options } = contest;
   const notes: string[] = [];
   const noting = notingInto(notes);
-  const gradeOf = (module: string) => noting(() => gradeForGate(module, options));
+  const gradeOf = (module: string, grade = gradeForGate) => noting(() => grade(module, options));
+  const isMapped = properties && properties !== spec;
 
   const parsed = await noting(() => parseSpec(spec, options));
-  const { report, model } = (await gradeOf(spec)) ?? {};
+  const { report, model } = (await gradeOf(spec, isMapped ? gradeForTier : gradeForGate)) ?? {};
   if (!report || !parsed?.ok) return unscored(report?.reason ?? notes.join(' '), report?.scores.syntax ?? 0);
   const setting =
     binding && traces.length > 0 ? await noting(() => loadSetting(binding, undefined, options)) : undefined;
   const replay = setting && (await noting(() => conformTo(setting, { traces, strictness: true }, options)));
   const graded = withConformance(report, replay);
 
-  const checked = properties && properties !== spec ? (await gradeOf(properties))?.report : graded;
+  const checked = isMapped ? (await gradeOf(properties))?.report : graded;
   const names = task.properties.map(({ name }) => (properties === spec ? name : MAPPED + name));
   const invariants = names.length > 0 ? heldShare(names, properties ? checked : undefined) : graded.scores.invariants;
 
+  if (checked?.timeouts.length) notes.push(`Time ran out for ${checked.timeouts.join(' and ')}.`);
   if (replay && model && replay.model.next !== model.next) {
     notes.push(`the binding uses ${replay.model.next}, and the configuration ${model.next}`);
   }

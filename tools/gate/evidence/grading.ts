@@ -4,7 +4,7 @@ import { limitsSchema } from '../../grade/grade-schema.ts';
 import { type ParseResult, parseSpec } from '../../spec/sany.ts';
 
 /** The gate runs at every `finish`, so it looks less far than `grade` does. Longer searches are for `hunt`. */
-const GATE_LIMITS = limitsSchema.parse({
+export const GATE_LIMITS = limitsSchema.parse({
   labelledStates: 10_000,
   behaviours: 200,
   mutants: 40,
