@@ -3,9 +3,8 @@ import type { Budget } from '../report/task-schema.ts';
 import { isHeld } from '../tools/base/lock.ts';
 import { pendingCall } from './context.ts';
 import { type EntryOf, entriesOf, type JournalEntry, lastOf, since, usageOf } from './store/journal.ts';
-import { readJournal } from './store/jsonl.ts';
 import { revisionsOf } from './store/revisions.ts';
-import { layoutOf, readRecord } from './store/store.ts';
+import { readEntries, readRecord } from './store/store.ts';
 
 /** Where a run stands, for the live view and for `status`. */
 export interface RunStatus {
@@ -71,8 +70,5 @@ export function statusOf(folder: string, { task }: RunRecord, entries: readonly 
 /** Reads a run without disturbing it. One that is neither live nor has an outcome was killed. */
 export async function readStatus(folder: string): Promise<RunStatus & { live: boolean }> {
   const record = await readRecord(folder);
-  return {
-    ...statusOf(folder, record, readJournal<JournalEntry>(layoutOf(folder).transcript)),
-    live: await isHeld(folder),
-  };
+  return { ...statusOf(folder, record, readEntries(folder)), live: await isHeld(folder) };
 }

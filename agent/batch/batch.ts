@@ -16,7 +16,7 @@ import { loadManifest, type Manifest, type ManifestOverrides } from './manifest.
 import { localRunner, type Runner } from './runner.ts';
 import { runSchedule } from './schedule.ts';
 import { standingOf } from './standing.ts';
-import { rowOf, SUMMARY_FILE, summarize, writeSummary } from './summary.ts';
+import { rowOf, SUMMARY_FILE, writeSummary } from './summary.ts';
 
 export interface BatchOptions extends Omit<RunOptions, 'until'>, ManifestOverrides {
   /** A Redis URL. Workers then run the tasks. */
@@ -76,11 +76,7 @@ async function drive(manifest: Manifest, folder: string, runner: Runner, options
   const head = { version: 1, manifest: manifest.path, folder, started: new Date().toISOString(), budget } as const;
   const inTurn = pLimit(1);
   const save = (ending: Partial<BatchSummary> = {}) =>
-    inTurn(async () => {
-      const summary = summarize({ ...head, ...ending }, [...rows.values()]);
-      await writeSummary(summary);
-      return summary;
-    });
+    inTurn(() => writeSummary({ ...head, ...ending }, [...rows.values()]));
   async function onChange({ name, outcome, reason }: TaskRow): Promise<void> {
     options.progress?.(`[${name}] ${outcome}${reason ? `: ${reason}` : ''}`);
     // The summary is made from the runs' folders, so one that cannot be written now is no reason to stop them.

@@ -20,22 +20,17 @@ export interface BatchTask {
   task: Task;
 }
 
-export interface Manifest {
-  path: string;
-  tasks: BatchTask[];
+interface BatchLimits {
   dollars?: number;
   /** In milliseconds since 1970. */
   until?: number;
   concurrency?: number;
 }
 
+export type Manifest = BatchLimits & { path: string; tasks: BatchTask[] };
+
 /** What the command line puts in place of the manifest's own values. `model` replaces only the default. */
-export interface ManifestOverrides {
-  model?: string;
-  dollars?: number;
-  until?: number;
-  concurrency?: number;
-}
+export type ManifestOverrides = BatchLimits & { model?: string };
 
 /** Reads a manifest and checks all of it. The error lists every task that is wrong. */
 export async function loadManifest(path: string, overrides: ManifestOverrides = {}): Promise<Manifest> {

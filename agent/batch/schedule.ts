@@ -13,26 +13,6 @@ import type { Runner } from './runner.ts';
 import { standingOf } from './standing.ts';
 import { rowOf } from './summary.ts';
 
-/**
- * Holds a batch to its dollars with no talk between runs: a run is granted its limit before it starts, keeps to that
- * limit itself, and gives back what it did not spend. So the grants of all runs, on any machine, never pass the total.
- */
-class Ledger {
-  /** By task: its grant while it runs, and otherwise what it has spent. */
-  private readonly held = new Map<string, number>();
-
-  constructor(private readonly total = Number.POSITIVE_INFINITY) {}
-
-  /** The highest limit that a task could have now, counting what it has already spent. */
-  offer(name: string): number {
-    return this.total - sumOf([...this.held], ([other, dollars]) => (other === name ? 0 : dollars));
-  }
-
-  hold(name: string, dollars: number): void {
-    this.held.set(name, dollars);
-  }
-}
-
 export interface Schedule {
   manifest: Manifest;
   folder: string;
@@ -42,12 +22,20 @@ export interface Schedule {
   onChange(row: TaskRow): Promise<void>;
 }
 
-/** Gives each unfinished task one turn, in order. Resolves when none is running, with the reason if it stopped early. */
+/**
+ * Gives each unfinished task one turn, in order. Resolves when none is running, with the reason if it stopped early.
+ *
+ * It holds a batch to its dollars with no talk between runs: a run is granted its limit before it starts, keeps to that
+ * limit itself, and gives back what it did not spend. So the grants of all runs, on any machine, never pass the total.
+ */
 export async function runSchedule(schedule: Schedule, options: RunOptions): Promise<BatchStop | undefined> {
   const { manifest, folder, runner, rows } = schedule;
   const concurrency = manifest.concurrency ?? runner.concurrency;
-  const ledger = new Ledger(manifest.dollars);
-  for (const [name, { usage }] of rows) ledger.hold(name, usage?.dollars ?? 0);
+  /** By task: its grant while it runs, and otherwise what it has spent. */
+  const held = new Map([...rows].map(([name, { usage }]) => [name, usage?.dollars ?? 0]));
+  /** The highest limit that a task could have now, counting what it has already spent. */
+  const offer = (name: string) =>
+    (manifest.dollars ?? Infinity) - sumOf([...held], ([other, dollars]) => (other === name ? 0 : dollars));
 
   const halt = new AbortController();
   setMaxListeners(0, halt.signal);
@@ -62,11 +50,11 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
 
   const running = new Set<Promise<void>>();
   function start(named: BatchTask, dollars: number): void {
-    ledger.hold(named.name, dollars);
+    held.set(named.name, dollars);
     const ended = runTask(schedule, named, dollars, { ...options, signal: halt.signal }).then(
       async ({ row, result }) => {
         // A task that is still out on a queue may go on spending its grant.
-        if (!isQueued(join(folder, named.name))) ledger.hold(named.name, row.usage?.dollars ?? 0);
+        if (!isQueued(join(folder, named.name))) held.set(named.name, row.usage?.dollars ?? 0);
         if (result?.fatal) stop('provider', result.reason);
         if (result?.stop === 'budget' && !row.finished && dollars < named.task.budget.dollars) outOfDollars();
         rows.set(named.name, row);
@@ -93,11 +81,11 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
     }
     for (const named of waiting) {
       const wanted = named.task.budget.dollars;
-      const mustWait = () => running.size >= concurrency || ledger.offer(named.name) < wanted;
+      const mustWait = () => running.size >= concurrency || offer(named.name) < wanted;
       while (running.size > 0 && mustWait()) await Promise.race(running);
-      if (ledger.offer(named.name) <= 0) outOfDollars();
+      if (offer(named.name) <= 0) outOfDollars();
       if (stopped) break;
-      start(named, Math.min(wanted, ledger.offer(named.name)));
+      start(named, Math.min(wanted, offer(named.name)));
     }
     await Promise.all(running);
     return stopped;

@@ -28,15 +28,18 @@ export function rowOf({ name, task }: BatchTask, standing: Standing | undefined,
   });
 }
 
-export function summarize(head: Omit<BatchSummary, 'usage' | 'counts' | 'tasks'>, tasks: TaskRow[]): BatchSummary {
+export async function writeSummary(head: Omit<BatchSummary, 'usage' | 'counts' | 'tasks'>, tasks: TaskRow[]) {
   const total = (key: keyof BatchSummary['usage']) => sumOf(tasks, ({ usage }) => usage?.[key] ?? 0);
   const dollars = tasks.some(({ usage }) => usage?.dollars === null) ? null : total('dollars');
   const counts = { validated: 0, violation: 0, incomplete: 0, failed: 0, pending: 0 };
   for (const { outcome } of tasks) counts[outcome]++;
-  return { ...head, usage: { turns: total('turns'), tokens: total('tokens'), dollars }, counts, tasks };
-}
-
-export async function writeSummary(summary: BatchSummary): Promise<void> {
+  const summary: BatchSummary = {
+    ...head,
+    usage: { turns: total('turns'), tokens: total('tokens'), dollars },
+    counts,
+    tasks,
+  };
   await writeJson(join(summary.folder, SUMMARY_FILE), summary);
   await writeBatchReports(summary);
+  return summary;
 }

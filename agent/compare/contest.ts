@@ -87,12 +87,9 @@ async function lay(task: ComparedTask, folder: string, options: ToolOptions): Pr
 async function statementOf(task: ComparedTask, files: string[], root: string, samples: string[]): Promise<string> {
   const module = task.module ? `Name the module ${task.module}.` : '';
   const focus = [task.focus, task.description].filter(Boolean).join(' ');
-  const sections = [
-    task.repository ? describeTask({ ...task, focus, files }) : `# Task\n\nSpecify this system: ${focus}`,
-    module,
-  ];
-  if (!task.repository && task.actions.length + task.properties.length > 0)
-    sections.push(describeTask({ ...task, focus, files }));
+  const described = describeTask({ ...task, focus, files });
+  const sections = [task.repository ? described : `# Task\n\nSpecify this system: ${focus}`, module];
+  if (!task.repository && task.actions.length + task.properties.length > 0) sections.push(described);
   sections.push(...(await listingsOf(root, files)));
   if (task.probes) {
     const { driver } = await loadProbes(join(task.probes, PROBES_FILE));

@@ -25,7 +25,7 @@ export interface Assignment {
   samples: number;
 }
 
-export interface Submission {
+interface Submission {
   /** The module, if the method wrote one. */
   spec?: string;
   /** Whether the spec comes with its own binding and the task's properties. */

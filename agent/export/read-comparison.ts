@@ -10,9 +10,8 @@ import type { ToolOptions } from '../../tools/base/options.ts';
 import { TERMS_FILE } from '../compare/compare.ts';
 import { contestOf } from '../compare/contest.ts';
 import { specOfReply } from '../compare/reply.ts';
-import { entriesOf, type JournalEntry } from '../store/journal.ts';
-import { readJournal } from '../store/jsonl.ts';
-import { layoutOf, readStored } from '../store/store.ts';
+import { entriesOf } from '../store/journal.ts';
+import { readEntries, readStored } from '../store/store.ts';
 import { type ComparedTask, taskFileSchema } from '../task/file-schema.ts';
 import { type Draft, fitOf, type Lineage } from './draft.ts';
 import { finishedResult, modelName, revisionsIn } from './read-run.ts';
@@ -24,13 +23,11 @@ const termsSchema = z.object({
 
 /** Every reply of a method without tools. Its folder keeps only the last, so they come from its journal. */
 function repliesIn(folder: string, { model }: Attempt, label: string): Draft[] {
-  return entriesOf(readJournal<JournalEntry>(layoutOf(folder).transcript), 'turn').flatMap(
-    ({ turn }, index): Draft[] => {
-      if (['refusal', 'context'].includes(turn.stop)) return [];
-      const origin = `${label}/reply-${index + 1}`;
-      return [{ ...specOfReply(turn.text), origin, model: modelName(model), fit: 'unmeasured' }];
-    },
-  );
+  return entriesOf(readEntries(folder), 'turn').flatMap(({ turn }, index): Draft[] => {
+    if (['refusal', 'context'].includes(turn.stop)) return [];
+    const origin = `${label}/reply-${index + 1}`;
+    return [{ ...specOfReply(turn.text), origin, model: modelName(model), fit: 'unmeasured' }];
+  });
 }
 
 /** The lineages of one try. Independent samples are one each, since none mends another. */

@@ -5,7 +5,7 @@ import { estimatePrompt, promptTokens } from './cost.ts';
 import type { ModelRequest } from './provider.ts';
 
 /** What a failed call means for the run, whichever service it came from. */
-export type FailureKind =
+type FailureKind =
   | 'key'
   | 'credit'
   /** The request is wrong, and would be again. */

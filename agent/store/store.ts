@@ -9,8 +9,8 @@ import { readJson, writeJson } from '../../tools/base/files.ts';
 import { hold } from '../../tools/base/lock.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import { sourceSchema } from '../../tools/code/repo/source-schema.ts';
-import { Journal } from './journal.ts';
-import { appendLine, mendJournal } from './jsonl.ts';
+import { Journal, type JournalEntry } from './journal.ts';
+import { appendLine, mendJournal, readJournal } from './jsonl.ts';
 
 /** Where things lie in a run's folder. */
 export function layoutOf(folder: string) {
@@ -43,6 +43,9 @@ export async function readStored<S extends z.ZodType>(path: string, schema: S): 
 
 /** Where the run's copy of the code came from, once it has one. */
 export const readOrigin = ({ origin }: Layout) => readStored(origin, sourceSchema);
+
+/** A folder's journal, read without holding the folder. */
+export const readEntries = (folder: string) => readJournal<JournalEntry>(layoutOf(folder).transcript);
 
 export const hasRun = (folder: string) => existsSync(layoutOf(folder).record);
 

@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { batch } from '../../../agent/batch/batch.ts';
 import { dryBatch, renderDryBatch } from '../../../agent/batch/dry-batch.ts';
 import { listRuns } from '../../../agent/batch/list.ts';
-import { summarize, writeSummary } from '../../../agent/batch/summary.ts';
+import { writeSummary } from '../../../agent/batch/summary.ts';
 import { summarySchema } from '../../../report/batch-schema.ts';
 import { tlafit } from '../../support/cli.ts';
 import { folderWith } from '../../support/folders.ts';
@@ -155,7 +155,7 @@ test('the morning page leads with confirmed findings, keeps text as text, and sh
     findings: [{ invariant: 'OneLeader', confirmed, suppliedBy: 'spec', explanation: '<img src=x>' }],
   });
   const head = { manifest: 'night.yaml', folder, ended: 'yes', budget: {} };
-  await writeSummary(summarize(head, [row('maybe', false, 0), row('surely', true, null)]));
+  await writeSummary(head, [row('maybe', false, 0), row('surely', true, null)]);
   const page = readFileSync(join(folder, 'report.html'), 'utf8');
   expect(page).toMatch(
     /2 findings, 1 confirmed.*18 tokens, cost unknown.*surely: OneLeader.*maybe: OneLeader.*<table/s,
