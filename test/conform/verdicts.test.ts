@@ -256,3 +256,23 @@ Next ==
     expect(of('allowed')).toMatchObject([{ kind: 'too-permissive', call: 'Add(1)' }]);
   });
 });
+
+describe('a register whose binding ranks a stamp', () => {
+  const spec = String.raw`
+EXTENDS Naturals
+VARIABLE x
+Init == x = 0
+Write(v) == x' = v
+Next == \E v \in 1..2 : Write(v)`;
+  const events = { Write: { action: 'Write(e.v)' }, Read: { stutter: 'reads', before: { x: 'e.v' } } };
+  const readOfOld = (since) => [
+    { event: 'Write', v: 1, thread: 1, seq: 100 },
+    { event: 'Read', v: 0, thread: 2, since, seq: 110 },
+  ];
+  const traces = { overlapping: readOfOld(90), stale: readOfOld(105) };
+
+  it.each(['seq', 'since'])('has the intervals that were recorded, though %s is ranked', async (stamp) => {
+    const { of } = await replay({ spec, binding: { events, rank: [[stamp]] }, traces });
+    expect([linesOf(of('overlapping')), linesOf(of('stale'))]).toEqual([[], [2]]);
+  });
+});

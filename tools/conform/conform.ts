@@ -51,7 +51,7 @@ export async function conformTo(
   const traces = recorded.map((trace) => rankTrace(trace, setting.binding.rank));
   const compiled = await compile(setting, options);
   const maker = new LineMaker(compiled);
-  const lines = traces.map((trace) => maker.linesOf(trace));
+  const lines = traces.map((trace, index) => maker.linesOf(trace, recorded[index] ?? trace));
   if (input.harnessFolder) await keepHarness(compiled, maker, traces, input.harnessFolder);
 
   options.progress?.(`Replaying ${plural(lines.flat().length, 'event')}`);

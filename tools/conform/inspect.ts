@@ -29,7 +29,8 @@ export async function inspect(input: InspectInput, options: ToolOptions = {}): P
   if (!expression.trim()) throw new InputError('the expression is empty');
   const setting = await loadSetting(input.binding, input.config, options);
   const { binding } = setting;
-  const trace = rankTrace(await readTrace(input.trace), binding.rank);
+  const recorded = await readTrace(input.trace);
+  const trace = rankTrace(recorded, binding.rank);
   const index = trace.events.findIndex((event) => event.line === line);
   const event = trace.events[index];
   if (!event) {
@@ -39,7 +40,7 @@ export async function inspect(input: InspectInput, options: ToolOptions = {}): P
   const compiled = await compile(setting, options, encodeStrings(expression));
   const question = compiled.operator(compiled.harness.question ?? '');
   const maker = new LineMaker(compiled);
-  const lines = maker.linesOf(trace);
+  const lines = maker.linesOf(trace, recorded);
   lines[index] = { ...lines[index], ...maker.lineOf(event.value, `${trace.path}:${line}`, question.fields) };
 
   const answer = await withEngine({ compiled, traces: [lines], timeoutMs: input.timeoutMs }, options, (ask) =>

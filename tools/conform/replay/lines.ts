@@ -33,11 +33,11 @@ export class LineMaker {
     };
   }
 
-  /** Adds to the trace's warnings. */
-  linesOf({ path, events, warnings }: Trace): Line[] {
+  /** Adds to the ranked trace's warnings. Intervals come from the recorded stamps, which a `rank` could set apart. */
+  linesOf({ path, events, warnings }: Trace, recorded: Trace): Line[] {
     const lines = events.map(({ value, line }) => this.lineOf(value, `${path}:${line}`));
     if (this.compiled.setting.binding.windows) return lines;
-    const values = events.map(({ value }) => value);
+    const values = recorded.events.map(({ value }) => value);
     const { intervals, ownScales } = intervalsOf(values, (value) => !this.eventOf(value)?.ignored);
     if (ownScales) {
       warnings.push(
