@@ -120,6 +120,28 @@ describe('check and grade count the same actions', () => {
     expect(taken).toEqual({ Rise: true, Sink: true });
   });
 
+  it('in an instance of a module inside the module', async () => {
+    const lines = [
+      '---- MODULE Lift ----',
+      LIFT,
+      "Stuck(n) == (floor > n /\\ floor' = 0)",
+      'Next == ( Rise \\/ Sink \\/ Stuck(5) )',
+      '====',
+      'VARIABLE level',
+      'L == INSTANCE Lift WITH floor <- level',
+      'Start == L!Init',
+      'Step == L!Next \\/ L!Rise',
+    ];
+    const taken = await takenBy({ 'M.tla': tla(lines), 'M.cfg': 'INIT Start NEXT Step' });
+    expect(taken).toEqual({ 'L!Rise': true, 'L!Sink': true, 'L!Stuck': false });
+  });
+
+  it('below an infix operator, which is one action', async () => {
+    const lines = [LIFT, 'a ++ b == (a /\\ Rise) \\/ (b /\\ Sink)', 'Next == (TRUE ++ TRUE) \\/ (floor > 5 /\\ Sink)'];
+    const taken = await takenBy({ 'M.tla': tla(lines), 'M.cfg': 'INIT Init NEXT Next' });
+    expect(taken).toEqual({ '++': true, Sink: false });
+  });
+
   it('in instances inside instances', async () => {
     const pair = ['A == INSTANCE Lift', 'B == INSTANCE Lift', 'Next == A!Next \\/ (floor > 5 /\\ B!Next)'];
     const taken = await takenBy({
@@ -150,5 +172,27 @@ describe('a configuration', () => {
     const properties = ['Low == floor < 2', 'Weak == [](Low \\/ floor = 2)', 'Strong == []Low'];
     const report = await checked([...lines, ...properties], 'INIT Init NEXT Next PROPERTIES Weak Strong');
     expect(report.violated).toBe('Strong');
+  });
+});
+
+describe('an error is placed', () => {
+  const files = (lines, config) => ({ 'M.tla': tla([LIFT, ...lines]), 'M.cfg': `INIT Init NEXT Next ${config}` });
+
+  it('in a constraint, and not in the action whose step it judges', async () => {
+    const lines = ['Next == Rise \\/ Sink', 'Low == <<1, 2>>[floor + 1] > 0', 'Safe == floor < 9'];
+    const report = await gradeFiles(files(lines, 'CONSTRAINT Low INVARIANT Safe'), { mutants: 0 });
+    expect(report.diagnostics).toMatchObject([{ excerpt: lines[1] }]);
+    expect([report.actions.Rise.error, report.invariants.Safe.holds]).toEqual([undefined, null]);
+  });
+
+  it('at an invariant that is the constant FALSE', async () => {
+    const spec = specIn(files(['Next == Rise \\/ Sink', 'Never == FALSE'], 'INVARIANT Never'));
+    expect((await check({ spec })).diagnostics).toMatchObject([{ excerpt: 'Never == FALSE' }]);
+  });
+
+  it('at the variable that [A]_v leaves out, and no other', async () => {
+    const lines = ['VARIABLE load', 'Start == Init /\\ load = 0', 'Next == [Rise]_floor'];
+    const { diagnostics } = await checked([LIFT, ...lines], 'INIT Start NEXT Next');
+    expect(diagnostics).toMatchObject([{ message: 'The action Next leaves load unassigned.' }]);
   });
 });

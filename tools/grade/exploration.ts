@@ -4,8 +4,12 @@ import { counting, countingApart } from '../search/coverage.ts';
 import { runtimeDiagnostics } from '../search/hints/runtime.ts';
 import { withNotes } from '../search/notes.ts';
 import { type SearchLimits, type SearchResult, search } from '../search/search.ts';
+import { liesIn } from '../search/verdict.ts';
+import { effective } from '../spec/calls.ts';
 import type { Diagnostic } from '../spec/diagnostics.ts';
 import type { Model, Property } from '../spec/model.ts';
+import { definitionOf, operatorsUsedBy } from '../spec/tree.ts';
+import { locationsIn } from '../tlc/messages.ts';
 import type { GradeLimits } from './grade-schema.ts';
 import { type Implication, implicationsOf } from './properties.ts';
 import { hasCounted, watching } from './watches.ts';
@@ -28,6 +32,16 @@ interface Agenda {
   /** The limit of a search, or else the simulation. */
   states?: number;
   simulate?: SearchLimits['simulate'];
+}
+
+/** The count of a step evaluates the constraints, so an error in one would pass for the action's. */
+function isInConstraint({ messages }: SearchResult, model: Model): boolean {
+  const { spec, config, relation } = model;
+  const frames = messages.filter(({ severity }) => severity !== 'state').flatMap(({ text }) => locationsIn(text));
+  const ofActions = operatorsUsedBy(effective(model, relation).body);
+  return [...config.constraints, ...config.actionConstraints]
+    .flatMap((name) => definitionOf(spec, name) ?? [])
+    .some((constraint) => !ofActions.has(constraint) && frames.some((frame) => liesIn(frame, constraint.range)));
 }
 
 /**
@@ -171,7 +185,8 @@ export class Exploration {
     }
     const named = agenda.properties.find(({ name }) => name === run.property);
     if (named) return this.#drop(named, run);
-    const depth = run.inProperty ? 0 : (behaviourIn(run.messages).counterexample?.length ?? 0);
+    const depth =
+      run.inProperty || isInConstraint(run, this.model) ? 0 : (behaviourIn(run.messages).counterexample?.length ?? 0);
     if (depth > 0 && !agenda.apart) {
       agenda.apart = true;
       return true;

@@ -108,7 +108,8 @@ function leadsToHelper({ spec }: ConfiguredSpec, route: Route): boolean {
 }
 
 function dispatches(configured: ConfiguredSpec, definition: Definition): boolean {
-  if (definition.recursive) return false;
+  // No copy can be made of an infix operator, so its alternatives could not be told apart.
+  if (definition.recursive || !/^[\w!]+$/.test(definition.name)) return false;
   const routes = routesIn(definition.body).filter(({ site }) => acts(site));
   if (routes.some(({ site, frame }) => !calleeOf(site) || !frame.every(onlyKeeps))) return false;
   const calleesOf = (some: Route[]) => unique(some.flatMap(({ site }) => calleeOf(site) ?? []));

@@ -1,4 +1,5 @@
 import type { Config } from './config.ts';
+import { positionAt, withoutComments } from './lexical.ts';
 import { contains, type Definition, definitionOf, type Expression, isWritten, type Spec } from './tree.ts';
 
 /** A spec as one configuration sees it: `Name = value` and `Name <- Other` both take the place of a definition. */
@@ -16,14 +17,32 @@ export function usedBy(node: Expression): Definition | undefined {
   return isUse && node.operator.kind === 'definition' ? node.operator : undefined;
 }
 
+const ofInnerModules = new WeakMap<Definition, Definition | undefined>();
+
 /** The definition as its own module has it, for one that comes through INSTANCE. */
 export function originalOf(spec: Spec, definition: Definition): Definition {
   let body = definition.body;
   while (body.kind === 'substitution') body = body.body;
-  const name = definition.name.split('!').at(-1);
+  const name = definition.name.slice(prefixOf(definition.name).length);
   if (definition.unnamed || (name === definition.name && contains(definition.range, body.range))) return definition;
   const { definitions = [] } = spec.modules.find((module) => module.name === body.range.source.module) ?? {};
-  return definitions.find((each) => each.name === name && contains(each.range, body.range)) ?? definition;
+  const own = definitions.find((each) => each.name === name && contains(each.range, body.range));
+  if (!own && !ofInnerModules.has(definition))
+    ofInnerModules.set(definition, innerDefinitionOf(body, name, definition));
+  return own ?? ofInnerModules.get(definition) ?? definition;
+}
+
+/** SANY's tree lacks the definitions of a module inside a module, so their ranges are found from their bodies. */
+function innerDefinitionOf(body: Expression, name: string, instantiated: Definition): Definition | undefined {
+  const { source } = body.range;
+  const code = withoutComments(source.text);
+  const head = `\\b${name}\\s*(?:\\([\\w\\s,()]*\\))?\\s*==([\\s(]*)$`;
+  const found = /^\w+$/.test(name) && new RegExp(head).exec(code.slice(0, body.range.start));
+  if (!found) return undefined;
+  let { end } = body.range;
+  for (const _ of found[1]?.match(/\(/g) ?? []) end = code.indexOf(')', end) + 1;
+  const range = { ...body.range, ...positionAt(source, found.index), start: found.index, end };
+  return { ...instantiated, name, body, range, params: instantiated.params.filter((p) => contains(range, p.range)) };
 }
 
 /** The definition that TLC evaluates in place of this one. */

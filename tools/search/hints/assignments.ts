@@ -20,6 +20,10 @@ export function branchWithout(variable: Operator, action: Expression, open: Oper
   if (action.kind === 'let') return branchWithout(variable, action.body, open);
   if (action.kind !== 'apply') return undefined;
 
+  const [step] = operandsOf(action, '$SquareAct', '$AngleAct');
+  const [, kept] = operandsOf(action, '$SquareAct');
+  if (step) return kept && !operatorsUsedBy(kept).has(variable) ? action : branchWithout(variable, step, open);
+
   const branches = branchesOf(action);
   if (branches) return branches.map(({ body }) => branchWithout(variable, body, open)).find(Boolean);
 

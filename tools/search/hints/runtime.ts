@@ -13,6 +13,7 @@ type Context = ConfiguredSpec & Partial<Model>;
 const MAX_MESSAGE_LENGTH = 800;
 /** TLC gives the place of an error in one of these, after the behaviour that leads to it. */
 const STACK_CODES: number[] = [CODE.nestedExpression, CODE.valueError];
+const CONSTANT_PROPERTY = /^The \w+ of (\S+) is equal to/;
 
 /** TLC gives most evaluation errors one code, so these go by its wording. One that misses costs only the hint. */
 const HINTS: [RegExp, string | ((definition: string) => string)][] = [
@@ -113,7 +114,7 @@ function evaluationError(failure: Message, { messages, property }: SearchResult,
   const innermost = frames.at(-1);
   const enclosing = innermost
     ? spec.definitions.find((d) => isWritten(d) && liesIn(innermost, d.range))
-    : definitionOf(spec, property ?? '');
+    : definitionOf(spec, property ?? CONSTANT_PROPERTY.exec(failure.text)?.[1] ?? '');
   const source = (innermost ? sourceOf(innermost) : enclosing?.range.source) ?? spec.source;
   const message = bareTextOf(failure);
   const lines = innermost ? source.text.split('\n').slice(innermost.line - 1, innermost.endLine) : [];

@@ -31,16 +31,18 @@ export class EditedSpec {
   /** Copies `root` and the definitions between it and the edits, each beside its original. Returns the copy's name. */
   variant(root: Definition, edits: Edit[]): string {
     const suffix = `_tlafit${++this.#variants}`;
-    const copied = new Map<Definition, boolean>();
+    // One definition of an inner module can have several objects.
+    const keyOf = ({ name, range }: Definition) => `${range.source.module} ${range.start} ${name}`;
+    const copied = new Map<string, boolean>();
     const write = (definition: Definition, changes: Edit[]) => {
       const text = copyOf(definition, changes, suffix);
-      copied.set(definition, true);
+      copied.set(keyOf(definition), true);
       if (definition.unnamed) this.append(text);
       else this.#insertions.push(insert(definition.range.source, definition.range.end, text));
     };
     const copy = (definition: Definition): boolean => {
-      if (copied.has(definition)) return copied.get(definition) === true;
-      copied.set(definition, false);
+      if (copied.has(keyOf(definition))) return copied.get(keyOf(definition)) === true;
+      copied.set(keyOf(definition), false);
       const changes = edits.filter((edit) => contains(definition.range, edit));
       for (const node of walk(definition.body)) {
         const call = copyableCall(this.configured, definition, node);
@@ -50,7 +52,7 @@ export class EditedSpec {
         changes.push(rename(node.range, call.named.name, suffix));
       }
       if (changes.length > 0 || definition.unnamed) write(definition, changes);
-      return copied.get(definition) === true;
+      return copied.get(keyOf(definition)) === true;
     };
     const start = effective(this.configured, root);
     return copy(originalOf(this.configured.spec, start)) ? start.name + suffix : root.name;
