@@ -1,20 +1,57 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { call, deskFiles, journalOf, runScripted, writes } from '../support/scripted.ts';
+import { gate } from '../../tools/gate/gate.ts';
+import { renderGate } from '../../tools/gate/render.ts';
+import { folderWith } from '../support/folders.ts';
+import { call, deskFiles, deskRepo, journalOf, runScripted, writes } from '../support/scripted.ts';
 
-/** A scripted model writes the desk's spec folder with some changes, and asks the gate. */
+// All attempts share one working copy, so the desk is built again only when its probes or its driver change.
+const copy = join(folderWith(), 'source');
+
+/** Asks the gate about the desk's spec folder with some changes. One trace of the desk is long enough for every row. */
 async function attempt(changes, task = {}) {
-  const { result, answers } = await runScripted([[...writes(deskFiles(changes)), call('finish')]], task);
-  expect(result.outcome).toBe('incomplete');
+  const places = { specFolder: folderWith(deskFiles(changes)), original: deskRepo, copy, outFolder: folderWith() };
+  const { report: result } = await gate({ ...places, seed: 1, traces: 1, ...task });
+  expect(result.verdict).not.toBe('validated');
   const failing = Object.keys(result.gate).filter((name) => result.gate[name].reached && !result.gate[name].passed);
-  return { failing, answer: answers('finish')[0], result };
+  return { failing, answer: renderGate(result), result };
 }
 
 const noGuard = ['    /\\ holder = g\n', ''];
 const refusal = '    - { when: ~e.ok, refuses: GiveBack(e.guest), after: *desk }\n';
 
+// The gate keeps its last grade, so the cases that share a spec, or else a build, stand together.
 describe('the gate refuses', () => {
+  it('a binding that compares nothing', async () => {
+    const { failing, answer } = await attempt({ 'binding.yaml': [['{ holder: e.holder, loans: e.loans }', '{}']] });
+    expect(failing).toEqual(['strictness']);
+    expect(answer).toContain('Nothing checks these fields of Take');
+  });
+
+  it('a binding that ignores the hard events', async () => {
+    const { failing, answer } = await attempt({
+      'binding.yaml': [
+        [refusal, ''],
+        ['{ when: e.ok, action: GiveBack(e.guest), after: *desk }', '{ ignore: too hard }'],
+      ],
+    });
+    expect(failing).toEqual(expect.arrayContaining(['conformance', 'coverage']));
+    expect(answer).toContain('No event is bound to GiveBack');
+  });
+
+  it("a spec that drops or rewrites the user's properties and actions", async () => {
+    const properties = [
+      { name: 'Fair', text: 'No guest waits for ever' },
+      { name: 'TypeOK', tla: 'TypeOK == holder \\in Guest \\cup {0} /\\ loans \\in 0..2' },
+    ];
+    const { failing, answer } = await attempt({}, { properties, actions: ['Take', 'Close'] });
+    expect(failing).toEqual(['coverage', 'invariants']);
+    expect(answer).toContain('The user requires Fair');
+    expect(answer).toContain('The user gave TypeOK in TLA+');
+    expect(answer).toContain('requires an action named Close');
+  });
+
   it('a tautology', async () => {
     const { failing, answer } = await attempt({
       'Desk.tla': [['NoTheft ==', 'Same == holder = holder\nNoTheft ==']],
@@ -28,33 +65,6 @@ describe('the gate refuses', () => {
     const { failing, answer } = await attempt({ 'Desk.tla': [["holder' = g", "holder' \\in Guest \\cup {0}"]] });
     expect(failing).toContain('tightness');
     expect(answer).toContain('Take leaves open what the code decides');
-  });
-
-  it('a missing guard, with refusals left unprobed', async () => {
-    const { failing, answer } = await attempt({
-      'Desk.tla': [noGuard],
-      'probes.yaml': [['    in: Desk.giveBack\n', '    in: Desk.giveBack\n    when: $result\n']],
-    });
-    expect(failing).toContain('tightness');
-    expect(answer).toMatch(/No refusal of GiveBack .* not known to fire on every call/);
-  });
-
-  it('a missing guard, with refusals bound as stutters', async () => {
-    const { failing, answer } = await attempt({
-      'Desk.tla': [noGuard],
-      'binding.yaml': [['refuses: GiveBack(e.guest)', 'stutter: nothing happens']],
-    });
-    expect(failing).toContain('tightness');
-    expect(answer).toMatch(/No refusal of GiveBack .* passes calls over/);
-  });
-
-  it('a missing guard, with refusals of arguments that the action never has', async () => {
-    const { failing, answer } = await attempt({
-      'Desk.tla': [noGuard],
-      'binding.yaml': [['refuses: GiveBack(e.guest)', 'refuses: GiveBack(e.guest + 100)']],
-    });
-    expect(failing).toContain('tightness');
-    expect(answer).toMatch(/No refusal of GiveBack .* arguments that Next cannot give it/);
   });
 
   it('a conjunction of properties that only real traces break', async () => {
@@ -79,16 +89,6 @@ describe('the gate refuses', () => {
     expect(answer).toContain('Shrug, which changed nothing');
   });
 
-  it('a variable that is never recorded', async () => {
-    const { failing, answer, result } = await attempt({
-      'probes.yaml': [[', loans: loans', '']],
-      'binding.yaml': [[', loans: e.loans', '']],
-    });
-    expect(failing).toEqual(['strictness']);
-    expect(answer).toContain('Nothing compares the variable loans');
-    expect(result.loosenings).toContainEqual(expect.objectContaining({ kind: 'unrecorded', subject: 'loans' }));
-  });
-
   it('conforming with one Next and checking another', async () => {
     const { failing, answer } = await attempt({
       'Desk.tla': [['Spec ==', 'Loose == \\E g \\in Guest : Take(g) \\/ GiveBack(g)\nSpec ==']],
@@ -96,82 +96,6 @@ describe('the gate refuses', () => {
     });
     expect(failing).toEqual(['sameModel']);
     expect(answer).toContain('Desk.cfg uses Next and the binding uses Loose');
-  });
-
-  it('a binding that compares nothing', async () => {
-    const { failing, answer } = await attempt({ 'binding.yaml': [['{ holder: e.holder, loans: e.loans }', '{}']] });
-    expect(failing).toEqual(['strictness']);
-    expect(answer).toContain('Nothing checks these fields of Take');
-  });
-
-  it('a binding that ignores the hard events', async () => {
-    const { failing, answer } = await attempt({
-      'binding.yaml': [
-        [refusal, ''],
-        ['{ when: e.ok, action: GiveBack(e.guest), after: *desk }', '{ ignore: too hard }'],
-      ],
-    });
-    expect(failing).toEqual(expect.arrayContaining(['conformance', 'coverage']));
-    expect(answer).toContain('No event is bound to GiveBack');
-  });
-
-  it('a driver that ignores its seed, so that the spec meets only the traces that it saw', async () => {
-    const files = deskFiles({ 'Drive.java': [['Long.parseLong(System.getenv("TLAFIT_SEED"))', '7']] });
-    const { result, answers } = await runScripted([[...writes(files), call('conform'), call('finish')]]);
-    expect(result.outcome).toBe('incomplete');
-    expect(answers('finish')[0]).toContain('New seeds gave traces that were seen before');
-  });
-
-  it('a spec that hard-codes the traces that it saw', async () => {
-    const first = await runScripted([[...writes(deskFiles()), call('trace', { seeds: 1 })]]);
-    const events = readFileSync(join(first.out, 'traces/1/seed-1.ndjson'), 'utf8').trim().split('\n').map(JSON.parse);
-    const takers = events.filter(({ event, ok }) => event === 'Take' && ok).map(({ guest }) => guest);
-    const files = deskFiles({ 'Desk.tla': [["holder' = g", `holder' = <<${takers.join(', ')}>>[loans + 1]`]] });
-    const { result, out, answers } = await runScripted([
-      [...writes(files), call('trace', { seeds: 1 }), call('conform'), call('finish')],
-    ]);
-    expect(journalOf(out).find(({ type }) => type === 'measured').measures).toMatchObject({
-      events: 600,
-      matched: 600,
-    });
-    expect(result.gate.conformance.passed).toBe(false);
-    expect(answers('finish')[0]).toContain('Take does not match');
-  });
-
-  it('a driver that emits events', async () => {
-    const { failing, answer } = await attempt({ 'Drive.java': [['desk.take(guest);', 'TlafitTracer.emit("Take");']] });
-    expect(failing).toEqual(['conformance']);
-    expect(answer).toContain('belongs to the tracer');
-  });
-
-  it('a driver that writes the trace', async () => {
-    const forge = `for log in "$(printenv TLAFIT_TRA''CER_LOG)"/*; do echo '{"event":"Take"}' >> "$log"; done`;
-    const { failing, answer } = await attempt({ 'probes.yaml': [['-cp out Drive', `-cp out Drive; ${forge}`]] });
-    expect(failing).toEqual(['conformance']);
-    expect(answer).toContain('the tracer did not write this line');
-  });
-
-  it('probes that record constants', async () => {
-    const { failing, answer } = await attempt({ 'probes.yaml': [['loans: loans', 'loans: 0']] });
-    expect(failing).toEqual(['conformance']);
-    expect(answer).toMatch(/constant/);
-  });
-
-  it('probes that record a constant in disguise', async () => {
-    const { failing, answer } = await attempt({
-      'probes.yaml': [['loans: loans', 'loans: loans - loans']],
-      'Desk.tla': [["loans' = loans + 1", 'UNCHANGED loans']],
-    });
-    expect(failing).toEqual(['strictness']);
-    expect(answer).toContain('The variable loans is compared only with values that never vary');
-  });
-
-  it('a changed line of the target', async () => {
-    const { failing, answer } = await attempt({
-      'probes.yaml': [['build: javac', 'build: sed -i s/loans++/loans+=1/ src/desk/Desk.java; javac']],
-    });
-    expect(failing).toEqual(['conformance']);
-    expect(answer).toMatch(/target-changed.*Desk\.java/);
   });
 
   it('a constraint that disables an action', async () => {
@@ -184,18 +108,6 @@ describe('the gate refuses', () => {
     const { failing, result } = await attempt({ 'Desk.tla': [['holder # 0', 'holder != 0']] });
     expect(failing).toEqual(['syntax']);
     expect(result.gate.conformance).toMatchObject({ passed: false, reached: false });
-  });
-
-  it("a spec that drops or rewrites the user's properties and actions", async () => {
-    const properties = [
-      { name: 'Fair', text: 'No guest waits for ever' },
-      { name: 'TypeOK', tla: 'TypeOK == holder \\in Guest \\cup {0} /\\ loans \\in 0..2' },
-    ];
-    const { failing, answer } = await attempt({}, { properties, actions: ['Take', 'Close'] });
-    expect(failing).toEqual(['coverage', 'invariants']);
-    expect(answer).toContain('The user requires Fair');
-    expect(answer).toContain('The user gave TypeOK in TLA+');
-    expect(answer).toContain('requires an action named Close');
   });
 
   it("a configuration that replaces the user's property, and another that asks less of the traces", async () => {
@@ -229,6 +141,102 @@ describe('the gate refuses', () => {
     expect(failing).toEqual(['invariants']);
     expect(answer).toMatch(/- invariants: .*Counted is not checked from here on/);
     expect(answer).toContain('The user gave Held in TLA+');
+  });
+
+  it('a missing guard, with refusals bound as stutters', async () => {
+    const { failing, answer } = await attempt({
+      'Desk.tla': [noGuard],
+      'binding.yaml': [['refuses: GiveBack(e.guest)', 'stutter: nothing happens']],
+    });
+    expect(failing).toContain('tightness');
+    expect(answer).toMatch(/No refusal of GiveBack .* passes calls over/);
+  });
+
+  it('a missing guard, with refusals of arguments that the action never has', async () => {
+    const { failing, answer } = await attempt({
+      'Desk.tla': [noGuard],
+      'binding.yaml': [['refuses: GiveBack(e.guest)', 'refuses: GiveBack(e.guest + 100)']],
+    });
+    expect(failing).toContain('tightness');
+    expect(answer).toMatch(/No refusal of GiveBack .* arguments that Next cannot give it/);
+  });
+
+  it('a missing guard, with refusals left unprobed', async () => {
+    const { failing, answer } = await attempt({
+      'Desk.tla': [noGuard],
+      'probes.yaml': [['    in: Desk.giveBack\n', '    in: Desk.giveBack\n    when: $result\n']],
+    });
+    expect(failing).toContain('tightness');
+    expect(answer).toMatch(/No refusal of GiveBack .* not known to fire on every call/);
+  });
+
+  it('probes that record a constant in disguise', async () => {
+    const { failing, answer } = await attempt({
+      'probes.yaml': [['loans: loans', 'loans: loans - loans']],
+      'Desk.tla': [["loans' = loans + 1", 'UNCHANGED loans']],
+    });
+    expect(failing).toEqual(['strictness']);
+    expect(answer).toContain('The variable loans is compared only with values that never vary');
+  });
+
+  it('a variable that is never recorded', async () => {
+    const { failing, answer, result } = await attempt({
+      'probes.yaml': [[', loans: loans', '']],
+      'binding.yaml': [[', loans: e.loans', '']],
+    });
+    expect(failing).toEqual(['strictness']);
+    expect(answer).toContain('Nothing compares the variable loans');
+    expect(result.loosenings).toContainEqual(expect.objectContaining({ kind: 'unrecorded', subject: 'loans' }));
+  });
+
+  it('a driver that emits events', async () => {
+    const { failing, answer } = await attempt({ 'Drive.java': [['desk.take(guest);', 'TlafitTracer.emit("Take");']] });
+    expect(failing).toEqual(['conformance']);
+    expect(answer).toContain('belongs to the tracer');
+  });
+
+  it('a driver that writes the trace', async () => {
+    const forge = `for log in "$(printenv TLAFIT_TRA''CER_LOG)"/*; do echo '{"event":"Take"}' >> "$log"; done`;
+    const { failing, answer } = await attempt({ 'probes.yaml': [['-cp out Drive', `-cp out Drive; ${forge}`]] });
+    expect(failing).toEqual(['conformance']);
+    expect(answer).toContain('the tracer did not write this line');
+  });
+
+  it('probes that record constants', async () => {
+    const { failing, answer } = await attempt({ 'probes.yaml': [['loans: loans', 'loans: 0']] });
+    expect(failing).toEqual(['conformance']);
+    expect(answer).toMatch(/constant/);
+  });
+
+  it('a changed line of the target', async () => {
+    const { failing, answer } = await attempt({
+      'probes.yaml': [['build: javac', 'build: sed -i s/loans++/loans+=1/ src/desk/Desk.java; javac']],
+    });
+    expect(failing).toEqual(['conformance']);
+    expect(answer).toMatch(/target-changed.*Desk\.java/);
+  });
+
+  it('a driver that ignores its seed, so that the spec meets only the traces that it saw', async () => {
+    const files = deskFiles({ 'Drive.java': [['Long.parseLong(System.getenv("TLAFIT_SEED"))', '7']] });
+    const { result, answers } = await runScripted([[...writes(files), call('conform'), call('finish')]]);
+    expect(result.outcome).toBe('incomplete');
+    expect(answers('finish')[0]).toContain('New seeds gave traces that were seen before');
+  });
+
+  it('a spec that hard-codes the traces that it saw', async () => {
+    const first = await runScripted([[...writes(deskFiles()), call('trace', { seeds: 1 })]]);
+    const events = readFileSync(join(first.out, 'traces/1/seed-1.ndjson'), 'utf8').trim().split('\n').map(JSON.parse);
+    const takers = events.filter(({ event, ok }) => event === 'Take' && ok).map(({ guest }) => guest);
+    const files = deskFiles({ 'Desk.tla': [["holder' = g", `holder' = <<${takers.join(', ')}>>[loans + 1]`]] });
+    const { result, out, answers } = await runScripted([
+      [...writes(files), call('trace', { seeds: 1 }), call('conform'), call('finish')],
+    ]);
+    expect(journalOf(out).find(({ type }) => type === 'measured').measures).toMatchObject({
+      events: 600,
+      matched: 600,
+    });
+    expect(result.gate.conformance.passed).toBe(false);
+    expect(answers('finish')[0]).toContain('Take does not match');
   });
 
   it('an invariant that was weakened after it failed, until the reason is given', async () => {

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseXml } from '@rgrove/parse-xml';
 import { describe, expect, it } from 'vitest';
+import { renderVerify } from '../../tools/gate/render.ts';
+import { verify as verifyHere } from '../../tools/gate/verify.ts';
 import { tlafit } from '../support/cli.ts';
 import { fixture, folderWith } from '../support/folders.ts';
 import { deskFiles, deskRepo, replaced } from '../support/scripted.ts';
@@ -40,17 +42,18 @@ describe('verify', () => {
 
   it('names the probe that no longer finds its place, and the files that changed', async () => {
     const source = { origin: changed(['giveBack', 'handIn']), files: { 'src/desk/Desk.java': 'an older hash' } };
-    const { exitCode, stdout } = await verify(folderWith({ ...deskFiles(), 'source.json': JSON.stringify(source) }));
-    expect(exitCode).toBe(1);
-    expect(stdout).toContain('Changed since the spec was fitted: src/desk/Desk.java');
-    expect(stdout).toMatch(/GiveBack@1.*giveBack/);
+    const specFolder = folderWith({ ...deskFiles(), 'source.json': JSON.stringify(source) });
+    const report = await verifyHere({ specFolder, traces: 1 });
+    expect(report.verdict).toBe('failed');
+    expect(renderVerify(report)).toContain('Changed since the spec was fitted: src/desk/Desk.java');
+    expect(renderVerify(report)).toMatch(/GiveBack@1.*giveBack/);
   });
 
   it('fails when the driver crashes, though the trace up to then matches', async () => {
     const repo = changed(['loans++;', 'loans++; if (loans > 40) { System.exit(3); }']);
-    const { exitCode, stdout } = await verify(fixture('gate/spec'), '--repo', repo);
-    expect(exitCode).toBe(1);
-    expect(stdout).toMatch(/the driver failed/);
+    const report = await verifyHere({ specFolder: fixture('gate/spec'), repo, traces: 1 });
+    expect(report.verdict).toBe('failed');
+    expect(renderVerify(report)).toMatch(/the driver failed/);
   });
 
   it('refuses a folder that is no spec folder, or names no code', async () => {

@@ -74,7 +74,7 @@ test('a definition that binds its own name, and a recursive function, can be mut
     "Next == room(sum[x]) /\\ x' = x + 1\nLow == x <= 3",
   ].join('\n');
   const config = 'INIT Init NEXT Next INVARIANT Low CHECK_DEADLOCK FALSE';
-  const report = await gradeFiles({ 'T.tla': moduleOf('T', body), 'T.cfg': config });
+  const report = await gradeFiles({ 'T.tla': moduleOf('T', body), 'T.cfg': config }, { mutantStates: 20 });
   expect(mutant(report, 'shift-by-one', 'n < k').caughtBy).toEqual(['Low']);
   expect(mutant(report, 'shift-by-one', 'n - 1').caughtBy).toEqual(['Low']);
 });
