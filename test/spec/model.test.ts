@@ -76,9 +76,10 @@ Spec == Init /\ [][Upward]_floor`;
 });
 
 it('a waiver for an operator that only frames actions covers them, and one for a plain dispatcher does not', async () => {
-  const rest = "VARIABLE load\nStart == Init /\\ load = 0\nUnload == load' = 0 /\\ UNCHANGED floor";
+  // Every JavaScript object has a `toString`, which is no waiver.
+  const rest = "VARIABLE load\nStart == Init /\\ load = 0\ntoString == load' = 0 /\\ UNCHANGED floor";
   const given = (move, next) => ({
-    ...lift(`${rest}\nMove == ${move}\nNext == ${next} \\/ Unload`, 'INIT Start NEXT Next'),
+    ...lift(`${rest}\nMove == ${move}\nNext == ${next} \\/ toString`, 'INIT Start NEXT Next'),
     binding: { events: EVENTS, waive: { nondeterministic: { Move: 'the motor slips' } } },
   });
   const waivedIn = async (move, next) => (await replay(given(move, next))).report.waived.nondeterministic;

@@ -60,10 +60,9 @@ function withWaiversHandedDown(binding: Binding, { actions }: Model): Binding {
   const waive = structuredClone(binding.waive);
   for (const reasons of [waive.unobservable, waive.spontaneous, waive.nondeterministic]) {
     for (const { name, routes } of actions) {
-      const reason = [name, ...routes.flatMap(({ framing }) => framing)]
-        .map((operator) => reasons[operator])
-        .find(Boolean);
-      if (reason) reasons[name] = reason;
+      const operators = [name, ...routes.flatMap(({ framing }) => framing)];
+      const waived = operators.find((operator) => Object.hasOwn(reasons, operator));
+      if (waived) reasons[name] = reasons[waived] ?? '';
     }
   }
   return { ...binding, waive };

@@ -29,7 +29,7 @@ export function tightnessRow(evidence: Probing, report: ConformReport): Row {
   const bound = Object.entries(report.coverage).filter(([, { events }]) => events.length > 0);
   const problems: string[] = [];
   for (const [name, { refusals, hollow, events }] of bound) {
-    if (refusals > 0 || name in spontaneous) continue;
+    if (refusals > 0 || Object.hasOwn(spontaneous, name)) continue;
     const why = hollow
       ? `at ${plural(hollow, 'line')}, \`refuses\` names another action or has arguments that ${report.model.next} cannot give it`
       : events.map((event) => blindSpot(evidence, report, event)).find(Boolean);
@@ -39,7 +39,7 @@ export function tightnessRow(evidence: Probing, report: ConformReport): Row {
       );
     }
   }
-  const slack = (report.slack ?? []).filter(({ action }) => !(action in nondeterministic));
+  const slack = (report.slack ?? []).filter(({ action }) => !Object.hasOwn(nondeterministic, action));
   for (const [name, lines] of groupBy(slack, ({ action }) => action)) {
     const example = lines[0] && `${basename(lines[0].trace)}:${lines[0].line}`;
     problems.push(

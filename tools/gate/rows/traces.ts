@@ -64,7 +64,7 @@ export function coverageRow(
   const isExercised = (name: string) =>
     (coverage[name]?.taken ?? 0) > 0 || mismatches.some(({ leaf, action }) => (leaf ?? action) === name);
   const problems = names
-    .filter((name) => !isExercised(name) && !(name in binding.waive.unobservable))
+    .filter((name) => !isExercised(name) && !Object.hasOwn(binding.waive.unobservable, name))
     .map((name) =>
       coverage[name]?.events.length
         ? `No trace exercises ${name}. Make the driver reach it.`
@@ -105,7 +105,7 @@ export function strictnessRow({ binding }: Evidence, { strictness }: ConformRepo
       `Nothing checks these fields of ${event}: ${names.join(', ')}. Compare them, stop recording them, or list them as unused.`,
     );
   }
-  const visible = (name: string) => !(name in binding.waive.hidden);
+  const visible = (name: string) => !Object.hasOwn(binding.waive.hidden, name);
   for (const name of uncompared.filter(visible)) {
     problems.push(`Nothing compares the variable ${name}. Record and compare it, or waive it as hidden.`);
   }
