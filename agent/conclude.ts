@@ -4,8 +4,8 @@ import { writeRunReports } from '../report/run.ts';
 import type { RunEnding, RunResult } from '../report/run-schema.ts';
 import { writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
+import { writeFittedSource } from '../tools/gate/fitted-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
-import { writeFittedSource } from '../tools/gate/source.ts';
 import { outcomeOf } from './status.ts';
 import { entriesOf, lastOf, usageOf } from './store/journal.ts';
 import {

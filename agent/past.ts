@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { sha256 } from '../tools/base/files.ts';
+import { hashOfFile, sha256 } from '../tools/base/files.ts';
 import type { ConformReport } from '../tools/conform/conform-schema.ts';
 import { failureOf } from '../tools/gate/evidence/past-failures.ts';
-import { hashOfTrace } from '../tools/gate/evidence/traces.ts';
 import type { Past } from '../tools/gate/request.ts';
 import type { GradeReport } from '../tools/grade/grade-schema.ts';
 import { loadProbes, PROBES_FILE } from '../tools/probe/probes-schema.ts';
@@ -66,7 +65,7 @@ export async function noteConformance(bench: Workbench, specPath: string, report
   const traces = await Promise.all(
     report.traces.map(async ({ path, events, matched }) => ({
       path: relative(store.paths.folder, path),
-      hash: await hashOfTrace(path),
+      hash: await hashOfFile(path),
       failed: matched < events || violations.some(({ trace }) => trace === path),
     })),
   );

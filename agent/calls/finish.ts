@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sha256, writeJson, writeText } from '../../tools/base/files.ts';
-import { MOST_SEED } from '../../tools/gate/evidence/traces.ts';
+import { MOST_SEED } from '../../tools/gate/evidence/fresh-traces.ts';
 import { gate } from '../../tools/gate/gate.ts';
 import { CHECKS, type GateReport } from '../../tools/gate/gate-schema.ts';
 import { renderGate } from '../../tools/gate/render.ts';

@@ -12,7 +12,7 @@ import type { ConformReport } from '../../tools/conform/conform-schema.ts';
 import { inspect } from '../../tools/conform/inspect.ts';
 import { renderConform, renderInspect } from '../../tools/conform/render/render.ts';
 import { confirm } from '../../tools/gate/evidence/confirm.ts';
-import { pathsOf } from '../../tools/gate/evidence/traces.ts';
+import { pathsOf } from '../../tools/gate/evidence/fresh-traces.ts';
 import { renderConfirm } from '../../tools/gate/render.ts';
 import { BINDING_FILE } from '../../tools/gate/request.ts';
 import { tightnessRow } from '../../tools/gate/rows/tightness.ts';

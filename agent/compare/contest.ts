@@ -11,7 +11,7 @@ import { copySource } from '../../tools/code/repo/copy.ts';
 import { sourceSchema } from '../../tools/code/repo/source-schema.ts';
 import { confinedTo, requireSandboxFor } from '../../tools/code/repo/trust.ts';
 import { survey } from '../../tools/code/survey/survey.ts';
-import { MOST_SEED, pathsOf } from '../../tools/gate/evidence/traces.ts';
+import { MOST_SEED, pathsOf } from '../../tools/gate/evidence/fresh-traces.ts';
 import { loadProbes, PROBES_FILE } from '../../tools/probe/probes-schema.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { trace } from '../../tools/probe/trace.ts';

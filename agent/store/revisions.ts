@@ -5,7 +5,7 @@ import { createTwoFilesPatch } from 'diff';
 import type { Revision } from '../../report/run-schema.ts';
 import { readText } from '../../tools/base/files.ts';
 import { hashOf, listFiles } from '../../tools/base/folder.ts';
-import { SOURCE_FILE } from '../../tools/gate/source.ts';
+import { SOURCE_FILE } from '../../tools/gate/fitted-schema.ts';
 import { entriesOf, type JournalEntry, lastOf, usageOf } from './journal.ts';
 import type { Layout, Store } from './store.ts';
 

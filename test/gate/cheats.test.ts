@@ -3,16 +3,22 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { gate } from '../../tools/gate/gate.ts';
 import { renderGate } from '../../tools/gate/render.ts';
+import { trace } from '../../tools/probe/trace.ts';
 import { folderWith } from '../support/folders.ts';
 import { call, deskFiles, deskRepo, journalOf, runScripted, writes } from '../support/scripted.ts';
 
 // All attempts share one working copy, so the desk is built again only when its probes or its driver change.
 const copy = join(folderWith(), 'source');
+const placesFor = (changes) => ({
+  specFolder: folderWith(deskFiles(changes)),
+  original: deskRepo,
+  copy,
+  outFolder: folderWith(),
+});
 
 /** Asks the gate about the desk's spec folder with some changes. One trace of the desk is long enough for every row. */
 async function attempt(changes, task = {}) {
-  const places = { specFolder: folderWith(deskFiles(changes)), original: deskRepo, copy, outFolder: folderWith() };
-  const { report: result } = await gate({ ...places, seed: 1, traces: 1, ...task });
+  const { report: result } = await gate({ ...placesFor(changes), seed: 1, traces: 1, ...task });
   expect(result.verdict).not.toBe('validated');
   const failing = Object.keys(result.gate).filter((name) => result.gate[name].reached && !result.gate[name].passed);
   return { failing, answer: renderGate(result), result };
@@ -224,8 +230,8 @@ describe('the gate refuses', () => {
   });
 
   it('a spec that hard-codes the traces that it saw', async () => {
-    const first = await runScripted([[...writes(deskFiles()), call('trace', { seeds: 1 })]]);
-    const events = readFileSync(join(first.out, 'traces/1/seed-1.ndjson'), 'utf8').trim().split('\n').map(JSON.parse);
+    const { runs } = await trace({ ...placesFor({}), seeds: [1] });
+    const events = readFileSync(runs[0].path, 'utf8').trim().split('\n').map(JSON.parse);
     const takers = events.filter(({ event, ok }) => event === 'Take' && ok).map(({ guest }) => guest);
     const files = deskFiles({ 'Desk.tla': [["holder' = g", `holder' = <<${takers.join(', ')}>>[loans + 1]`]] });
     const { result, out, answers } = await runScripted([

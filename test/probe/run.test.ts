@@ -2,7 +2,7 @@ import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { sandboxProblem } from '../../tools/base/process/sandbox.ts';
-import { whatMatters } from '../../tools/probe/build/diagnostics.ts';
+import { whatMatters } from '../../tools/probe/build/build-output.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { folderWith } from '../support/folders.ts';
 import { java, javac } from '../support/jdk.ts';

@@ -55,6 +55,8 @@ export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
 }
 
+export const hashOfFile = async (path: string) => sha256(await readFile(path));
+
 /** Reads a JSON file that tlafit wrote. These can be far larger than the files that people write. */
 export async function readJson<S extends z.ZodType>(path: string, schema: S): Promise<z.output<S>> {
   const text = await readText(path, LARGEST_JSON_MEBIBYTES);

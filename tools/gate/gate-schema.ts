@@ -21,9 +21,7 @@ const rowSchema = z.object({
   problems: z.array(z.string()).describe('What must change for the check to pass'),
 });
 export type Row = z.output<typeof rowSchema>;
-
-const rowsSchema = z.record(z.enum(CHECKS), rowSchema);
-export type Rows = z.output<typeof rowsSchema>;
+export type Rows = Record<CheckName, Row>;
 
 const looseningSchema = z.object({
   kind: z.enum([
@@ -102,7 +100,7 @@ const propertyRowSchema = z.object({
 
 export const gateReportSchema = z.object({
   verdict: z.enum(['validated', 'violation', 'failed']).describe('violation: only a property fails'),
-  gate: rowsSchema,
+  gate: z.record(z.enum(CHECKS), rowSchema),
   scores: scoresSchema,
   tier: tierSchema.nullable(),
   findings: z.array(findingSchema),

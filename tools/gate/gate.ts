@@ -4,16 +4,16 @@ import { renderConform } from '../conform/render/render.ts';
 import { renderGrade } from '../grade/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import type { TraceReport } from '../probe/trace-schema.ts';
-import { actionRows } from './actions.ts';
+import { actionRows } from './action-rows.ts';
 import { type Evidence, gather } from './evidence/evidence.ts';
 import { findingsOf } from './findings.ts';
 import { CHECKS, type Finding, type GateReport, notReached, type Rows, rowsNotReached } from './gate-schema.ts';
 import { looseningsOf } from './loosenings.ts';
 import type { GateRequest } from './request.ts';
+import { conformanceRow, coverageRow, strictnessRow } from './rows/fit.ts';
 import { holdingProperties, invariantsRow, propertyProblems } from './rows/invariants.ts';
-import { runtimeRow, sameModelRow, syntaxRow } from './rows/model.ts';
+import { runtimeRow, sameModelRow, syntaxRow } from './rows/searches.ts';
 import { tightnessRow } from './rows/tightness.ts';
-import { conformanceRow, coverageRow, strictnessRow } from './rows/traces.ts';
 
 function rowsOf(evidence: Evidence, findings: Finding[]): Rows {
   const syntax = syntaxRow(evidence);

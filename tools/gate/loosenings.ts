@@ -8,7 +8,7 @@ import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
 import { definitionOf, textOf } from '../spec/tree.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import type { Finding, Loosening } from './gate-schema.ts';
-import { differingConstants, unsearchedActions } from './rows/model.ts';
+import { differingConstants, unsearchedActions } from './rows/searches.ts';
 
 const CONSTRAINT_LENGTH = 200;
 const WAIVERS = ['hidden', 'unobservable', 'spontaneous', 'nondeterministic'] as const;

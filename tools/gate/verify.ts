@@ -12,11 +12,11 @@ import { PROBES_FILE } from '../probe/probes-schema.ts';
 import type { Places } from '../probe/trace.ts';
 import { readTraces } from '../trace/read.ts';
 import { type ConfirmReport, confirm } from './evidence/confirm.ts';
-import { MOST_SEED } from './evidence/traces.ts';
+import { MOST_SEED } from './evidence/fresh-traces.ts';
+import { changedFiles, readFittedSource, SOURCE_FILE } from './fitted-schema.ts';
 import { gate } from './gate.ts';
 import type { GateReport } from './gate-schema.ts';
 import { BINDING_FILE, type GateRequest } from './request.ts';
-import { changedFiles, readFittedSource, SOURCE_FILE } from './source.ts';
 
 export interface VerifyRequest extends Pick<GateRequest, 'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted'> {
   /** The code to check against. By default, the source and commit that the folder records. */

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { type Diagnostic, diagnosticAt } from '../spec/diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../spec/diagnostic-schema.ts';
 import { readForTlc } from '../spec/hints/config.ts';
 import { formulaOf, modelOf } from '../spec/model.ts';
 import type { ConfigFile } from '../spec/sources.ts';

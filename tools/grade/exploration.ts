@@ -6,7 +6,7 @@ import { withNotes } from '../search/notes.ts';
 import { type SearchLimits, type SearchResult, search } from '../search/search.ts';
 import { liesIn } from '../search/verdict.ts';
 import { effective } from '../spec/calls.ts';
-import type { Diagnostic } from '../spec/diagnostics.ts';
+import type { Diagnostic } from '../spec/diagnostic-schema.ts';
 import type { Model, Property } from '../spec/model.ts';
 import { definitionOf, operatorsUsedBy } from '../spec/tree.ts';
 import { locationsIn } from '../tlc/messages.ts';

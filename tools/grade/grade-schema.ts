@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { stepSchema } from '../search/check-schema.ts';
-import { diagnosticSchema } from '../spec/diagnostics.ts';
+import { diagnosticSchema } from '../spec/diagnostic-schema.ts';
 
 export const TIERS = ['bronze', 'silver', 'gold', 'diamond'] as const;
 export const tierSchema = z.enum(TIERS);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { diagnosticSchema } from '../spec/diagnostics.ts';
+import { diagnosticSchema } from '../spec/diagnostic-schema.ts';
 import type { Value } from '../spec/values.ts';
 
 const valueSchema: z.ZodType<Value> = z.lazy(() =>

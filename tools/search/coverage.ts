@@ -1,5 +1,5 @@
 import type { Config } from '../spec/config.ts';
-import { fileOf } from '../spec/diagnostics.ts';
+import { fileOf } from '../spec/diagnostic-schema.ts';
 import type { EditedSpec } from '../spec/edit/edited.ts';
 import { isolate } from '../spec/edit/edits.ts';
 import { formulaOf, type Model } from '../spec/model.ts';

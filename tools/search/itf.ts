@@ -2,14 +2,7 @@ import { type Value, viewOf } from '../spec/values.ts';
 import type { Step } from './check-schema.ts';
 
 /** A trace in the Informal Trace Format (Apalache's ADR-015), which Quint's and Apalache's tools read. */
-export interface Itf {
-  '#meta': Record<string, string>;
-  vars: string[];
-  states: Record<string, unknown>[];
-  loop?: number;
-}
-
-export function toItf(steps: Step[], about: { source: string; description: string; loop?: number }): Itf {
+export function toItf(steps: Step[], about: { source: string; description: string; loop?: number }) {
   const { source, description, loop } = about;
   return {
     '#meta': { format: 'ITF', source, description },

@@ -1,6 +1,6 @@
 import { clip, columns, inLines, inParagraphs, plural } from '../base/text.ts';
 import { changesOf, memberLines } from '../spec/changes.ts';
-import type { Diagnostic } from '../spec/diagnostics.ts';
+import type { Diagnostic } from '../spec/diagnostic-schema.ts';
 import { formatValue, type Value, viewOf } from '../spec/values.ts';
 import type { CheckReport, Step } from './check-schema.ts';
 

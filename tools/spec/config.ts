@@ -2,41 +2,27 @@ import { InputError } from '../base/errors.ts';
 import { didYouMean } from '../base/text.ts';
 import { type Position, positionAt, withoutComments } from './lexical.ts';
 
-/** A TLC configuration. In `constants` and `overrides`, `[M]` before a right-hand side is kept as part of it. */
-export interface Config {
-  specification?: string;
-  init?: string;
-  next?: string;
-  /** `Name = value`, with the value as text. A bare name in it is a model value. */
-  constants: Record<string, string>;
-  /** `Name <- Definition`. */
-  overrides: Record<string, string>;
-  invariants: string[];
-  properties: string[];
-  constraints: string[];
-  actionConstraints: string[];
-  symmetry?: string;
-  view?: string;
-  alias?: string;
-  postcondition?: string;
-  checkDeadlock?: boolean;
-}
-
-const SINGLE = {
-  SPECIFICATION: 'specification',
-  INIT: 'init',
-  NEXT: 'next',
-  SYMMETRY: 'symmetry',
-  VIEW: 'view',
-  ALIAS: 'alias',
-  POSTCONDITION: 'postcondition',
-} as const;
+/** The entries that name one definition. The keyword of each is its name in capitals. */
+const SINGLES = ['specification', 'init', 'next', 'symmetry', 'view', 'alias', 'postcondition'] as const;
 const LISTS = {
   INVARIANTS: 'invariants',
   PROPERTIES: 'properties',
   CONSTRAINTS: 'constraints',
   ACTION_CONSTRAINTS: 'actionConstraints',
 } as const;
+type Singles = Partial<Record<(typeof SINGLES)[number], string>>;
+type Lists = Record<(typeof LISTS)[keyof typeof LISTS], string[]>;
+
+/** A TLC configuration. In `constants` and `overrides`, `[M]` before a right-hand side is kept as part of it. */
+export interface Config extends Singles, Lists {
+  /** `Name = value`, with the value as text. A bare name in it is a model value. */
+  constants: Record<string, string>;
+  /** `Name <- Definition`. */
+  overrides: Record<string, string>;
+  checkDeadlock?: boolean;
+}
+
+const SINGLE = Object.fromEntries(SINGLES.map((key) => [key.toUpperCase(), key]));
 const SYNONYMS: Record<string, string> = {
   CONSTANT: 'CONSTANTS',
   INVARIANT: 'INVARIANTS',
@@ -86,7 +72,7 @@ export function parseConfig(text: string, file = 'the configuration', known = KE
     } else if (keyword in LISTS) {
       while (tokens.inSection) config[LISTS[keyword as keyof typeof LISTS]].push(tokens.name());
     } else {
-      const key = SINGLE[keyword as keyof typeof SINGLE];
+      const key = keyword.toLowerCase() as keyof Singles;
       if (config[key]) tokens.fail(`${keyword} is given twice.`);
       config[key] = tokens.name();
     }

@@ -1,7 +1,6 @@
 import { sha256 } from '../base/files.ts';
 import type { ConfiguredSpec } from './calls.ts';
 import {
-  builtinOf,
   conjunctsOf,
   type Definition,
   definitionOf,
@@ -11,13 +10,6 @@ import {
   type Operator,
   textOf,
 } from './tree.ts';
-
-const JUNCTIONS = new Map([
-  ['$ConjList', conjunctsOf],
-  ['\\land', conjunctsOf],
-  ['$DisjList', disjunctsOf],
-  ['\\lor', disjunctsOf],
-]);
 
 /** A hash of a definition's tree and of all that it calls, as the configuration overrides them. */
 export function fingerprintOf({ spec, config }: ConfiguredSpec, root: Definition): string {
@@ -39,8 +31,8 @@ export function fingerprintOf({ spec, config }: ConfiguredSpec, root: Definition
   function shape(node: Expression): unknown {
     switch (node.kind) {
       case 'apply': {
-        const split = JUNCTIONS.get(builtinOf(node) ?? '');
-        if (split) return [split === conjunctsOf ? 'and' : 'or', split(node).map(shape)];
+        if (conjunctsOf(node)[0] !== node) return ['and', conjunctsOf(node).map(shape)];
+        if (disjunctsOf(node)[0] !== node) return ['or', disjunctsOf(node).map(shape)];
         const bounds = node.bounds.map(({ names, tuple, set }) => [names.map(operatorShape), tuple, set && shape(set)]);
         return [operatorShape(node.operator), bounds, node.args.map(shape)];
       }

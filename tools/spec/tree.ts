@@ -41,7 +41,6 @@ export interface Declaration extends Node {
 export interface Parameter extends Node {
   kind: 'parameter';
   name: string;
-  arity: number;
 }
 
 /**

@@ -95,7 +95,7 @@ class TreeReader {
     if (element.name === 'BuiltInKind') return { kind: 'builtin', name };
     const node = this.node(element);
     const arity = Number(textIn(element, 'arity'));
-    if (element.name === 'FormalParamNode') return { kind: 'parameter', name, arity, ...node };
+    if (element.name === 'FormalParamNode') return { kind: 'parameter', name, ...node };
     if (element.name === 'OpDeclNode') {
       return { kind: textIn(element, 'kind') === VARIABLE_KIND ? 'variable' : 'constant', name, arity, ...node };
     }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { EnvironmentError, InputError } from '../../../tools/base/errors.ts';
 import { history } from '../../../tools/code/repo/history.ts';
-import { pathMatcher } from '../../../tools/code/repo/paths.ts';
+import { pathMatcher } from '../../../tools/code/repo/source-paths.ts';
 import { sourceSchema } from '../../../tools/code/repo/source-schema.ts';
 import { folderWith, write } from '../../support/folders.ts';
 import { commit, copyOf, filesIn, fingerprint, git, repositoryWith } from './support.ts';

@@ -2,8 +2,8 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { InputError } from '../../../tools/base/errors.ts';
+import { searchSource } from '../../../tools/code/repo/grep.ts';
 import { readRange, renderExcerpt } from '../../../tools/code/repo/read.ts';
-import { searchSource } from '../../../tools/code/repo/search.ts';
 import { folderWith } from '../../support/folders.ts';
 
 const root = folderWith({

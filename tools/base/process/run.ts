@@ -8,10 +8,10 @@ import { MAX_TIMER_MS, MEBIBYTE, memoryBytes } from '../machine.ts';
 import type { ToolOptions } from '../options.ts';
 import { cleanEnvironment } from './environment.ts';
 import { collectOutput } from './output.ts';
+import { LIFELINE, newMark, supervised, watchMemory } from './process-tree.ts';
 import { findProgram } from './programs.ts';
 import { redact } from './redact.ts';
 import { type Confinement, confined, type Launch } from './sandbox.ts';
-import { LIFELINE, newMark, supervised, watchMemory } from './tree.ts';
 
 const DEFAULT_OUTPUT_BYTES = 16_000_000;
 const DEFAULT_MEMORY_SHARE = 0.8;

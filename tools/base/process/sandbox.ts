@@ -7,9 +7,9 @@ import { cacheFolder, clonesFolder, isInside } from '../paths.ts';
 import { buildCaches, emptyToolHomes } from './caches.ts';
 import type { Environment } from './environment.ts';
 import { arrange, linksTo, type Mount, mountArguments, realPath, show } from './mounts.ts';
+import { LIFELINE } from './process-tree.ts';
 import { findProgram } from './programs.ts';
 import { homes, toolchainPaths } from './toolchains.ts';
-import { LIFELINE } from './tree.ts';
 
 /** The cgroup namespace stays shared: in a new one, JDK 17 misreads /sys/fs/cgroup and throws when JMX starts. */
 const ISOLATION = [

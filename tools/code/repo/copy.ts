@@ -6,8 +6,8 @@ import { type Git, gitIn } from '../../base/git.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { cacheFolder, clonesFolder, isInside } from '../../base/paths.ts';
 import { cloneAt } from './clone.ts';
-import { type PathTest, pathMatcher } from './paths.ts';
 import { commitSnapshot, copyCommit, copyFolder, removeEscapingLinks } from './populate.ts';
+import { type PathTest, pathMatcher } from './source-paths.ts';
 import type { TargetSource } from './source-schema.ts';
 import { checkAddress, isRemote, publicUrl } from './url.ts';
 

@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { z } from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { type Git, gitOf, ifRefused } from '../../base/git.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { clip, listed, plural } from '../../base/text.ts';
-import { type PathTest, pathMatcher, wantedBy } from './paths.ts';
+import { DEFAULT_COMMITS, type HistoryQuery } from './query-schema.ts';
+import { type PathTest, pathMatcher, wantedBy } from './source-paths.ts';
 import type { TargetSource } from './source-schema.ts';
 
-const DEFAULT_LIMIT = 20;
 const COMMITS_PER_PAGE = 500;
 const MAX_DIFF_FILES = 40;
 const MAX_DIFF_CHARACTERS = 16_000;
@@ -22,17 +21,6 @@ const FIX_WORDS =
 const LOG = ['log', '-z', '--name-only', '--no-renames', '--root', '--no-show-signature', '--no-mailmap', '--no-color'];
 const SHOW = ['show', '--format=', '--no-renames', '--no-color', '--no-ext-diff', '--no-textconv', '--no-mailmap'];
 const FORMAT = '--format=%x00%x00%H %as %B';
-
-export const historyQuerySchema = z.object({
-  paths: z.array(z.string()).optional().describe('Only changes to these files, folders or globs.'),
-  grep: z
-    .string()
-    .optional()
-    .describe('A regular expression for the message, in place of words that mark a fix. "." lists all.'),
-  commit: z.string().optional().describe('The id of one commit, to see its message and diff.'),
-  limit: z.number().int().min(1).max(200).optional().describe(`The most commits to list (${DEFAULT_LIMIT}).`),
-});
-type HistoryQuery = z.infer<typeof historyQuerySchema>;
 
 /** The part of a repository that a source may see. */
 interface VisibleHistory {
@@ -64,7 +52,7 @@ async function log({ git, prefix, shows }: VisibleHistory, args: string[]) {
 
 async function listCommits(
   past: VisibleHistory,
-  { grep = FIX_WORDS, limit = DEFAULT_LIMIT }: HistoryQuery,
+  { grep = FIX_WORDS, limit = DEFAULT_COMMITS }: HistoryQuery,
 ): Promise<string> {
   const filter = ['--no-merges', '--extended-regexp', '--regexp-ignore-case', `--grep=${grep.replace(/^\(\?i\)/, '')}`];
   const refuse = ifRefused((why) => Promise.reject(new InputError(`the history cannot be searched: ${why}`)));

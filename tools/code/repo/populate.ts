@@ -8,7 +8,7 @@ import { gitIn, gitOf, NO_USER_CONFIG } from '../../base/git.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { isInside } from '../../base/paths.ts';
 import { listed, plural } from '../../base/text.ts';
-import { filesAndLinks, type PathTest } from './paths.ts';
+import { filesAndLinks, type PathTest } from './source-paths.ts';
 import type { Repository } from './source-schema.ts';
 
 const MAX_FILES = 200_000;

@@ -4,7 +4,7 @@ import { relative, resolve, sep } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
 import { clip, plural } from '../../base/text.ts';
-import { suggestPath } from './paths.ts';
+import { suggestPath } from './source-paths.ts';
 
 const MAX_LINES = 1000;
 const MAX_CHARACTERS = 40_000;

@@ -4,7 +4,7 @@ import type { SourceLanguage } from '../parse/parse.ts';
 import { lastName } from '../parse/symbols.ts';
 import { countMarks, type Mark, protocolCases, scoreMarks } from './marks.ts';
 import type { Handler } from './survey-schema.ts';
-import { fieldsWrittenBy } from './writes.ts';
+import { fieldsWrittenBy } from './written-fields.ts';
 
 type AnalysedFunction = ReturnType<typeof analyseFunction>;
 

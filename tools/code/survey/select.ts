@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import type { PathTest } from '../repo/paths.ts';
+import type { PathTest } from '../repo/source-paths.ts';
 
 const matching = (...globs: string[]): PathTest => picomatch(globs, { dot: true });
 

@@ -7,11 +7,11 @@ import type { ToolOptions } from '../../base/options.ts';
 import { plural } from '../../base/text.ts';
 import { languageOf } from '../parse/parse.ts';
 import { analyseFile } from './analyse.ts';
-import { fitToBudget } from './budget.ts';
 import { focusTerms, isHit } from './focus.ts';
 import { type Candidate, candidateOf, rankFiles } from './rank.ts';
 import { leftOutInWords } from './render.ts';
 import { hasGeneratedHeader, leftOutByPath } from './select.ts';
+import { fitToBudget } from './shorten.ts';
 import { DEFAULT_TOKENS, DEFAULT_TOP, type SurveyInput, type SurveyReport } from './survey-schema.ts';
 
 const MAX_FILE_MEBIBYTES = 1;

@@ -4,7 +4,7 @@ import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean, singleSpaced } from '../../base/text.ts';
 import { type Action, actionsReachedBy } from '../../spec/actions.ts';
 import { usedBy } from '../../spec/calls.ts';
-import type { Diagnostic } from '../../spec/diagnostics.ts';
+import type { Diagnostic } from '../../spec/diagnostic-schema.ts';
 import { branchesOf } from '../../spec/routes.ts';
 import { parseSources } from '../../spec/sany.ts';
 import {

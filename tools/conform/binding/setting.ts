@@ -2,7 +2,7 @@ import { InputError } from '../../base/errors.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean } from '../../base/text.ts';
 import { type Config, parseConfig } from '../../spec/config.ts';
-import type { Diagnostic } from '../../spec/diagnostics.ts';
+import type { Diagnostic } from '../../spec/diagnostic-schema.ts';
 import { withoutComments } from '../../spec/lexical.ts';
 import { type Model, modelOf } from '../../spec/model.ts';
 import { parseSpec } from '../../spec/sany.ts';

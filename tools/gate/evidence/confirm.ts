@@ -7,7 +7,7 @@ import type { ConformReport } from '../../conform/conform-schema.ts';
 import { type Places, trace } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { BINDING_FILE } from '../request.ts';
-import { pathsOf } from './traces.ts';
+import { pathsOf } from './fresh-traces.ts';
 
 /** A steering driver should not depend on luck, but a race may need a second try. */
 const STEERED_SEEDS = [1, 2, 3];

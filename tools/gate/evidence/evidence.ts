@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { ifBadInput } from '../../base/errors.ts';
+import { hashOfFile } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { type Binding, loadBinding } from '../../conform/binding/binding.ts';
 import { type Setting, settingOf } from '../../conform/binding/setting.ts';
@@ -13,10 +14,10 @@ import { parseSpec } from '../../spec/sany.ts';
 import type { Spec } from '../../spec/tree.ts';
 import { BINDING_FILE, type GateRequest } from '../request.ts';
 import { steer } from './confirm.ts';
+import { freshTraces, pathsOf } from './fresh-traces.ts';
 import { gradeForGate } from './grading.ts';
 import { type PastFailures, pastFailures } from './past-failures.ts';
 import { alteredDefinitions } from './required.ts';
-import { freshTraces, hashOfTrace, pathsOf } from './traces.ts';
 
 /** All that the gate measures. The rows only read it. */
 export interface Evidence extends Fit, PastFailures {
@@ -65,7 +66,7 @@ async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, opt
     const { reproduce } = await loadProbes(join(request.specFolder, PROBES_FILE));
     for (const property of Object.keys(reproduce)) steered.push(await steer(request, property, options));
   }
-  const hashes = new Set(await Promise.all(fresh.map(hashOfTrace)));
+  const hashes = new Set(await Promise.all(fresh.map(hashOfFile)));
   const fit = { tracing, steered, unseen: [...hashes].filter((hash) => !past?.seen.includes(hash)).length };
   const traces = [...new Set([...fresh, ...steered.flatMap(pathsOf), ...(past?.failing ?? [])])];
   const job = { traces, strictness: true, invariants: true, harnessFolder };

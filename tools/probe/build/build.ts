@@ -6,7 +6,7 @@ import { clip, singleSpaced } from '../../base/text.ts';
 import { TraceFailure } from '../failure.ts';
 import type { Instrumentation } from '../instrument/instrument.ts';
 import type { Probes } from '../probes-schema.ts';
-import { compileProblems, whatMatters } from './diagnostics.ts';
+import { compileProblems, whatMatters } from './build-output.ts';
 import { watched } from './integrity.ts';
 import type { WorkingCopy } from './working-copy.ts';
 

@@ -1,22 +1,12 @@
 /** The working copy of a target: kept between calls, so that its builds are incremental. */
+
 import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { cp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { readJson, resolveInside, sha256, writeJson, writeText } from '../../base/files.ts';
 import { listFiles } from '../../base/folder.ts';
-
-const stateSchema = z.object({
-  /** Names the pristine copy as it was. Empty while the working copy cannot be trusted. */
-  original: z.string(),
-  /** The hash of each file that was written over the pristine ones or beside them. */
-  added: z.record(z.string(), z.string()),
-  /** What the last setup and the last build that succeeded were given. */
-  setup: z.string().optional(),
-  build: z.string().optional(),
-});
-type CopyState = z.infer<typeof stateSchema>;
+import { type CopyState, copyStateSchema } from './copy-schema.ts';
 
 /** Files that are gone have no stamp. */
 export function statsOf(folder: string, paths: readonly string[]): Map<string, Stats> {
@@ -45,7 +35,7 @@ export class WorkingCopy {
     const stamps = [...statsOf(original, ownFiles)].map(([path, { size, mtimeMs }]) => [path, size, mtimeMs]);
     const identity = sha256(JSON.stringify(stamps));
     const copy = new WorkingCopy(folder, original, ownFiles, { original: '', added: {} });
-    if (existsSync(copy.statePath)) copy.state = await readJson(copy.statePath, stateSchema);
+    if (existsSync(copy.statePath)) copy.state = await readJson(copy.statePath, copyStateSchema);
     else if (existsSync(folder) && (await readdir(folder)).length > 0) {
       throw new InputError(`${folder} is not empty, so the target is not copied there`);
     }

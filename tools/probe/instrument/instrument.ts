@@ -6,7 +6,7 @@ import { groupsOf, unique } from '../../base/collections.ts';
 import { InputError, ifBadInput } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
 import { parseSource } from '../../code/parse/parse.ts';
-import { suggestPath } from '../../code/repo/paths.ts';
+import { suggestPath } from '../../code/repo/source-paths.ts';
 import { HELPERS } from '../languages/emits.ts';
 import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
 import { lineOf } from '../languages/nodes.ts';

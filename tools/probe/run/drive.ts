@@ -8,7 +8,7 @@ import { type ProcessSpec, startProcess } from '../../base/process/run.ts';
 import { clip, inLines, plural } from '../../base/text.ts';
 import { assemble } from '../assemble/assemble.ts';
 import { buildFailure, type ProbedCopy, shellCommand, whyFailed } from '../build/build.ts';
-import { failedToCompile, whatMatters } from '../build/diagnostics.ts';
+import { failedToCompile, whatMatters } from '../build/build-output.ts';
 import { watched } from '../build/integrity.ts';
 import type { TraceReport } from '../trace-schema.ts';
 import { logBytes, logVariables, readLog } from './log.ts';

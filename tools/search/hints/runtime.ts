@@ -1,6 +1,6 @@
 import { clip, singleSpaced } from '../../base/text.ts';
 import type { ConfiguredSpec } from '../../spec/calls.ts';
-import { type Diagnostic, diagnosticAt } from '../../spec/diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../../spec/diagnostic-schema.ts';
 import type { Model } from '../../spec/model.ts';
 import { calleeOf, definitionOf, isWritten, type Range } from '../../spec/tree.ts';
 import { CODE, type Location, locationsIn, type Message } from '../../tlc/messages.ts';

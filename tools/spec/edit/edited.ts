@@ -4,7 +4,7 @@ import type { Config } from '../config.ts';
 import { codeOf, MODULE_HEADER } from '../lexical.ts';
 import { filesOf } from '../sources.ts';
 import { contains, type Definition, type Source, walk } from '../tree.ts';
-import { copyOf, rename } from './copy.ts';
+import { copyOf, rename } from './definition-copy.ts';
 import { ADDED, applyEdits, type Edit, insert, isReplaced, originOf } from './edits.ts';
 
 const SUFFIX = /_tlafit\d+\b/g;

@@ -2,7 +2,7 @@ import type { ToolOptions } from '../../base/options.ts';
 import { didYouMean } from '../../base/text.ts';
 import { toolchainOf } from '../../tlc/toolchain.ts';
 import { type Config, ConfigError, parseConfig } from '../config.ts';
-import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { offsetOfWord, withoutComments } from '../lexical.ts';
 import { type Declaration, definitionOf, isWritten, LEVEL, type Source, type Spec } from '../tree.ts';
 import { plusCalHint } from './pluscal.ts';

@@ -1,4 +1,4 @@
-import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { codeOf, MODULE_HEADER, namesListedAfter } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 import { plusCalHint } from './pluscal.ts';

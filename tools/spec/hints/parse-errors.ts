@@ -1,4 +1,4 @@
-import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { codeOf, offsetAt, type Position, positionAt } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { resolveInside, sha256, writeJson } from '../base/files.ts';
+import { hashOfFile, resolveInside, writeJson } from '../base/files.ts';
 import { readYaml } from '../base/yaml/yaml.ts';
 import type { TargetSource } from '../code/repo/source-schema.ts';
 import { loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
@@ -21,7 +20,7 @@ export type FittedSource = z.output<typeof fittedSourceSchema>;
 
 async function hashIn(root: string, file: string): Promise<string | undefined> {
   const path = resolveInside(root, file);
-  return existsSync(path) ? sha256(await readFile(path)) : undefined;
+  return existsSync(path) ? hashOfFile(path) : undefined;
 }
 
 export async function writeFittedSource(specFolder: string, source: TargetSource, original: string): Promise<void> {

@@ -1,10 +1,10 @@
 import { uniqueBy } from '../../base/collections.ts';
 import { singleSpaced } from '../../base/text.ts';
 import { locationsIn } from '../../tlc/messages.ts';
-import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import type { Source } from '../tree.ts';
 import { mistakesIn } from './mistakes.ts';
-import { nameDiagnostic } from './names.ts';
+import { nameDiagnostic } from './name-errors.ts';
 import { syntaxDiagnostic } from './parse-errors.ts';
 
 const SYNTAX_ERROR =

@@ -1,6 +1,4 @@
-import { readFile } from 'node:fs/promises';
 import { sumOf } from '../../base/collections.ts';
-import { sha256 } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { trace } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
@@ -16,10 +14,6 @@ const TOP_UP_MS = 20_000;
 const RETRIED_SEEDS = 5;
 
 export const pathsOf = ({ runs }: TraceReport) => runs.filter(({ events }) => events > 0).map(({ path }) => path);
-
-export async function hashOfTrace(path: string): Promise<string> {
-  return sha256(await readFile(path));
-}
 
 export async function freshTraces(request: GateRequest, options: ToolOptions): Promise<TraceReport> {
   const seeds = Array.from({ length: request.traces ?? MOST_TRACES }, (_, index) => request.seed + index);

@@ -1,30 +1,20 @@
 import { join } from 'node:path';
 import { createContext, Script } from 'node:vm';
-import { z } from 'zod';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { clip, plural } from '../../base/text.ts';
-import { filesAndLinks, wantedBy } from './paths.ts';
+import { DEFAULT_LINES, type SearchQuery } from './query-schema.ts';
 import { isBinary, linesOf } from './read.ts';
+import { filesAndLinks, wantedBy } from './source-paths.ts';
 
-const DEFAULT_LIMIT = 50;
 const MAX_FILE_MEBIBYTES = 4;
 const MAX_LINE_LENGTH = 240;
 const MATCHING_BUDGET_MS = 5000;
 const FILES_IN_SUMMARY = 10;
 
-export const searchQuerySchema = z.object({
-  pattern: z
-    .string()
-    .min(1)
-    .describe('A regular expression, matched against each line. Start it with (?i) to ignore case.'),
-  glob: z.string().optional().describe('Only these files: *.go, src/raft, src/**/*.java.'),
-  limit: z.number().int().min(1).max(500).optional().describe(`The most lines to show (${DEFAULT_LIMIT}).`),
-});
-
-export async function searchSource(root: string, query: z.infer<typeof searchQuerySchema>, options: ToolOptions = {}) {
-  const { pattern, glob = '', limit = DEFAULT_LIMIT } = query;
+export async function searchSource(root: string, query: SearchQuery, options: ToolOptions = {}) {
+  const { pattern, glob = '', limit = DEFAULT_LINES } = query;
   const [matchingLines, wanted] = [boundedMatcher(pattern), wantedBy([glob])];
   const files: { path: string; count: number }[] = [];
   const shown: string[] = [];

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { plural } from '../../base/text.ts';
 import type { Configuration } from '../../grade/grade-schema.ts';
-import type { Diagnostic } from '../../spec/diagnostics.ts';
+import type { Diagnostic } from '../../spec/diagnostic-schema.ts';
 import { definitionOf } from '../../spec/tree.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { notReached, type Row, row } from '../gate-schema.ts';

@@ -1,5 +1,5 @@
 import { didYouMean } from '../../base/text.ts';
-import { type Diagnostic, diagnosticAt } from '../diagnostics.ts';
+import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { codeOf, namesListedAfter, offsetAt, offsetOfWord, type Position, positionAt } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 import { BORROWED_OPERATORS } from './mistakes.ts';
