@@ -15,3 +15,5 @@ export { grade } from './tools/grade/grade.ts';
 export type { GradeReport } from './tools/grade/grade-schema.ts';
 export { check } from './tools/search/check.ts';
 export type { CheckReport } from './tools/search/check-schema.ts';
+export { hunt } from './tools/search/hunt/hunt.ts';
+export type { HuntReport } from './tools/search/hunt/hunt-schema.ts';

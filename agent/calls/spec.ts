@@ -8,8 +8,10 @@ import { percent } from '../../tools/base/text.ts';
 import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
 import { renderGrade } from '../../tools/grade/render.ts';
-import { type CheckRequest, check } from '../../tools/search/check.ts';
+import { check } from '../../tools/search/check.ts';
 import type { CheckReport } from '../../tools/search/check-schema.ts';
+import { hunt } from '../../tools/search/hunt/hunt.ts';
+import { renderHunt } from '../../tools/search/hunt/render.ts';
 import { renderCheck } from '../../tools/search/render.ts';
 import { configBeside } from '../../tools/spec/sources.ts';
 import { noteFailures, noteGrade } from '../past.ts';
@@ -17,20 +19,25 @@ import { entriesOf } from '../store/journal.ts';
 import type { Workbench } from '../workbench.ts';
 import { defineTool, measured } from './tool.ts';
 
-const BUSY = 0.5;
-const HUNT_DEPTH = 200;
-/** More than any time limit allows. */
-const HUNT_BEHAVIOURS = 100_000_000;
+type SpecJob = { spec: string; config?: string };
 
-async function search(bench: Workbench, job: CheckRequest & { config?: string }) {
-  const report = await check(job, bench.options);
+const BUSY = 0.5;
+/** The share of a hunt's time in which TLC may finish the model, which would settle it. */
+const SEARCH_SHARE = 0.25;
+
+async function noteViolations(
+  bench: Workbench,
+  job: SpecJob,
+  found: Pick<CheckReport, 'violated' | 'counterexample'>[],
+) {
   const config = basename(job.config ?? configBeside(job.spec));
-  const { violated, counterexample } = report;
-  await noteFailures(
-    bench,
-    job.spec,
-    violated && report.checked.includes(violated) ? [{ name: violated, config, counterexample }] : [],
-  );
+  const failed = found.flatMap(({ violated: name, counterexample }) => (name ? { name, config, counterexample } : []));
+  await noteFailures(bench, job.spec, failed);
+}
+
+async function search(bench: Workbench, job: SpecJob, timeoutMs: number) {
+  const report = await check({ ...job, timeoutMs }, bench.options);
+  await noteViolations(bench, job, report.violatedKind === 'assertion' ? [] : [report]);
   return report;
 }
 
@@ -55,7 +62,7 @@ export const checkTool = defineTool({
       spec: await specIn(bench.store.paths.spec),
       config: config && resolveInside(bench.store.paths.spec, config),
     };
-    const report = await search(bench, { ...job, timeoutMs: seconds * 1000 });
+    const report = await search(bench, job, seconds * 1000);
     const scores = { syntax: report.verdict === 'syntax-error' ? 0 : 1 };
     return measured(
       bench,
@@ -82,7 +89,7 @@ export const gradeTool = defineTool({
 export const huntTool = defineTool({
   name: 'hunt',
   description:
-    'Looks for a violation in the labelled configurations, for longer than the gate does: a search, then deep random behaviours under a new seed. What it finds stands at the gate.',
+    'Looks for a violation in the labelled configurations, for longer than the gate does: a short search, then a guided exploration under a new seed. It says which branches, premises and goals it never reached. What it finds stands at the gate.',
   input: {
     configs: z.array(z.string()).optional().describe('By default, every Name.<label>.cfg'),
     seconds: z.number().positive().max(1800).default(60).describe('For all of them together'),
@@ -92,15 +99,21 @@ export const huntTool = defineTool({
     const spec = await specIn(store.paths.spec);
     const files = configs ?? (await listFiles(store.paths.spec)).filter((file) => /\.[^.]+\.cfg$/.test(file));
     if (files.length === 0) throw new InputError('Write a Name.<label>.cfg with larger constants or faults first');
-    const timeoutMs = (seconds * 1000) / files.length / 2;
-    const simulate = { seed: entriesOf(store.entries, 'result').length, traces: HUNT_BEHAVIOURS, depth: HUNT_DEPTH };
+    const each = seconds / files.length;
+    const seed = entriesOf(store.entries, 'result').length;
     const sections: string[] = [];
     for (const file of files) {
-      const job = { spec, config: resolveInside(store.paths.spec, file), timeoutMs };
-      const searched = await search(bench, job);
+      const job = { spec, config: resolveInside(store.paths.spec, file) };
+      const searched = await search(bench, job, each * SEARCH_SHARE * 1000);
       sections.push(`${file}, search: ${renderCheck(searched)}`);
       if (searched.verdict !== 'bounded') continue;
-      sections.push(`${file}, simulation: ${renderCheck(await search(bench, { ...job, simulate }))}`);
+      const hunted = await hunt({ ...job, seconds: each * (1 - SEARCH_SHARE), seed }, bench.options);
+      await noteViolations(
+        bench,
+        job,
+        hunted.violations.filter(({ violatedKind }) => violatedKind !== 'assertion'),
+      );
+      sections.push(`${file}, exploration: ${renderHunt(hunted)}`);
     }
     return sections.join('\n\n');
   },

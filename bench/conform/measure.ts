@@ -10,7 +10,8 @@ import { type ConformReport, conformReportSchema } from '../../tools/conform/con
 
 const POLL_MS = 50;
 const TICKS_PER_SECOND = 100;
-const CONFORM_TIMEOUT_MS = 1_800_000;
+const COMMAND_TIMEOUT_MS = 1_800_000;
+const VERDICT_CODES = [0, 1, 4];
 
 /** CPU time and memory cover a whole tree of processes. They come from /proc, and are 0 on a system without it. */
 export interface Cost {
@@ -69,29 +70,28 @@ export async function measure(spec: ProcessSpec): Promise<ProcessResult & Cost> 
   return { ...result, seconds: result.ms / 1000, cpuSeconds, mebibytes };
 }
 
-function conformOnce(args: string[], { cli, lib = [] }: BenchFlags): Promise<Cost & { report: ConformReport }> {
+/** Times one whole command of tlafit's, which must end in a verdict, and returns its JSON. */
+export function timeCommand(args: string[], { cli, lib = [] }: Omit<BenchFlags, 'repeat'>) {
   return withTempFolder(async (folder) => {
     const out = join(folder, 'report.json');
     const main = cli ? [cli] : ['--import', import.meta.resolve('tsx'), join(packageRoot, 'cli/main.ts')];
-    const command = [
-      process.execPath,
-      ...main,
-      'conform',
-      ...args,
-      '--json',
-      ...lib.flatMap((path) => ['--lib', path]),
-    ];
+    const command = [process.execPath, ...main, ...args, '--json', ...lib.flatMap((path) => ['--lib', path])];
     const settings = Object.entries(process.env).filter(([name]) => name.startsWith('TLAFIT_'));
     const run = await measure({
       command: 'sh',
       args: ['-c', 'exec "$@" > "$0"', out, ...command],
       cwd: process.cwd(),
       env: Object.fromEntries(settings.map(([name, value = '']) => [name, value])),
-      timeoutMs: CONFORM_TIMEOUT_MS,
+      timeoutMs: COMMAND_TIMEOUT_MS,
     });
-    if (run.exitCode !== 0 && run.exitCode !== 1) throw new Error(`conform gave no verdict:\n${run.output}`);
-    return { ...run, report: conformReportSchema.parse(JSON.parse(readFileSync(out, 'utf8'))) };
+    if (!VERDICT_CODES.includes(run.exitCode ?? -1)) throw new Error(`${args[0]} gave no verdict:\n${run.output}`);
+    return { ...run, json: JSON.parse(readFileSync(out, 'utf8')) as unknown };
   });
+}
+
+async function conformOnce(args: string[], flags: BenchFlags): Promise<Cost & { report: ConformReport }> {
+  const run = await timeCommand(['conform', ...args], flags);
+  return { ...run, report: conformReportSchema.parse(run.json) };
 }
 
 /** Times the whole `tlafit conform` command, from Node's start to its exit, and returns the median run. */

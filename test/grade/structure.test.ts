@@ -1,9 +1,9 @@
 import { beforeAll, expect, test } from 'vitest';
 import { repairReward } from '../../tools/grade/tier.ts';
-import { isTypeOnly } from '../../tools/grade/type-only.ts';
 import { fingerprintOf } from '../../tools/spec/fingerprint.ts';
 import { parseSources } from '../../tools/spec/sany.ts';
 import { definitionOf } from '../../tools/spec/tree.ts';
+import { isTypeOnly } from '../../tools/spec/type-only.ts';
 
 const TYPES = [
   'role \\in [Server -> {"leader", "follower"}] /\\ net \\subseteq [term : Nat]',

@@ -7,11 +7,11 @@ import { type SearchLimits, type SearchResult, search } from '../search/search.t
 import { liesIn } from '../search/verdict.ts';
 import { effective } from '../spec/calls.ts';
 import type { Diagnostic } from '../spec/diagnostic-schema.ts';
+import { type Implication, implicationsOf, unboxingOf } from '../spec/edit/properties.ts';
 import type { Model, Property } from '../spec/model.ts';
 import { definitionOf, operatorsUsedBy } from '../spec/tree.ts';
 import { locationsIn } from '../tlc/messages.ts';
 import type { GradeLimits } from './grade-schema.ts';
-import { type Implication, implicationsOf } from './properties.ts';
 import { hasCounted, watching } from './watches.ts';
 
 const STATE_LIMIT = 'TlafitStateLimit';
@@ -159,9 +159,9 @@ export class Exploration {
     const model = { ...this.model, config };
     const edited = withNotes(model);
     edited.append(stateLimit(states));
-    const watches = this.implications.flatMap(({ property, edits }, index) => {
+    const watches = this.implications.flatMap(({ property, edit }, index) => {
       if (!properties.includes(property)) return [];
-      const formula = edited.variant(property.definition, edits);
+      const formula = edited.variant(property.definition, [...unboxingOf(model, property), edit]);
       return { section: property.section, counter: model.actions.length + index + 1, formula };
     });
     const counted = apart ? countingApart(model, edited, cutOff) : counting(model, edited);

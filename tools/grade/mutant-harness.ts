@@ -1,8 +1,8 @@
 import { bullets, withNotes } from '../search/notes.ts';
 import { isolate } from '../spec/edit/edits.ts';
+import { unboxingOf } from '../spec/edit/properties.ts';
 import { formulaOf, type Model, type Property } from '../spec/model.ts';
 import type { Mutation } from './mutations.ts';
-import { unboxingOf } from './properties.ts';
 import { watching } from './watches.ts';
 
 /** The variable that says which mutant a state belongs to, by its index. */

@@ -1,7 +1,7 @@
 import type { Action } from '../spec/actions.ts';
 import { type ConfiguredSpec, reachedFrom } from '../spec/calls.ts';
 import { applyEdits, type Edit, isolate, isReplaced, replace, wrap } from '../spec/edit/edits.ts';
-import { onOneLine, withoutComments } from '../spec/lexical.ts';
+import { onOneLine, quotationOf, withoutComments } from '../spec/lexical.ts';
 import type { Model } from '../spec/model.ts';
 import { partsOf } from '../spec/routes.ts';
 import {
@@ -12,7 +12,6 @@ import {
   type Definition,
   type Expression,
   LEVEL,
-  type Node,
   operandsOf,
   textOf,
 } from '../spec/tree.ts';
@@ -40,10 +39,6 @@ const QUANTITIES = ['+', '-', '*', '=', '/=', '$Pair', '$FcnConstructor'];
 const NOT_GUARDS = ['TRUE', 'Assert', 'Print', 'PrintT'];
 
 const isApplication = (node: Expression): node is Application => node.kind === 'apply';
-
-export function quotationOf(node: Node) {
-  return { module: node.range.source.module, line: node.range.line, text: onOneLine(textOf(node)) };
-}
 
 export function describeMutation({ target, kind, node, edits }: Mutation) {
   return { target, kind, ...quotationOf(node), replacement: onOneLine(applyEdits(node.range, edits, () => '')) };

@@ -1,12 +1,13 @@
 import { uniqueBy } from '../base/collections.ts';
 import { effective, originalOf } from '../spec/calls.ts';
+import { outermostOf } from '../spec/edit/properties.ts';
 import { fingerprintOf } from '../spec/fingerprint.ts';
+import { quotationOf } from '../spec/lexical.ts';
 import type { Model, Property } from '../spec/model.ts';
-import { contains, textOf } from '../spec/tree.ts';
+import { textOf } from '../spec/tree.ts';
+import { isTypeOnly } from '../spec/type-only.ts';
 import type { Exploration } from './exploration.ts';
 import type { ActionGrade, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
-import { quotationOf } from './mutations.ts';
-import { isTypeOnly } from './type-only.ts';
 
 export function gradeActions(all: Exploration[], mutants: MutantResult[]): Record<string, ActionGrade> {
   const names = new Set(all.flatMap(({ model }) => model.actions.map(({ name }) => name)));
@@ -80,11 +81,7 @@ export function vacuousImplications(all: Exploration[], grades: GradeReport['inv
   const vacuous = uniqueBy(watched, ({ key }) => key).filter(
     ({ key, property }) => grades[property.name]?.holds && !watched.some((each) => each.key === key && each.exercised),
   );
-  const isOutermost = (inner: (typeof vacuous)[number]) =>
-    !vacuous.some(
-      (outer) => outer !== inner && outer.property === inner.property && contains(outer.node.range, inner.node.range),
-    );
-  return vacuous.filter(isOutermost).map(({ property: { name }, left }) => ({
+  return outermostOf(vacuous).map(({ property: { name }, left }) => ({
     property: name,
     ...quotationOf(left),
     exhaustive: grades[name]?.exhaustive === true,

@@ -11,6 +11,7 @@ TlafitCount(tlafitA) == TRUE
 TlafitCounted(tlafitA) == 0
 TlafitTried(tlafitA, tlafitB) == TRUE
 TlafitSame(tlafitA, tlafitB) == TRUE
+TlafitBranch(tlafitA, tlafitB) == tlafitB
 
 \* The configuration replaces this with an operator of the root module, which an instance could not name.
 TlafitStep(tlafitA) == TRUE

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { unique } from '../base/collections.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { emptyConfig } from '../spec/config.ts';
+import { isolate } from '../spec/edit/edits.ts';
 import type { Model } from '../spec/model.ts';
 import { formatValue, parsePrinted, parseState, type Value } from '../spec/values.ts';
 import { CODE, type Message } from '../tlc/messages.ts';
@@ -47,22 +49,35 @@ export function behaviourIn(messages: Message[]): Behaviour {
 export async function namedBehaviourIn(messages: Message[], model: Model, options: ToolOptions): Promise<Behaviour> {
   const { counterexample: steps, loop } = behaviourIn(messages);
   if (!steps || steps.length < 2) return { counterexample: steps, loop };
-  const job = { module: model.spec.name, files: namingFiles(steps, model), warm: true, timeoutMs: NAMING_TIMEOUT_MS };
-  const { printed } = await runTlc(job, options);
+  const { edited, config } = along(
+    steps.map(({ state }) => state),
+    model,
+  );
+  edited.append('TlafitInit == TlafitBeforeLast /\\ TlafitHere', 'TlafitNext == TlafitOnward /\\ FALSE');
+  const job = { module: model.spec.name, files: edited.files(config), warm: true, timeoutMs: NAMING_TIMEOUT_MS };
+  return { counterexample: withActions(steps, (await runTlc(job, options)).printed, model), loop };
+}
+
+/** The printed marks, which are those of `TlafitPrint`, give each step its action. */
+export function withActions(steps: Step[], printed: string[], { actions }: Model): Step[] {
   const marks = parsePrinted(printed).filter(
     (value): value is Value[] => Array.isArray(value) && value[0] === 'tlafit',
   );
-  const counterexample = steps.map((step, index) => {
+  return steps.map((step, index) => {
     if (index === 0) return step;
     const [number, ...args] = (marks.find((mark) => mark[1] === index)?.[2] as Value[] | undefined) ?? [];
-    const action = model.actions[Number(number) - 1]?.name;
+    const action = actions[Number(number) - 1]?.name;
     if (!action) return /^(Tlafit|Action$|UnnamedAction$)/.test(step.action) ? { ...step, action: 'Next' } : step;
     return { action, arguments: args.length > 0 ? args : undefined, state: step.state, changed: step.changed };
   });
-  return { counterexample, loop };
 }
 
-function namingFiles(steps: Step[], model: Model): Record<string, string> {
+/**
+ * A copy of the spec that knows some states. `TlafitHere` says that the variables are those of state `tlafitStep`, and
+ * `TlafitOnward` that a step of the model leads to the next one. It prints the mark of that step. With `actions`,
+ * the number of each step's action, it tries no other.
+ */
+export function along(states: Step['state'][], model: Model, actions?: number[]) {
   const { spec, config, relation } = model;
   const variables = spec.variables.map(({ name }) => name);
   // A model value has no name in TLA+, so the configuration gives each one to a definition.
@@ -71,36 +86,38 @@ function namingFiles(steps: Step[], model: Model): Record<string, string> {
     modelValues[`TlafitValue_${value}`] = value;
     return `TlafitValue_${value}`;
   };
-  const states = steps.map(({ state }) =>
-    formatValue(
-      variables.map((name) => state[name] ?? 0),
-      nameOfModelValue,
-    ),
-  );
+  const tuples = states.map((state) => variables.map((name) => state[name] ?? 0));
+  const listed = tuples.map((tuple) => formatValue(tuple, nameOfModelValue));
   const text = [
     '---- MODULE TlafitStates ----',
     'LOCAL INSTANCE Integers',
     'LOCAL INSTANCE TLC',
     'VARIABLE tlafitStep',
     ...Object.keys(modelValues).map((name) => `${name} == 0`),
-    `TlafitStates == <<${states.join(',\n')}>>`,
-    `TlafitPick == tlafitStep \\in 1..${steps.length - 1}`,
+    `TlafitStates == <<${listed.join(',\n')}>>`,
+    `TlafitBeforeLast == tlafitStep \\in 1..${states.length - 1}`,
     'TlafitAfter == TlafitStates[tlafitStep + 1]',
+    "TlafitAdvance == tlafitStep' = tlafitStep + 1",
     'TlafitPrint(tlafitA) == PrintT(<<"tlafit", tlafitStep, tlafitA>>)',
     '====',
   ].join('\n');
 
   const edited = withNotes(model);
-  const start = variables.map((name, index) => `${name} = TlafitStates[tlafitStep][${index + 1}]`);
-  const next = edited.variant(relation, marksOf(model, { withArguments: true }));
+  const marks = marksOf(model, { withArguments: true });
+  const only = (number: number) => {
+    const steps = actions?.flatMap((each, index) => (each === number ? index + 1 : [])).join(', ');
+    const isolation = isolate(model.actions[number - 1]?.routes ?? []);
+    return `(tlafitStep \\in {${steps}} /\\ ${edited.variant(relation, [...isolation, ...marks])})`;
+  };
+  const next = actions ? `(${[...unique(actions).map(only), 'FALSE'].join(' \\/ ')})` : edited.variant(relation, marks);
   edited.extend({ module: 'TlafitStates', text });
   edited.append(
-    `TlafitInit == TlafitPick /\\ ${start.join(' /\\ ')}`,
-    `TlafitNext == ${next} /\\ TlafitSame(${tupleOf(model)}', TlafitAfter) /\\ TlafitPrint(${LAST_MARK}) /\\ FALSE`,
+    `TlafitHere == ${variables.map((name, index) => `${name} = TlafitStates[tlafitStep][${index + 1}]`).join(' /\\ ')}`,
+    `TlafitOnward == ${next} /\\ TlafitBeforeLast /\\ TlafitSame(${tupleOf(model)}', TlafitAfter) /\\ TlafitPrint(${LAST_MARK})`,
   );
-  return edited.files({
-    ...{ ...emptyConfig(), init: 'TlafitInit', next: 'TlafitNext', checkDeadlock: false },
-    constants: { ...config.constants, ...modelValues },
-    overrides: config.overrides,
-  });
+  const own = { ...emptyConfig(), init: 'TlafitInit', next: 'TlafitNext', checkDeadlock: false };
+  return {
+    edited,
+    config: { ...own, constants: { ...config.constants, ...modelValues }, overrides: config.overrides },
+  };
 }

@@ -55,7 +55,7 @@ function headlineOf(report: CheckReport): string {
   }
 }
 
-function firstOf(items: string[], limit: number, noun: string): string[] {
+export function firstOf(items: string[], limit: number, noun: string): string[] {
   const rest = items.length - limit;
   return rest > 0 ? [...items.slice(0, limit), `... and ${plural(rest, `more ${noun}`)} (see --json)`] : items;
 }
@@ -102,7 +102,7 @@ function changeLines(name: string, before: Value | undefined, after: Value): str
 }
 
 /** Counts mean little once a failure has cut the search short. */
-function renderCoverage({ actions, verdict }: CheckReport): string {
+export function renderCoverage({ actions, verdict }: CheckReport): string {
   const rows = Object.entries(actions);
   if (rows.length === 0 || (verdict !== 'ok' && verdict !== 'bounded')) return '';
   const never = rows.filter(([, { taken }]) => taken === 0).map(([name, { line }]) => `${name} (line ${line})`);

@@ -78,7 +78,10 @@ async function runGrowing(job: TlcRequest, workers: () => number, options: ToolO
   const quick = await runTlc({ ...job, warm: true, onMessage, onCounts }, options);
   if (!outgrown) return quick;
   const timeoutMs = deadline - performance.now();
-  return runTlc({ ...job, workers: workers(), timeoutMs, onCounts: progressReporter(options) }, options);
+  return runTlc(
+    { ...job, workers: workers(), timeoutMs, onCounts: reportingNowAndThen(options, describeCounts) },
+    options,
+  );
 }
 
 /** Liveness checking with more than one worker is unsound up to TLC 1.7.3, and workers do not share registers. */
@@ -87,15 +90,20 @@ function needsOneWorker(configured: ConfiguredSpec): boolean {
   return suspectsOf(configured, 'liveness').length > 0 || [...used].some(({ name }) => name === 'TLCSet');
 }
 
-function progressReporter({ progress }: ToolOptions): (counts: Counts) => void {
+function describeCounts({ distinctStates, queue = 0, traces = 0 }: Counts): string {
+  return distinctStates === undefined
+    ? `TLC: ${plural(traces, 'behaviour')} so far`
+    : `TLC: ${plural(distinctStates, 'distinct state')} so far, ${queue.toLocaleString('en-US')} still to explore`;
+}
+
+export function reportingNowAndThen<T>(
+  { progress }: ToolOptions,
+  describe: (counts: T) => string,
+): (counts: T) => void {
   let last = performance.now();
-  return ({ distinctStates, queue = 0, traces = 0 }) => {
+  return (counts) => {
     if (performance.now() - last < PROGRESS_INTERVAL_MS) return;
     last = performance.now();
-    progress?.(
-      distinctStates === undefined
-        ? `TLC: ${plural(traces, 'behaviour')} so far`
-        : `TLC: ${plural(distinctStates, 'distinct state')} so far, ${queue.toLocaleString('en-US')} still to explore`,
-    );
+    progress?.(describe(counts));
   };
 }

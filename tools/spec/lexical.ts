@@ -1,5 +1,5 @@
 import { singleSpaced } from '../base/text.ts';
-import type { Source } from './tree.ts';
+import { type Node, type Source, textOf } from './tree.ts';
 
 /** What can be known of a module's text without parsing it. */
 
@@ -27,6 +27,10 @@ export function withoutComments(text: string, { keepStrings = false } = {}): str
 
 /** TLA+ without its comments and its layout, for a report to quote. */
 export const onOneLine = (text: string) => singleSpaced(withoutComments(text, { keepStrings: true }));
+
+export function quotationOf(node: Node) {
+  return { module: node.range.source.module, line: node.range.line, text: onOneLine(textOf(node)) };
+}
 
 function endOfComment(text: string, from: number): number {
   const brackets = /\(\*|\*\)/g;

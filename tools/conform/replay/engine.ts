@@ -52,7 +52,7 @@ export function withEngine<T>(input: EngineInput, options: ToolOptions, use: (as
       const named = request.traces.map((trace) => ({ ...trace, file: traceFile(trace.index) }));
       const { status, exitCode, progress } = await jvm.ask<{ line: number }, Reply>(
         {
-          job: 'conform.Engine',
+          job: 'replay.Engine',
           resume,
           data: { ...request, ...always, traces: named },
           files: resume ? {} : inputs,

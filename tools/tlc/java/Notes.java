@@ -1,5 +1,7 @@
 package tlafit;
 
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,12 +14,31 @@ public final class Notes {
   /** The action that was tried last at each depth. After an error, TLC goes through the depths above it again. */
   public static final Map<Integer, Integer> TRIED = new ConcurrentHashMap<>();
 
+  public static final ThreadLocal<Branches> BRANCHES = ThreadLocal.withInitial(Branches::new);
+
   public static LongAdder counter(int number) {
     LongAdder counter = COUNTERS.get(number);
     return counter != null ? counter : COUNTERS.computeIfAbsent(number, key -> new LongAdder());
   }
 
-  static Map<String, Object> all() {
+  /** The outcomes of conditions that a thread has met in the step that it is taking. */
+  public static final class Branches {
+    private int[] met = new int[64];
+    public int size;
+
+    public void add(int outcome) {
+      if (size == met.length) met = Arrays.copyOf(met, 2 * size);
+      met[size++] = outcome;
+    }
+
+    public BitSet outcomes() {
+      BitSet outcomes = new BitSet();
+      for (int i = 0; i < size; i++) outcomes.set(met[i]);
+      return outcomes;
+    }
+  }
+
+  public static Map<String, Object> all() {
     return new HashMap<>(Map.of("counters", byNumber(COUNTERS), "tried", byNumber(TRIED)));
   }
 

@@ -36,6 +36,12 @@ public final class TlafitNotes {
     return BoolValue.ValTrue;
   }
 
+  /** Returns the condition, and notes the outcome `number` if it is true and the next if not. */
+  public static Value TlafitBranch(Value number, Value condition) {
+    if (condition instanceof BoolValue truth) Notes.BRANCHES.get().add(((IntValue) number).val + (truth.val ? 0 : 1));
+    return condition;
+  }
+
   /** Equality as TLC applies it to states. Unlike {@code =}, it can compare a string with a number. */
   public static Value TlafitSame(Value a, Value b) {
     return a.fingerPrint(0) == b.fingerPrint(0) ? BoolValue.ValTrue : BoolValue.ValFalse;

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +13,10 @@ import java.util.function.Consumer;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.OpDefNode;
+import tlafit.eval.Evaluator;
+import tlafit.eval.State;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 import tlc2.value.impl.Value;
 
 /**

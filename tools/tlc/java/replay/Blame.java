@@ -1,7 +1,11 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.List;
+import tlafit.eval.Evaluator;
+import tlafit.eval.Fields;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 import tlc2.value.impl.Value;
 
 /** A conjunct that failed, and the values that show why. tlafit turns the places into text. */

@@ -1,8 +1,12 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.List;
 import tla2sany.semantic.ASTConstants;
+import tlafit.eval.Evaluator;
+import tlafit.eval.State;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 import tlc2.value.impl.FcnRcdValue;
 import tlc2.value.impl.Value;
 import tlc2.value.impl.ValueExcept;

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tlafit.Json;
+import tlafit.eval.Fields;
 
 /**
  * Tries changed copies of a trace. Each branches off from the true replay where it first differs,

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,6 +10,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.SemanticNode;
+import tlafit.eval.Fields;
+import tlafit.eval.State;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 
 /** Says why an attempt does not explain its line. */
 record Diagnosis(Attempt attempt) {

@@ -1,8 +1,11 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.List;
 import tla2sany.semantic.OpDefNode;
+import tlafit.eval.Fields;
+import tlafit.eval.State;
+import tlafit.eval.Values;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.Value;
 

@@ -1,8 +1,6 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,9 +15,10 @@ import tla2sany.semantic.ExprNode;
 import tla2sany.semantic.OpDefNode;
 import tlafit.Json;
 import tlafit.Launcher;
-import tlafit.Modules;
-import tlc2.tool.impl.FastTool;
-import tlc2.util.FP64;
+import tlafit.eval.Evaluator;
+import tlafit.eval.Fields;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 import util.ToolIO;
 
 /**
@@ -37,9 +36,6 @@ public final class Engine implements Launcher.Job {
   @Override
   public int run(Json request, Consumer<Object> reply) throws IOException {
     replies = reply;
-    // Nobody reads what the spec prints.
-    ToolIO.out = ToolIO.err = new PrintStream(OutputStream.nullOutputStream());
-    System.setOut(ToolIO.out);
     try {
       if (plan == null && !load(request)) return 0;
       for (Json trace : request.get("traces").map(one -> one)) serve(trace, request);
@@ -70,31 +66,18 @@ public final class Engine implements Launcher.Job {
 
   private boolean load(Json request) {
     Json json = request.get("plan");
-    FP64.Init(0);
     Evaluator evaluator;
     try {
-      String module = json.text("module");
-      evaluator =
-          new Evaluator(new FastTool(module, module, Modules.of(request)), json.text("both"));
+      evaluator = Evaluator.load(request, json.text("module"), json.text("both"));
     } catch (RuntimeException | StackOverflowError error) {
       reply(Fields.of("type", "notLoaded").with("error", Evaluator.messageOf(error)));
       return false;
     }
     plan = new Plan(evaluator, json);
-    for (ExprNode assumption : evaluator.tool.getAssumptions()) {
-      if (!isTrue(assumption)) {
-        reply(Fields.of("type", "assumption").with("at", Term.placeOf(assumption)));
-      }
+    for (ExprNode assumption : evaluator.brokenAssumptions()) {
+      reply(Fields.of("type", "assumption").with("at", Term.placeOf(assumption)));
     }
     return true;
-  }
-
-  private boolean isTrue(ExprNode assumption) {
-    try {
-      return plan.evaluator.tool.isValid(assumption);
-    } catch (RuntimeException unevaluable) {
-      return false;
-    }
   }
 
   private List<Plan.Line> read(String file) throws IOException {

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.Comparator;
 import java.util.List;
@@ -6,6 +6,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.OpApplNode;
+import tlafit.eval.Evaluator;
+import tlafit.eval.State;
+import tlafit.eval.Term;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.Value;
 

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +13,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import tlafit.eval.Fields;
+import tlafit.eval.State;
+import tlafit.eval.Term;
 
 /**
  * Notes what a matched step shows: the actions taken, slack, the guards that refusals rest on,

@@ -1,9 +1,12 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.List;
 import java.util.Set;
 import tla2sany.semantic.OpDefNode;
 import tlafit.Json;
+import tlafit.eval.Evaluator;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 import tlc2.value.impl.Value;
 
 /** The binding, with each of its expressions as an operator of the generated harness. */

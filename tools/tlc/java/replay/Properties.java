@@ -1,17 +1,16 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import tlafit.Json;
+import tlafit.eval.Evaluator;
+import tlafit.eval.Fields;
+import tlafit.eval.Formula;
+import tlafit.eval.Formula.Part;
+import tlafit.eval.State;
 
-/**
- * The configuration's invariants, and the safety parts of its properties, checked along a trace.
- * TLC's own lists of them are of no use here, since they name each part after what it calls.
- */
+/** The configuration's properties, checked along a trace. */
 final class Properties {
   /**
    * An invariant over a growing network can cost far more than the replay. Past this much time on
@@ -22,42 +21,23 @@ final class Properties {
 
   private static final double SHARE_OF_ALL = 0.75;
 
-  /** What a conjunct of a property speaks of: `P`, `[]P` or `[][A]_v`. */
-  private enum Part {
-    FIRST_STATE,
-    STATE,
-    STEP
-  }
-
   private static final class Check {
-    String name;
-    Term formula;
-    boolean isInvariant;
-    List<Integer> reads;
-    final Set<Part> parts = EnumSet.noneOf(Part.class);
+    Formula formula;
     long nanoseconds;
     int skipped;
   }
 
-  private final Evaluator evaluator;
   private final Consumer<Fields> reply;
   private final List<Check> checks = new ArrayList<>();
   private final long started = System.nanoTime();
 
   Properties(Plan plan, Json properties, Consumer<Fields> reply) {
-    this.evaluator = plan.evaluator;
     this.reply = reply;
     for (Json property : properties.map(one -> one)) {
       Check check = new Check();
-      check.name = property.text("name");
-      check.formula = evaluator.call(evaluator.definition(property.text("operator")), List.of());
-      check.isInvariant = property.flag("isInvariant");
-      check.reads = property.texts("reads").stream().map(State::indexOf).toList();
-      for (Part part : Part.values()) {
-        if (!every(check.formula, check.isInvariant, part, null)) check.parts.add(part);
-      }
+      check.formula = new Formula(plan.evaluator, property);
       // With `start`, a trace begins in the middle of a behaviour.
-      if (!plan.starts.areInitial()) check.parts.remove(Part.FIRST_STATE);
+      if (!plan.starts.areInitial()) check.formula.parts.remove(Part.FIRST_STATE);
       checks.add(check);
     }
   }
@@ -77,7 +57,7 @@ final class Properties {
     State from = step.from();
     State to = step.to();
     for (Check check : checks) {
-      if (check.reads.stream().anyMatch(one -> to.get(one) != from.get(one))) {
+      if (check.formula.isTouched(from, to)) {
         check(check, Part.STATE, line, to, null, violations);
         check(check, Part.STEP, line, from, to, violations);
       }
@@ -87,55 +67,22 @@ final class Properties {
 
   private void check(
       Check check, Part part, int line, State state, State next, List<Fields> violations) {
-    if (!check.parts.contains(part)) return;
+    if (!check.formula.parts.contains(part)) return;
     long start = System.nanoTime();
     if (check.nanoseconds > FREE_NANOSECONDS && spent() > SHARE_OF_ALL * (start - started)) {
       check.skipped++;
       return;
     }
-    Fields about = Fields.of("line", line).with("property", check.name);
-    Predicate<Term> holds = term -> evaluator.holds(term, state, next);
+    Fields about = Fields.of("line", line).with("property", check.formula.name);
     try {
-      if (!every(check.formula, check.isInvariant, part, holds)) {
+      if (!check.formula.holds(part, state, next)) {
         violations.add(about.with("type", "violation"));
       }
     } catch (RuntimeException | StackOverflowError error) {
-      check.parts.clear();
+      check.formula.parts.clear();
       reply.accept(about.with("type", "unevaluable").with("error", Evaluator.messageOf(error)));
     }
     check.nanoseconds += System.nanoTime() - start;
-  }
-
-  /**
-   * Whether each such part of a formula holds. Without `holds`, none does, which tells whether
-   * there is one. `always` says that the formula stands under a `[]`.
-   */
-  private boolean every(Term formula, boolean always, Part part, Predicate<Term> holds) {
-    Term term = evaluator.unwrap(formula);
-    boolean isStep = term.form() == Term.Form.STEP_OR_STUTTER;
-    // An action that is passed on may only end up under ENABLED, which SANY's level knows.
-    boolean acts = term.scope().passed().isEmpty() ? term.isAction() : evaluator.acts(term);
-    if (isStep || !acts) {
-      Part own = isStep ? Part.STEP : always ? Part.STATE : Part.FIRST_STATE;
-      return part != own || holds != null && holds.test(term);
-    }
-    Predicate<Term> inner = one -> every(one, always, part, holds);
-    Predicate<Term> lacksPart = one -> every(one, always, part, null);
-    return switch (term.form()) {
-      case ALWAYS -> every(term.argument(0), true, part, holds);
-      case AND -> term.arguments().stream().allMatch(inner);
-      case FOR_ALL ->
-          lacksPart.test(term.argument(0))
-              || holds != null && evaluator.bodiesOf(term, null, null).allMatch(inner);
-      case IMPLIES ->
-          !term.argument(0).isConstant()
-              || lacksPart.test(term.argument(1))
-              || holds != null && (!holds.test(term.argument(0)) || inner.test(term.argument(1)));
-      default -> {
-        Term meaning = evaluator.isRecursive(term) ? null : evaluator.expand(term);
-        yield meaning == null || inner.test(meaning);
-      }
-    };
   }
 
   private long spent() {
@@ -145,7 +92,7 @@ final class Properties {
   /** Stops checking a property of which there is nothing more to learn from this trace. */
   void drop(Object name) {
     for (Check check : checks) {
-      if (check.name.equals(name)) check.parts.clear();
+      if (check.formula.name.equals(name)) check.formula.parts.clear();
     }
   }
 
@@ -156,7 +103,7 @@ final class Properties {
     for (Check check : checks) {
       if (check.skipped == 0) continue;
       reply.accept(
-          Fields.of("type", "skipped").with("property", check.name).with("steps", check.skipped));
+          Fields.of("type", "skipped").with("property", check.formula.name).with("steps", check.skipped));
     }
     checks.clear();
   }

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import tla2sany.semantic.SemanticNode;
+import tlafit.eval.State;
 
 /**
  * Guesses the states that the code was in after a line that did not match, so that the check can go

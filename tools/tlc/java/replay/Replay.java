@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import tlafit.eval.Fields;
+import tlafit.eval.State;
 
 /**
  * Follows one trace line by line, with every state that explains it so far, and goes on after a

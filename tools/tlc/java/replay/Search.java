@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import tlafit.eval.Fields;
+import tlafit.eval.State;
 
 /**
  * Takes all candidates over one line, through the silent steps and the open intervals that may come

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -7,6 +7,10 @@ import java.util.List;
 import java.util.Set;
 import tla2sany.semantic.OpDefNode;
 import tlafit.Json;
+import tlafit.eval.Evaluator;
+import tlafit.eval.Fields;
+import tlafit.eval.State;
+import tlafit.eval.Values;
 import tlc2.tool.TLCState;
 import tlc2.value.impl.Value;
 import util.UniqueString;

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +13,10 @@ import tla2sany.semantic.LevelConstants;
 import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.SymbolNode;
+import tlafit.eval.Evaluator;
+import tlafit.eval.State;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.LazyValue;
 import tlc2.value.impl.Value;

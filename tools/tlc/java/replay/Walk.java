@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +9,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.SemanticNode;
+import tlafit.eval.Evaluator;
+import tlafit.eval.Fields;
+import tlafit.eval.Rest;
+import tlafit.eval.State;
+import tlafit.eval.Term;
+import tlafit.eval.Values;
 import tlc2.tool.StateVec;
 import tlc2.value.impl.Value;
 
@@ -63,9 +69,6 @@ final class Walk {
           .with("blame", blame.get().json());
     }
   }
-
-  /** The conjuncts that remain on a branch. */
-  private record Rest(Term first, Rest more) {}
 
   /**
    * An action that the call is in or led into, with the conjuncts after it. `body` is null unless a
@@ -178,7 +181,7 @@ final class Walk {
   private boolean admits(Rest rest, List<FormalParamNode> parameters) {
     try {
       return rest == null
-          || routing(parameters).admits(rest.first) && admits(rest.more, parameters);
+          || routing(parameters).admits(rest.first()) && admits(rest.more(), parameters);
     } catch (RuntimeException unevaluable) {
       // The test reads a field that these arguments lack, so it is meant for others.
       return false;
@@ -199,11 +202,11 @@ final class Walk {
     if (mode == Mode.BLIND && (isInside || rest == null)) return;
     try {
       if (rest == null) finish(branch);
-      else if (isInside && mode == Mode.QUICK) follow(rest.more, branch.with(rest.first));
-      else enter(evaluator.unwrap(rest.first), rest.more, branch);
+      else if (isInside && mode == Mode.QUICK) follow(rest.more(), branch.with(rest.first()));
+      else enter(evaluator.unwrap(rest.first()), rest.more(), branch);
     } catch (RuntimeException | StackOverflowError error) {
       Term term =
-          rest != null ? rest.first : branch.effects.isEmpty() ? plan.next : last(branch.effects);
+          rest != null ? rest.first() : branch.effects.isEmpty() ? plan.next : last(branch.effects);
       Supplier<Blame> blame =
           () -> rest == null ? Blame.at(term) : explainer.operands(evaluator.unwrap(term));
       stops.add(new Stop(call, branch, term.node(), false, blame, Evaluator.messageOf(error)));
@@ -216,7 +219,7 @@ final class Walk {
 
   private boolean leadsToCall(Rest rest) {
     return rest != null
-        && (plan.structure.reaches(rest.first, call.name) || leadsToCall(rest.more));
+        && (plan.structure.reaches(rest.first(), call.name) || leadsToCall(rest.more()));
   }
 
   private void finish(Branch branch) {
@@ -239,9 +242,7 @@ final class Walk {
 
   private void enter(Term term, Rest rest, Branch branch) {
     if (term.form() == Term.Form.AND) {
-      List<Term> conjuncts = term.arguments();
-      for (int i = conjuncts.size() - 1; i >= 0; i--) rest = new Rest(conjuncts.get(i), rest);
-      follow(rest, branch);
+      follow(Rest.of(term.arguments(), rest), branch);
     } else if (!evaluator.acts(term)) guard(term, rest, branch);
     else {
       switch (term.form()) {

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.eval;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,16 +19,17 @@ import tlc2.util.Context;
 import tlc2.value.impl.LazyValue;
 
 /** An expression with the values of its free names. */
-record Term(SemanticNode node, Context context, Scope scope) {
+public record Term(SemanticNode node, Context context, Scope scope) {
   /**
    * What TLC's context forgets. Inside `I(p)!Op`: the prefix `I!` and the argument `p`, which the
    * operators that `Op` calls inherit. `passed` holds the actions that parameters stand for. Scopes
    * with the same `key` call the same operators.
    */
-  record Scope(String prefix, List<Term> arguments, Map<SymbolNode, Term> passed, String key) {
-    static final Scope ROOT = of("", List.of(), Map.of());
+  public record Scope(
+      String prefix, List<Term> arguments, Map<SymbolNode, Term> passed, String key) {
+    public static final Scope ROOT = of("", List.of(), Map.of());
 
-    static Scope of(String prefix, List<Term> arguments, Map<SymbolNode, Term> passed) {
+    public static Scope of(String prefix, List<Term> arguments, Map<SymbolNode, Term> passed) {
       StringBuilder key = new StringBuilder(prefix);
       passed.forEach(
           (name, action) ->
@@ -38,18 +39,19 @@ record Term(SemanticNode node, Context context, Scope scope) {
   }
 
   /** What is known of terms whatever the values of their names. */
-  static final class Memo<T> {
+  public static final class Memo<T> {
     private final Map<String, Map<SemanticNode, T>> byScope = new HashMap<>();
 
-    Map<SemanticNode, T> of(Term term) {
+    public Map<SemanticNode, T> of(Term term) {
       return byScope.computeIfAbsent(term.scope.key, key -> new IdentityHashMap<>());
     }
   }
 
   /** The forms that actions and predicates are put together from. */
-  enum Form {
+  public enum Form {
     AND(ToolGlobals.OPCODE_cl, ToolGlobals.OPCODE_land),
     OR(ToolGlobals.OPCODE_dl, ToolGlobals.OPCODE_lor),
+    NOT(ToolGlobals.OPCODE_lnot),
     IMPLIES(ToolGlobals.OPCODE_implies),
     EXISTS(ToolGlobals.OPCODE_be),
     FOR_ALL(ToolGlobals.OPCODE_bf),
@@ -61,6 +63,8 @@ record Term(SemanticNode node, Context context, Scope scope) {
     MINUS(ToolGlobals.OPCODE_setdiff),
     SELECT(ToolGlobals.OPCODE_fa, ToolGlobals.OPCODE_rs),
     TUPLE(ToolGlobals.OPCODE_tup),
+    SET(ToolGlobals.OPCODE_se),
+    IMAGE(ToolGlobals.OPCODE_soa),
     RECORD(ToolGlobals.OPCODE_rc),
     ENABLED(ToolGlobals.OPCODE_enabled),
     ALWAYS(ToolGlobals.OPCODE_box),
@@ -81,29 +85,29 @@ record Term(SemanticNode node, Context context, Scope scope) {
     }
   }
 
-  Form form() {
+  public Form form() {
     if (!(node instanceof OpApplNode application)) return Form.OTHER;
     return Form.BY_OPCODE[BuiltInOPs.getOpCode(application.getOperator().getName())];
   }
 
   /** How tlafit finds the same expression in its own syntax tree. */
-  static String placeOf(SemanticNode node) {
+  public static String placeOf(SemanticNode node) {
     Location at = node.getLocation();
     return "%s:%d:%d:%d:%d"
         .formatted(at.source(), at.beginLine(), at.beginColumn(), at.endLine(), at.endColumn());
   }
 
   /** Whether it reads no variable, as a test of a message's type does. */
-  boolean isConstant() {
+  public boolean isConstant() {
     return ((LevelNode) node).getLevel() == LevelConstants.ConstantLevel;
   }
 
   /** Whether SANY takes it for an action or a temporal formula. */
-  boolean isAction() {
+  public boolean isAction() {
     return ((LevelNode) node).getLevel() >= LevelConstants.ActionLevel;
   }
 
-  OpApplNode application() {
+  public OpApplNode application() {
     return (OpApplNode) node;
   }
 
@@ -112,64 +116,64 @@ record Term(SemanticNode node, Context context, Scope scope) {
   }
 
   /** The action that was passed for the parameter that this names or applies, or else itself. */
-  Term passed() {
+  public Term passed() {
     boolean isName = node instanceof OpArgNode || node instanceof OpApplNode;
     return isName && !scope.passed.isEmpty() ? scope.passed.getOrDefault(operator(), this) : this;
   }
 
   /** The operator that is applied or passed, as the root module would write it. */
-  String name() {
+  public String name() {
     Term named = passed();
     return named.scope.prefix + named.operator().getName();
   }
 
   /** The arguments of a call, as the root module would write them. */
-  List<Term> allArguments() {
+  public List<Term> allArguments() {
     List<Term> all = new ArrayList<>(passed().scope.arguments);
     all.addAll(arguments());
     return all;
   }
 
   /** The conditions of an IF or a CASE, one for each branch. That of ELSE or OTHER is null. */
-  List<Term> conditions() {
+  public List<Term> conditions() {
     if (form() == Form.IF) return Arrays.asList(argument(0), null);
     return arguments().stream()
         .map(arm -> arm.argument(0).node == null ? null : arm.argument(0))
         .toList();
   }
 
-  List<Term> branches() {
+  public List<Term> branches() {
     if (form() == Form.IF) return List.of(argument(1), argument(2));
     return arguments().stream().map(arm -> arm.argument(1)).toList();
   }
 
-  Term at(SemanticNode inner) {
+  public Term at(SemanticNode inner) {
     return new Term(inner, context, scope);
   }
 
-  Term at(LazyValue argument) {
+  public Term at(LazyValue argument) {
     return new Term(argument.expr, argument.con, scope);
   }
 
-  Term in(Context inner) {
+  public Term in(Context inner) {
     return new Term(node, inner, scope);
   }
 
-  Term argument(int index) {
+  public Term argument(int index) {
     return at(application().getArgs()[index]);
   }
 
   /** The sets that a quantifier, a CHOOSE or a constructor draws its names from. */
-  List<Term> sets() {
+  public List<Term> sets() {
     return all(application().getBdedQuantBounds());
   }
 
-  List<Term> conjuncts() {
+  public List<Term> conjuncts() {
     if (form() != Form.AND) return List.of(this);
     return arguments().stream().flatMap(argument -> argument.conjuncts().stream()).toList();
   }
 
-  List<Term> arguments() {
+  public List<Term> arguments() {
     return node instanceof OpApplNode application ? all(application.getArgs()) : List.of();
   }
 

@@ -1,14 +1,14 @@
-import { type ConfiguredSpec, reachedFrom } from '../spec/calls.ts';
-import { type Edit, isReplaced, replace, wrap } from '../spec/edit/edits.ts';
-import type { Property } from '../spec/model.ts';
-import { builtinOf, childrenOf, type Expression, LEVEL, textOf } from '../spec/tree.ts';
+import { type ConfiguredSpec, reachedFrom } from '../calls.ts';
+import type { Property } from '../model.ts';
+import { builtinOf, childrenOf, contains, type Expression, LEVEL, textOf } from '../tree.ts';
+import { type Edit, isReplaced, replace, wrap } from './edits.ts';
 
-/** An implication that must hold wherever it is evaluated. With `edits`, its property fails when the left side holds. */
+/** An implication that must hold wherever it is evaluated. With `edit`, its property fails when the left side holds. */
 export interface Implication {
   property: Property;
   node: Expression;
   left: Expression;
-  edits: Edit[];
+  edit: Edit;
 }
 
 /** The parts that must all hold for the node to hold, if it only gathers them. */
@@ -60,6 +60,13 @@ export function implicationsOf(configured: ConfiguredSpec, property: Property): 
   return reachedFrom(configured, property.definition, required).flatMap((node) => {
     const [left, right] = builtinOf(node) === '=>' ? childrenOf(node) : [];
     if (!left || !right || isReplaced(node, unboxing)) return [];
-    return [{ property, node, left, edits: [...unboxing, replace(right, 'FALSE')] }];
+    return [{ property, node, left, edit: replace(right, 'FALSE') }];
   });
+}
+
+/** When the left side of an implication is never true, those inside it have had no chance. */
+export function outermostOf<T extends Implication>(idle: T[]): T[] {
+  const isInside = (inner: T, outer: T) =>
+    outer !== inner && outer.property === inner.property && contains(outer.node.range, inner.node.range);
+  return idle.filter((inner) => !idle.some((outer) => isInside(inner, outer)));
 }

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.eval;
 
 import java.util.Arrays;
 import java.util.List;
@@ -12,8 +12,8 @@ import util.UniqueString;
  * A state of the spec. A variable that a step left equal holds the very same object as before the
  * step.
  */
-final class State {
-  final TLCState tlc;
+public final class State {
+  public final TLCState tlc;
   private final Value[] values;
 
   /**
@@ -22,7 +22,7 @@ final class State {
   private final long[] fingerprints;
 
   /** Takes over `tlc`, which follows `previous` unless that is null. */
-  State(TLCState tlc, State previous) {
+  public State(TLCState tlc, State previous) {
     this.tlc = tlc;
     values = new Value[TLCState.Empty.getVars().length];
     fingerprints = new long[values.length];
@@ -42,31 +42,31 @@ final class State {
     }
   }
 
-  static UniqueString keyOf(int variable) {
+  public static UniqueString keyOf(int variable) {
     return TLCState.Empty.getVars()[variable].getName();
   }
 
-  static String nameOf(int variable) {
+  public static String nameOf(int variable) {
     return keyOf(variable).toString();
   }
 
-  static int indexOf(String variable) {
+  public static int indexOf(String variable) {
     return IntStream.range(0, TLCState.Empty.getVars().length)
         .filter(i -> nameOf(i).equals(variable))
         .findFirst()
         .orElseThrow();
   }
 
-  Value get(int variable) {
+  public Value get(int variable) {
     return values[variable];
   }
 
-  State with(int variable, Value value) {
+  public State with(int variable, Value value) {
     return new State(tlc.copy().bind(keyOf(variable), value), this);
   }
 
   /** Sorts a set cheaply if it was made by adding members to a variable. */
-  Value sortedIfGrown(Value value) {
+  public Value sortedIfGrown(Value value) {
     for (Value variable : values) {
       if (Values.grewFrom(value, variable) && variable.size() > 0) {
         return Values.settle(value, variable);
@@ -75,7 +75,13 @@ final class State {
     return value;
   }
 
-  boolean changedSince(State previous) {
+  /** Whether the step from `previous` changed one of the variables. */
+  public boolean differsIn(int[] variables, State previous) {
+    for (int variable : variables) if (values[variable] != previous.values[variable]) return true;
+    return false;
+  }
+
+  public boolean changedSince(State previous) {
     for (int i = 0; i < values.length; i++) {
       if (values[i] != previous.values[i] && !Values.same(values[i], previous.values[i])) {
         return true;
@@ -84,7 +90,7 @@ final class State {
     return false;
   }
 
-  List<Integer> variablesThatDifferFrom(State other) {
+  public List<Integer> variablesThatDifferFrom(State other) {
     return IntStream.range(0, values.length)
         .filter(i -> !Values.same(values[i], other.values[i]))
         .boxed()

@@ -1,4 +1,4 @@
-package tlafit.conform;
+package tlafit.eval;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ import tlc2.value.impl.ValueVec;
 import util.UniqueString;
 
 /** Makes, compares and shows TLC's values. */
-final class Values {
+public final class Values {
   private static final int MAX_WHOLE_LENGTH = 50_000;
   private static final int MAX_BRIEF_LENGTH = 2_000;
   private static final int MAX_BRIEF_MEMBERS = 12;
@@ -30,7 +30,7 @@ final class Values {
   private Values() {}
 
   /** The value of a trace's JSON, in which `nothing` stands for null. */
-  static Value of(Object json, Value nothing) {
+  public static Value of(Object json, Value nothing) {
     if (json == null) return nothing;
     if (json instanceof Integer number) return IntValue.gen(number);
     if (json instanceof Boolean truth) return truth ? BoolValue.ValTrue : BoolValue.ValFalse;
@@ -62,7 +62,7 @@ final class Values {
   }
 
   /** TLC's equality, without looking into the members that two sorted sets share. */
-  static boolean equal(Value a, Value b) {
+  public static boolean equal(Value a, Value b) {
     if (a == b) return true;
     if (!(a instanceof SetEnumValue first
         && b instanceof SetEnumValue second
@@ -76,7 +76,7 @@ final class Values {
   }
 
   /** Equality in which values that TLC refuses to compare, such as 1 and "a", differ. */
-  static boolean same(Value a, Value b) {
+  public static boolean same(Value a, Value b) {
     try {
       return equal(a, b);
     } catch (RuntimeException incomparable) {
@@ -84,7 +84,7 @@ final class Values {
     }
   }
 
-  static List<Value> members(Value set) {
+  public static List<Value> members(Value set) {
     if (!(set instanceof Enumerable enumerable)) {
       throw new IllegalArgumentException("TLC cannot list the members of " + brief(set));
     }
@@ -98,7 +98,7 @@ final class Values {
   }
 
   /** `function[argument]`, or null where there is no such thing. */
-  static Value select(Value function, Value argument) {
+  public static Value select(Value function, Value argument) {
     try {
       return ((FcnRcdValue) function.toFcnRcd()).select(argument);
     } catch (RuntimeException notApplicable) {
@@ -106,7 +106,7 @@ final class Values {
     }
   }
 
-  static Value select(Value value, List<Value> path) {
+  public static Value select(Value value, List<Value> path) {
     for (Value step : path) value = select(value, step);
     return value;
   }
@@ -115,7 +115,7 @@ final class Values {
    * The member that agrees with a record or a tuple in the most places, or null if none agrees
    * anywhere.
    */
-  static Value nearest(Value value, Value set) {
+  public static Value nearest(Value value, Value set) {
     if (!(set instanceof SetEnumValue) || !(value.toFcnRcd() instanceof FcnRcdValue parts)) {
       return null;
     }
@@ -136,7 +136,7 @@ final class Values {
    * state. Parts shared with the old value are skipped, so that a log or a network that grows does
    * not cost its whole size at each step.
    */
-  static Value settle(Value value, Value old) {
+  public static Value settle(Value value, Value old) {
     if (value == old) return value;
     if (grewFrom(value, old)) return insertNew(((SetEnumValue) value).elems, old.size());
     Value[] parts = partsOf(value);
@@ -151,14 +151,14 @@ final class Values {
     return value;
   }
 
-  private static Value[] partsOf(Value value) {
+  public static Value[] partsOf(Value value) {
     if (value instanceof FcnRcdValue function) return function.values;
     if (value instanceof RecordValue record) return record.values;
     return value instanceof TupleValue tuple ? tuple.elems : null;
   }
 
   /** Whether a value is the unsorted union of a sorted set and more members. */
-  static boolean grewFrom(Value value, Value old) {
+  public static boolean grewFrom(Value value, Value old) {
     if (!(value instanceof SetEnumValue set && old instanceof SetEnumValue base)) return false;
     if (set.isNormalized() || !base.isNormalized() || set.elems.size() < base.elems.size()) {
       return false;
@@ -181,7 +181,7 @@ final class Values {
   }
 
   /** As TLA+, for a structural diff. */
-  static String whole(Value value) {
+  public static String whole(Value value) {
     try {
       value.deepNormalize();
     } catch (RuntimeException unordered) {
@@ -191,7 +191,7 @@ final class Values {
   }
 
   /** As TLA+, with a large set cut down to its size and its first members. */
-  static String brief(Value value) {
+  public static String brief(Value value) {
     if (!(value instanceof SetEnumValue set) || set.elems.size() <= MAX_BRIEF_MEMBERS) {
       return clip(whole(value), MAX_BRIEF_LENGTH);
     }
@@ -200,7 +200,7 @@ final class Values {
     return text.toString();
   }
 
-  static String clip(String text, int maxLength) {
+  public static String clip(String text, int maxLength) {
     return text.length() <= maxLength ? text : text.substring(0, maxLength) + " ...";
   }
 }

@@ -1,11 +1,14 @@
-package tlafit.conform;
+package tlafit.eval;
 
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import tla2sany.semantic.ASTConstants;
+import tla2sany.semantic.ExprNode;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.LabelNode;
 import tla2sany.semantic.LetInNode;
@@ -16,6 +19,8 @@ import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.Subst;
 import tla2sany.semantic.SubstInNode;
 import tla2sany.semantic.SymbolNode;
+import tlafit.Json;
+import tlafit.Modules;
 import tlc2.tool.Action;
 import tlc2.tool.EvalControl;
 import tlc2.tool.FingerprintException;
@@ -25,18 +30,22 @@ import tlc2.tool.TLCState;
 import tlc2.tool.coverage.CostModel;
 import tlc2.tool.impl.FastTool;
 import tlc2.util.Context;
+import tlc2.util.FP64;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.LazyValue;
 import tlc2.value.impl.StringValue;
 import tlc2.value.impl.TupleValue;
 import tlc2.value.impl.Value;
+import util.ToolIO;
 
-/** TLC's evaluator. Every value, truth and successor state in a replay comes from here. */
-final class Evaluator {
-  final ITool tool;
+/**
+ * TLC's evaluator. Every value, truth and successor state in a replay or a hunt comes from here.
+ */
+public final class Evaluator {
+  public final ITool tool;
   private final ModuleNode root;
-  private final Term.Memo<Boolean> acting = new Term.Memo<>();
+  private final ThreadLocal<Term.Memo<Boolean>> acting = ThreadLocal.withInitial(Term.Memo::new);
 
   /**
    * `Both(a, b) == a /\ b`, through which TLC is handed conjuncts from different scopes as one
@@ -44,18 +53,40 @@ final class Evaluator {
    */
   private final OpDefNode both;
 
-  Evaluator(FastTool tool, String both) {
+  /** Loads a module of the request's folder, with its configuration. */
+  public static Evaluator load(Json request, String module, String both) {
+    // Nobody reads what the spec prints.
+    ToolIO.out = ToolIO.err = new PrintStream(OutputStream.nullOutputStream());
+    System.setOut(ToolIO.out);
+    FP64.Init(0);
+    return new Evaluator(new FastTool(module, module, Modules.of(request)), both);
+  }
+
+  private Evaluator(FastTool tool, String both) {
     this.tool = tool;
     this.root = tool.getSpecProcessor().getRootModule();
     this.both = definition(both);
   }
 
-  OpDefNode definition(String name) {
+  /** Those that are false, or cannot be evaluated. */
+  public List<ExprNode> brokenAssumptions() {
+    return Stream.of(tool.getAssumptions()).filter(assumption -> !isTrue(assumption)).toList();
+  }
+
+  private boolean isTrue(ExprNode assumption) {
+    try {
+      return tool.isValid(assumption);
+    } catch (RuntimeException unevaluable) {
+      return false;
+    }
+  }
+
+  public OpDefNode definition(String name) {
     return name == null ? null : root.getOpDef(name);
   }
 
   /** The body of an operator of the harness. Arguments and parameters pair up from the first. */
-  Term call(OpDefNode operator, List<Value> arguments) {
+  public Term call(OpDefNode operator, List<Value> arguments) {
     Context context = Context.Empty;
     FormalParamNode[] parameters = operator.getParams();
     int count = Math.min(parameters.length, arguments.size());
@@ -63,19 +94,19 @@ final class Evaluator {
     return new Term(operator.getBody(), context, Term.Scope.ROOT);
   }
 
-  Value value(Term term, State state) {
+  public Value value(Term term, State state) {
     return value(term, state, null);
   }
 
   /** Either state may be null if the term does not read it. */
-  Value value(Term term, State state, State next) {
+  public Value value(Term term, State state, State next) {
     TLCState now = state == null ? TLCState.Empty : state.tlc;
     TLCState primed = next == null ? TLCState.Empty : next.tlc;
     return (Value) tool.eval(term.node(), term.context(), now, primed, EvalControl.Clear);
   }
 
   /** Null where the term has no value. */
-  Value valueOrNull(Term term, State state, State next) {
+  public Value valueOrNull(Term term, State state, State next) {
     try {
       return value(term, state, next);
     } catch (RuntimeException | StackOverflowError unevaluable) {
@@ -86,7 +117,7 @@ final class Evaluator {
   /**
    * The value of a call's argument. An operator or an action goes by its name and its arguments.
    */
-  Value argument(Term given, State state) {
+  public Value argument(Term given, State state) {
     if (!(given.node() instanceof OpArgNode || acts(given))) return value(given, state);
     Term term = unwrap(given);
     if (term.form() != Term.Form.NAME && !(term.node() instanceof OpArgNode)) {
@@ -97,7 +128,7 @@ final class Evaluator {
     return call.size() == 1 ? call.get(0) : new TupleValue(call.toArray(Value[]::new));
   }
 
-  boolean holds(Term term, State state, State next) {
+  public boolean holds(Term term, State state, State next) {
     Value value = value(term, state, next);
     if (value instanceof BoolValue truth) return truth.val;
     throw new IllegalArgumentException(
@@ -105,7 +136,7 @@ final class Evaluator {
   }
 
   /** The assignments that satisfy all the conjuncts, which may leave variables out. */
-  StateVec assignments(List<Term> conjuncts, State state) {
+  public StateVec assignments(List<Term> conjuncts, State state) {
     Term all = conjuncts.get(conjuncts.size() - 1);
     for (int i = conjuncts.size() - 2; i >= 0; i--) {
       all = call(both, List.of(lazy(conjuncts.get(i)), lazy(all)));
@@ -118,7 +149,7 @@ final class Evaluator {
   }
 
   /** Passes through LET, labels, substitutions, and parameters that stand for an action. */
-  Term unwrap(Term term) {
+  public Term unwrap(Term term) {
     if (term.node() instanceof LetInNode let) return unwrap(term.at(let.getBody()));
     if (term.node() instanceof LabelNode label) return unwrap(term.at(label.getBody()));
     if (term.node() instanceof SubstInNode instance) {
@@ -140,21 +171,21 @@ final class Evaluator {
   }
 
   /** The definition that a term calls, after the configuration's overrides, or null. */
-  OpDefNode calleeOf(Term term) {
+  public OpDefNode calleeOf(Term term) {
     return meaningOf(term) instanceof OpDefNode callee
             && callee.getKind() == ASTConstants.UserDefinedOpKind
         ? callee
         : null;
   }
 
-  boolean isRecursive(Term term) {
+  public boolean isRecursive(Term term) {
     return meaningOf(term) instanceof OpDefNode callee && callee.getInRecursive();
   }
 
   /**
    * What a name stands for, a definition's body or a parameter's argument. Null for anything else.
    */
-  Term expand(Term term) {
+  public Term expand(Term term) {
     if (meaningOf(term) instanceof LazyValue argument) return term.at(argument);
     OpDefNode callee = calleeOf(term);
     if (callee == null) return null;
@@ -187,10 +218,10 @@ final class Evaluator {
    * Whether a term may read primed variables, or is temporal. SANY's level misses an action that
    * came in as an argument, or by an override.
    */
-  boolean acts(Term term) {
+  public boolean acts(Term term) {
     if (term.isAction()) return true;
-    Boolean known = acting.of(term).get(term.node());
-    if (known == null) acting.of(term).put(term.node(), known = hidesAction(term));
+    Boolean known = acting.get().of(term).get(term.node());
+    if (known == null) acting.get().of(term).put(term.node(), known = hidesAction(term));
     return known;
   }
 
@@ -211,7 +242,7 @@ final class Evaluator {
   }
 
   /** The branch that an IF or a CASE takes, as an index into its branches. */
-  int branchTaken(Term choice, State state, State next) {
+  public int branchTaken(Term choice, State state, State next) {
     List<Term> conditions = choice.conditions();
     for (int i = 0; i < conditions.size(); i++) {
       if (conditions.get(i) == null || holds(conditions.get(i), state, next)) return i;
@@ -220,7 +251,7 @@ final class Evaluator {
   }
 
   /** The body of a quantifier, once for each way to bind its names. */
-  Stream<Term> bodiesOf(Term quantifier, State state, State next) {
+  public Stream<Term> bodiesOf(Term quantifier, State state, State next) {
     Stream<Term> bodies = Stream.of(quantifier.argument(0));
     for (Bound bound : boundsOf(quantifier, state, next)) {
       List<Value> members = Values.members(bound.set);
@@ -230,8 +261,8 @@ final class Evaluator {
   }
 
   /** One name, or one tuple of names, with the set that it ranges over. */
-  record Bound(List<FormalParamNode> names, boolean tuple, Term setTerm, Value set) {
-    Term bind(Term body, Value member) {
+  public record Bound(List<FormalParamNode> names, boolean tuple, Term setTerm, Value set) {
+    public Term bind(Term body, Value member) {
       Context context = body.context();
       for (int i = 0; i < names.size(); i++) {
         Value value = tuple ? Values.select(member, IntValue.gen(i + 1)) : member;
@@ -245,7 +276,7 @@ final class Evaluator {
     }
   }
 
-  List<Bound> boundsOf(Term quantifier, State state, State next) {
+  public List<Bound> boundsOf(Term quantifier, State state, State next) {
     List<Bound> bounds = new ArrayList<>();
     FormalParamNode[][] names = quantifier.application().getBdedQuantSymbolLists();
     for (int i = 0; i < names.length; i++) {
@@ -262,7 +293,7 @@ final class Evaluator {
     return bounds;
   }
 
-  static String messageOf(Throwable error) {
+  public static String messageOf(Throwable error) {
     if (error instanceof StackOverflowError) {
       return "The evaluation overflowed the stack. Does a recursion lack an end?";
     }

@@ -8,7 +8,7 @@ import {
   type Operator,
   textOf,
   walk,
-} from '../spec/tree.ts';
+} from './tree.ts';
 
 const CONNECTIVES = ['$ConjList', '\\land', '[]'];
 const SELECTORS = ['$FcnApply', '$RcdSelect', 'DOMAIN'];

@@ -1,0 +1,71 @@
+package tlafit.explore;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The places that one view of the states has shown, each with the cheapest behaviour to it. */
+final class Archive {
+  private static final int CONTESTANTS = 12;
+  private static final double NEWEST = 0.2;
+  private static final double MEAN_MEMORY = 0.95;
+
+  private static final class Place {
+    Node node;
+    double cost;
+    int wear;
+  }
+
+  /** Its share of the walks' starts. */
+  final double share;
+
+  private final Map<Long, Place> byKey = new HashMap<>();
+  private final List<Place> places = new ArrayList<>();
+  private double gain;
+  private double meanGain;
+
+  Archive(double share) {
+    this.share = share;
+  }
+
+  int size() {
+    return places.size();
+  }
+
+  /** Whether the place is new. */
+  boolean visit(long key, Node node, double cost) {
+    Place place = byKey.get(key);
+    boolean isNew = place == null;
+    if (isNew) {
+      byKey.put(key, place = new Place());
+      places.add(place);
+    }
+    if (isNew || cost < place.cost) {
+      place.node = node;
+      place.cost = cost;
+    }
+    gain += 1 / Math.sqrt(++place.wear);
+    return isNew;
+  }
+
+  /** How rare the places since the last call were, against what is usual. */
+  double settle() {
+    meanGain = MEAN_MEMORY * meanGain + (1 - MEAN_MEMORY) * gain;
+    double relative = gain == 0 ? 0 : Math.log1p(gain / meanGain);
+    gain = 0;
+    return relative;
+  }
+
+  /** The least worn of a few places, which are sometimes drawn from the newest. */
+  Node pick(Dice dice) {
+    int among = dice.chance(NEWEST) ? (int) dice.between(1, places.size() + 1) : places.size();
+    Place best = null;
+    for (int i = 0; i < CONTESTANTS; i++) {
+      Place place = places.get(places.size() - 1 - dice.below(Math.min(among, places.size())));
+      if (best == null || place.wear < best.wear) best = place;
+    }
+    best.wear++;
+    return best.node;
+  }
+}
