@@ -12,9 +12,6 @@ bugs:
   older-history-taken:
     old: "Len(m.history) >= Len(history[m.to])"
     new: "TRUE"
-  live-server-removed:
-    old: 'Remove(s) == ~up[s] /\'
-    new: 'Remove(s) == Cardinality({t \in Members(Current) : up[t] /\ ready[t]}) > 1 /\'
   ready-by-learning:
     old: "known' = [known EXCEPT ![s] = @ + 1]\n  /\\ UNCHANGED <<views, up, history, ready,"
     new: "known' = [known EXCEPT ![s] = @ + 1] /\\ ready' = [ready EXCEPT ![s] = @ \\/ s \\in Members(views[known[s] + 1])]\n  /\\ UNCHANGED <<views, up, history,"

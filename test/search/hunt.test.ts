@@ -151,6 +151,10 @@ describe('a fault of the spec', () => {
     expect(report).toMatchObject({ violated: 'Low', warnings: [expect.stringContaining("TLC's own simulation")] });
   });
 
+  it('is not seen in a module that has only assumptions', async () => {
+    expect((await brief(['ASSUME 1 < 2'], '')).verdict).toBe('ok');
+  });
+
   it('in the request is refused with its cause', async () => {
     await expect(brief([...WALK, 'High == x > 3'], RELATION, { goals: ['Hihg'] })).rejects.toThrow(
       'Did you mean High?',

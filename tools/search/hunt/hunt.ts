@@ -45,6 +45,9 @@ export async function hunt(request: HuntRequest, options: ToolOptions = {}): Pro
 
 async function huntIn(configured: ConfiguredSpec, settings: HuntSettings, options: ToolOptions): Promise<HuntSighting> {
   const deadline = performance.now() + settings.seconds * 1000;
+  const { specification, init } = configured.config;
+  // Without a behaviour there are only assumptions to evaluate.
+  if (!specification && !init) return { ...(await modelCheck(configured, {}, options)), violations: [] };
   const model = usualModelOf(configured);
   const found =
     model?.formulas.init && model.formulas.next

@@ -5,14 +5,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The places that one view of the states has shown, each with the cheapest behaviour to it. */
+/** The places that one view of the states has shown, each with two behaviours to it. */
 final class Archive {
   private static final int CONTESTANTS = 12;
   private static final double NEWEST = 0.2;
+  private static final double SPARE_COST = 30;
   private static final double MEAN_MEMORY = 0.95;
 
   private static final class Place {
-    Node node;
+    Node cheapest;
+
+    /** What the view does not show, such as a setting or a message under way, may differ here. */
+    Node latest;
+
     double cost;
     int wear;
   }
@@ -42,9 +47,10 @@ final class Archive {
       places.add(place);
     }
     if (isNew || cost < place.cost) {
-      place.node = node;
+      place.cheapest = node;
       place.cost = cost;
     }
+    if (cost <= place.cost + SPARE_COST) place.latest = node;
     gain += 1 / Math.sqrt(++place.wear);
     return isNew;
   }
@@ -66,6 +72,6 @@ final class Archive {
       if (best == null || place.wear < best.wear) best = place;
     }
     best.wear++;
-    return best.node;
+    return dice.chance(0.5) ? best.latest : best.cheapest;
   }
 }

@@ -1,6 +1,5 @@
 package tlafit.explore;
 
-
 /**
  * Learns whether one kind of move should be eager, as the work that follows from a message should
  * and a timeout or a crash should not. Two things count: whether taking the move leaves nothing

@@ -30,6 +30,10 @@ final class Novelty {
   private static final double OTHER_SHARE = 0.15;
   private static final double PATH_SHARE = 0.1;
   private static final double EXACT_SHARE = 0.05;
+  private static final double STATE_SHARE = 0.1;
+
+  /** Up to this many, whole states are places too, so that a small model is soon covered. */
+  private static final int FEW_STATES = 10_000;
 
   /** `guide` is the property that reads just these variables, or null. */
   private record View(
@@ -38,6 +42,8 @@ final class Novelty {
   private final List<View> views = new ArrayList<>();
   private final List<Archive> archives = new ArrayList<>();
   private final Archive paths = archive(PATH_SHARE);
+  private final Archive states = archive(STATE_SHARE);
+  private final int[] all = IntStream.range(0, TLCState.Empty.getVars().length).toArray();
   private final Views sights;
   private final Patterns patterns;
   private final int[] read;
@@ -66,10 +72,7 @@ final class Novelty {
       add(variables, true, RANKED_SHARE / subsets.size());
       if (variables.length == 1) add(variables, false, EXACT_SHARE / read.length);
     }
-    int[] others =
-        IntStream.range(0, TLCState.Empty.getVars().length)
-            .filter(one -> !subsets.contains(List.of(one)))
-            .toArray();
+    int[] others = Arrays.stream(all).filter(one -> !subsets.contains(List.of(one))).toArray();
     // A property of one or two variables says little of how they come to change.
     double share = read.length < 3 ? 4 * OTHER_SHARE : OTHER_SHARE;
     for (int variable : others) add(new int[] {variable}, true, share / others.length);
@@ -97,10 +100,14 @@ final class Novelty {
     double cost = node.depth();
     for (int variable : read) cost += THRIFT * sights.highestIn(variable, state);
     paths.visit(Hashes.mix(node.action(), node.outcomes().hashCode()), node, cost);
+    if (states.size() < FEW_STATES) states.visit(sights.exactKeyOf(all, state), node, cost);
     for (View view : views) {
       if (before != null && !state.differsIn(view.variables, before)) continue;
-      if (!view.archive.visit(sights.keyOf(view.variables, view.isRanked, state), node, cost))
-        continue;
+      long key =
+          view.isRanked
+              ? sights.rankedKeyOf(view.variables, state)
+              : sights.exactKeyOf(view.variables, state);
+      if (!view.archive.visit(key, node, cost)) continue;
       if (view.guide != null) view.patterns.visit(patterns.of(view.guide, state), node, cost);
     }
   }
@@ -119,6 +126,7 @@ final class Novelty {
         archives.stream()
             .mapToDouble(one -> one.share * Math.min(one.size(), FEW_PLACES))
             .toArray();
+    if (states.size() == FEW_STATES) weights[archives.indexOf(states)] = 0;
     return archives.get(dice.weighted(weights)).pick(dice);
   }
 }

@@ -8,20 +8,15 @@ import tlc2.value.impl.SetEnumValue;
 import tlc2.value.impl.Value;
 
 /**
- * Hashes what some variables show of a state. Functions on as many points are read point by point,
- * in no order, so that states look the same if they differ only in which process is which.
+ * Hashes what some variables show of a state, exactly or by ranks. By ranks, functions on as many
+ * points are read point by point in no order, so that it does not matter which process is which.
  */
 final class Views {
   /** A set with more members is new at almost every change, so by ranks only its size counts. */
   private static final int MOST_MEMBERS = 8;
 
   /** What was last worked out for a variable. */
-  private static final class Sight {
-    Value value;
-    long[] exact;
-    long[] ranked;
-    int highest;
-  }
+  private record Sight(Value value, long[] points, int highest) {}
 
   private final Sight[] sights = new Sight[TLCState.Empty.getVars().length];
   private final Hashes hashes;
@@ -30,11 +25,17 @@ final class Views {
     this.hashes = hashes;
   }
 
-  long keyOf(int[] variables, boolean isRanked, State state) {
+  long exactKeyOf(int[] variables, State state) {
+    long key = 0;
+    for (int variable : variables) key = Hashes.mix(key, hashes.of(state.get(variable)));
+    return key;
+  }
+
+  long rankedKeyOf(int[] variables, State state) {
     long whole = 0;
     long[] joint = null;
     for (int variable : variables) {
-      long[] own = pointsOf(sightOf(variable, state), isRanked);
+      long[] own = sightOf(variable, state).points;
       if (joint == null && own.length > 1) joint = new long[own.length];
       if (joint != null && own.length == joint.length) {
         for (int i = 0; i < own.length; i++) joint[i] = Hashes.mix(joint[i], own[i]);
@@ -46,34 +47,26 @@ final class Views {
 
   /** The largest number in a variable. */
   int highestIn(int variable, State state) {
-    Sight sight = sightOf(variable, state);
-    pointsOf(sight, true);
-    return sight.highest;
+    return sightOf(variable, state).highest;
   }
 
   private Sight sightOf(int variable, State state) {
-    if (sights[variable] == null || sights[variable].value != state.get(variable)) {
-      sights[variable] = new Sight();
-      sights[variable].value = state.get(variable);
+    Value value = state.get(variable);
+    if (sights[variable] == null || sights[variable].value != value) {
+      sights[variable] = sightOf(value);
     }
     return sights[variable];
   }
 
-  private long[] pointsOf(Sight sight, boolean isRanked) {
-    long[] points = isRanked ? sight.ranked : sight.exact;
-    if (points != null) return points;
-    Value value = sight.value;
-    if (isRanked && value instanceof SetEnumValue set && set.elems.size() > MOST_MEMBERS) {
-      return sight.ranked = new long[] {Integer.highestOneBit(set.elems.size())};
+  private Sight sightOf(Value value) {
+    if (value instanceof SetEnumValue set && set.elems.size() > MOST_MEMBERS) {
+      return new Sight(value, new long[] {Integer.highestOneBit(set.elems.size())}, 0);
     }
     Value[] parts = value instanceof RecordValue ? null : Values.partsOf(value);
     if (parts == null) parts = new Value[] {value};
-    Ranks ranks = isRanked ? new Ranks(value, hashes) : null;
-    points = new long[parts.length];
-    for (int i = 0; i < parts.length; i++)
-      points[i] = isRanked ? ranks.of(parts[i]) : hashes.of(parts[i]);
-    if (!isRanked) return sight.exact = points;
-    sight.highest = ranks.highest;
-    return sight.ranked = points;
+    Ranks ranks = new Ranks(value, hashes);
+    long[] points = new long[parts.length];
+    for (int i = 0; i < parts.length; i++) points[i] = ranks.of(parts[i]);
+    return new Sight(value, points, ranks.highest);
   }
 }
