@@ -1,6 +1,12 @@
 import type { Element } from 'hast';
 import { type Child, h } from 'hastscript';
 
+declare module 'hast' {
+  interface ElementData {
+    verbatim?: string;
+  }
+}
+
 // A report is an HTML tree, from which its Markdown is derived. Every string is plain text, and is escaped.
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain';
@@ -13,7 +19,8 @@ export interface Headline {
 }
 
 export const strong = (text: string, tone?: Tone) => h('strong', { class: tone }, text);
-export const code = (text: string) => h('code', text);
+/** `data` keeps the text as it is for Markdown, whose conversion would collapse runs of spaces. */
+export const code = (text: string): Element => ({ ...h('code', text), data: { verbatim: text } });
 export const folded = (summary: string, ...blocks: Child[]) => h('details', h('summary', summary), ...blocks);
 
 /** For each picture or layout that only a page can show, what Markdown shows in its place. */

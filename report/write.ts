@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Element, ElementContent } from 'hast';
 import { toHtml as serializeHtml } from 'hast-util-to-html';
-import { toMdast } from 'hast-util-to-mdast';
+import { type Handle, toMdast } from 'hast-util-to-mdast';
 import { h } from 'hastscript';
 import { gfmToMarkdown } from 'mdast-util-gfm';
 import { toMarkdown as serializeMarkdown } from 'mdast-util-to-markdown';
@@ -31,8 +31,13 @@ function forMarkdown(node: ElementContent): ElementContent[] {
   return IN_MARKDOWN.get(node) ?? [node.tagName === 'summary' ? h('p', h('strong', children)) : { ...node, children }];
 }
 
+const inlineCode: Handle = (_, { data }) => ({
+  type: 'inlineCode',
+  value: data?.verbatim?.replace(/\s*\n\s*/g, ' ') ?? '',
+});
+
 export function toMarkdown(title: string, blocks: Element[]): string {
-  const tree = toMdast(h(null, h('h1', title), blocks.flatMap(forMarkdown)));
+  const tree = toMdast(h(null, h('h1', title), blocks.flatMap(forMarkdown)), { handlers: { code: inlineCode } });
   return serializeMarkdown(tree, { bullet: '-', extensions: [gfmToMarkdown({ tablePipeAlign: false })] });
 }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, describe, expect, it } from 'vitest';
-import { codeBlock, table } from '../../report/document.ts';
+import { code, codeBlock, list, table } from '../../report/document.ts';
 import { sequenceDiagram } from '../../report/sequence.ts';
 import { toMarkdown } from '../../report/write.ts';
 import { findProgram } from '../../tools/base/process/programs.ts';
@@ -76,4 +76,9 @@ it('report.md keeps text as text', () => {
   expect(toMarkdown('*t*', blocks)).toBe(
     '# \\*t\\*\n\n| a |\n| - |\n| \\<b>x\\</b> \\| \\[y]\\(z) # h |\n\n````\n```\n<i>\n````\n',
   );
+});
+
+it('report.md keeps the spaces of a command', () => {
+  const blocks = list([code("tlafit batch 'two  spaces.yaml'"), code('a\n  b')]);
+  expect(toMarkdown('t', blocks)).toBe("# t\n\n- `tlafit batch 'two  spaces.yaml'`\n- `a b`\n");
 });
