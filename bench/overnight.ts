@@ -1,12 +1,15 @@
 // Usage: npx tsx bench/overnight.ts [kills] [flaky] [workers]
 // The model's turns are scripted, and come from a server on loopback. Every tool is real.
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { execaNode } from 'execa';
 import { CHECKED_TURNS } from '../test/support/night.ts';
 import { flakyTrial, killTrial, workerTrial } from '../test/support/overnight.ts';
 import { withTempFolder } from '../tools/base/files.ts';
-import { setup as build } from '../tools/tlc/setup.ts';
+import { packageRoot } from '../tools/base/paths.ts';
 
-await build();
+// The trials start the command line from dist/.
+await execaNode(join(packageRoot, 'scripts/build.js'));
 
 const count = (items, test) => items.filter(test).length;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
