@@ -108,6 +108,9 @@ Passed == Always(Small)
 Nested == [](n >= 0 /\ []Small)
 Assumed == (1 > 0) => Safe
 Excused == (1 < 0) => Safe
+Given(P, Q) == P => []Q
+Granted == Given(1 > 0, Small)
+NotAtFirst == Given(n = 2, Small)
 Slow == [][n' <= n + 1]_n
 All == Slow /\ Safe /\ <>(n = 7)
 Live == \A v \in Nat : n = v ~> n > v
@@ -121,7 +124,7 @@ Refines == Half!Spec`;
       "VARIABLE bit\nFlip == bit = 0 /\\ bit' = 1\nSpec == bit = 0 /\\ [][Flip]_bit /\\ WF_bit(Flip)",
     ),
     'Spec.cfg': `INIT Init NEXT Next INVARIANT NotLeft Stuck
-      PROPERTY Safe Passed Nested Assumed Excused All Live Straight Refines`,
+      PROPERTY Safe Passed Nested Assumed Excused Granted NotAtFirst All Live Straight Refines`,
   };
   const after = { n: 'e.n' };
   const events = {
@@ -152,7 +155,8 @@ Refines == Half!Spec`;
     Object.fromEntries(of(name, report.violations).map(({ property, line, certain }) => [property, certain && line]));
 
   it('has each safety part of a property checked at every step, under the name in the configuration', () => {
-    expect(broken('ups')).toEqual({ Safe: 2, Passed: 2, Nested: 2, Assumed: 2, All: 2, Refines: 2, Stuck: 3 });
+    const always = { Safe: 2, Passed: 2, Nested: 2, Assumed: 2, Granted: 2 };
+    expect(broken('ups')).toEqual({ ...always, All: 2, Refines: 2, Stuck: 3 });
     expect(report.unevaluated).toEqual([]);
   });
 

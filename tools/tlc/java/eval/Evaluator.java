@@ -13,6 +13,7 @@ import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.LabelNode;
 import tla2sany.semantic.LetInNode;
 import tla2sany.semantic.LevelConstants;
+import tla2sany.semantic.LevelNode;
 import tla2sany.semantic.ModuleNode;
 import tla2sany.semantic.OpArgNode;
 import tla2sany.semantic.OpDefNode;
@@ -239,6 +240,25 @@ public final class Evaluator {
       if (argument.node() != null && acts(argument)) return true;
     }
     return false;
+  }
+
+  /**
+   * Whether a term reads no variable, except through the `exempt` names. SANY's level misses one
+   * that came in as an argument.
+   */
+  public boolean isFixed(Term term, List<FormalParamNode> exempt) {
+    if (!term.isConstant()) return false;
+    for (SymbolNode name : ((LevelNode) term.node()).getAllParams()) {
+      Object meaning = tool.lookup(name, term.context(), false);
+      boolean isFixed =
+          meaning instanceof LazyValue argument
+              ? isFixed(term.at(argument), exempt)
+              : meaning instanceof OpDefNode operator
+                  ? operator.getLevel() == LevelConstants.ConstantLevel
+                  : meaning instanceof Value;
+      if (!isFixed && !exempt.contains(name)) return false;
+    }
+    return true;
   }
 
   /** The branch that an IF or a CASE takes, as an index into its branches. */

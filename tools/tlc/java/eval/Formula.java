@@ -69,11 +69,16 @@ public final class Formula {
       case IMPLIES ->
           !term.argument(0).isConstant()
               || lacksPart.test(term.argument(1))
-              || holds != null && (!holds.test(term.argument(0)) || inner.test(term.argument(1)));
+              || holds != null && (!isGranted(term.argument(0), holds) || inner.test(term.argument(1)));
       default -> {
         Term meaning = evaluator.isRecursive(term) ? null : evaluator.expand(term);
         yield meaning == null || inner.test(meaning);
       }
     };
+  }
+
+  /** A condition that reads the state says nothing of the later states in which it holds. */
+  private boolean isGranted(Term condition, Predicate<Term> holds) {
+    return evaluator.isFixed(condition, List.of()) && holds.test(condition);
   }
 }

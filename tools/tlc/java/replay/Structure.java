@@ -9,16 +9,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import tla2sany.semantic.FormalParamNode;
-import tla2sany.semantic.LevelConstants;
-import tla2sany.semantic.LevelNode;
-import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.SymbolNode;
 import tlafit.eval.Evaluator;
 import tlafit.eval.State;
 import tlafit.eval.Term;
 import tlafit.eval.Values;
 import tlc2.value.impl.IntValue;
-import tlc2.value.impl.LazyValue;
 import tlc2.value.impl.Value;
 
 /**
@@ -159,18 +155,7 @@ final class Structure {
     }
 
     private boolean isFixed(Term term) {
-      if (!term.isConstant()) return false;
-      for (SymbolNode name : ((LevelNode) term.node()).getAllParams()) {
-        Object meaning = evaluator.tool.lookup(name, term.context(), false);
-        boolean isFixed =
-            meaning instanceof LazyValue argument
-                ? isFixed(term.at(argument))
-                : meaning instanceof OpDefNode operator
-                    ? operator.getLevel() == LevelConstants.ConstantLevel
-                    : meaning instanceof Value;
-        if (!isFixed && !parameters.contains(name)) return false;
-      }
-      return true;
+      return evaluator.isFixed(term, parameters);
     }
   }
 }
