@@ -34,6 +34,14 @@ it.each([
   expect(await alteredIn(text)).toBe(name);
 });
 
+it.each(['P == (x > 0', `${LINES[3]}\nP == \\A n \\in 0..9 x > n`])('sees that no spec can have %s', async (text) => {
+  expect(await alteredIn(text)).toBe('P');
+});
+
+it('leaves a bare formula to the spec to name', async () => {
+  expect(await alteredIn('x > 0')).toBeUndefined();
+});
+
 it('sees that a configuration replaces one', async () => {
   expect(await alteredIn(LINES[3], { Named: 'Low' })).toBe('Named');
 });

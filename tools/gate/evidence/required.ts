@@ -1,5 +1,5 @@
 import type { GradeReport } from '../../grade/grade-schema.ts';
-import { shapesIn } from '../../spec/grammar.ts';
+import { shapesIn, withSyntaxTree } from '../../spec/grammar.ts';
 import { alignedTextOf, builtinOf, type Definition, isWritten, type Spec } from '../../spec/tree.ts';
 import type { RequiredProperty } from '../request.ts';
 
@@ -21,8 +21,12 @@ export async function alteredDefinitions(required: RequiredProperty[], spec: Spe
   const kept = spec.definitions.filter((definition) => isWritten(definition) && !isOverridden(definition, grade));
   const shapes = (await Promise.all(kept.map((definition) => shapesIn(alignedTextOf(definition))))).flat();
   for (const { name, tla = '' } of required) {
-    const missing = (await shapesIn(tla)).find(({ shape }) => !shapes.some((other) => other.shape === shape));
+    const given = await shapesIn(tla);
+    const missing = given.find(({ shape }) => !shapes.some((other) => other.shape === shape));
+    // A syntax error can swallow the definition, which would leave nothing to compare.
+    const isUnread = tla.includes('==') && given.every((each) => each.name !== name);
     if (missing) altered.set(name, missing.name);
+    else if (isUnread && (await withSyntaxTree(`${tla}\n`, (root) => root.hasError))) altered.set(name, name);
   }
   return altered;
 }
