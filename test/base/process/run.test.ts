@@ -1,5 +1,8 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
 import { describe, expect, test } from 'vitest';
 import { EnvironmentError } from '../../../tools/base/errors.ts';
+import { collectOutput } from '../../../tools/base/process/output.ts';
 import { runProcess, startProcess } from '../../../tools/base/process/run.ts';
 import { folderWith } from '../../support/folders.ts';
 import { needs } from '../../support/needs.ts';
@@ -114,4 +117,13 @@ describe('failures', () => {
     };
     await expect(shell('echo a; sleep 600', { onLine })).rejects.toThrow('bad line');
   });
+});
+
+test('an unfinished last line is kept as soon as its stream ends, and only once', async () => {
+  const stream = new PassThrough({ autoDestroy: false });
+  const kept = collectOutput([stream], { maxBytes: 100, keep: true, onLine() {}, onFlood() {} });
+  await once(stream.end('last'), 'end');
+  expect(kept()).toBe('last\n');
+  await once(stream.destroy(), 'close');
+  expect(kept()).toBe('last\n');
 });

@@ -32,12 +32,15 @@ export function collectOutput(streams: Readable[], { maxBytes, keep, onLine, onF
         partial = '';
       }
     });
-    stream.on('close', () => {
+    const flush = () => {
       if (partial === '') return;
       // Half a line from a flood is worth showing, and would only mislead a parser.
       if (heldBytes <= maxBytes) deliver(partial);
       else if (keep) kept += `${partial}\n`;
-    });
+      partial = '';
+    };
+    // A process counts as done before a stream that has ended closes, and one that is destroyed never ends.
+    stream.on('end', flush).on('close', flush);
   }
   return () => kept;
 }
