@@ -41,6 +41,7 @@ describe('a probe that does not find its place', () => {
     ['java', { at: 'entry', fields: { r: '$result' } }, /exists only at exit/],
     ['go', { at: { after: 'panic(' } }, /control never gets past/],
     ['go', { in: 'Handlers' }, /has no exit[\s\S]*Handlers\.func1\(int\)/],
+    ['go', { file: 'go.mod/table.go' }, /no such file/],
     ['go', { file: 'go.mod' }, /probes go only into/],
   ])('%s %j', async (language, probe, message) => {
     expect(await problemsOf(language, probe)).toMatch(message);
@@ -268,4 +269,11 @@ it('collects for several events with one probe', () => {
     probesSchema.parse({ run: 'true', probes: [...events.map((event) => ({ ...PLACES.java, event })), collector] });
   expect(parse('E', 'F').probes.map(({ id }) => id)).toEqual(['E@0', 'F@1', 'E.sent@2', 'F.sent@2']);
   expect(() => parse('E')).toThrow('no probe writes the event F');
+});
+
+it('takes no folder beside a Go file for a part of its package', async () => {
+  const probe = { event: 'E', file: 'a.go', in: 'f', at: 'entry', fields: { x: 'x' } };
+  const original = folderWith({ 'a.go': 'package a\nfunc f(x int) {}\n', 'client.go/b.go': 'package b\n' });
+  const found = await instrument(probesSchema.parse({ run: 'true', probes: [probe] }), folderWith(), original);
+  expect(found).toMatchObject({ problems: [], sites: [{ symbol: 'f' }] });
 });

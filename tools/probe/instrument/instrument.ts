@@ -1,5 +1,5 @@
 /** Works out all that probes.yaml adds to a target. It reads the pristine copy and writes nothing. */
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { groupsOf, unique } from '../../base/collections.ts';
@@ -38,7 +38,7 @@ type Found = Omit<Instrumentation, 'driverWrites'>;
 async function openFile(folder: string, path: string) {
   if (isAbsolute(path)) throw new InputError("give the path from the target's root");
   const place = resolveInside(folder, path);
-  if (!statSync(place, { throwIfNoEntry: false })?.isFile()) {
+  if (!existsSync(place) || !statSync(place).isFile()) {
     throw new InputError(`the target has no such file.${await suggestPath(folder, path)}`);
   }
   if (realpathSync(place) !== join(realpathSync(folder), path))

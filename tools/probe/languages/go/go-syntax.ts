@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
 import type { LockUse } from '../flow.ts';
@@ -47,6 +47,7 @@ function constantBlocks(file: SourceFile): SyntaxNode[][] {
   const folder = join(file.folder, dirname(file.path));
   const others = readdirSync(folder)
     .filter((name) => /^[^._].*\.go$/.test(name) && !PLATFORM_FILE.test(name) && name !== basename(file.path))
+    .filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile())
     .map((name) => readFileSync(join(folder, name), 'utf8'))
     .filter((text) => /^const\b/m.test(text) && !/^\/\/(go:build| \+build) /m.test(text))
     .map((text) => parseSource('go', text))
