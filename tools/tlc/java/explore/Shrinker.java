@@ -1,6 +1,9 @@
 package tlafit.explore;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import tla2sany.semantic.SemanticNode;
 import tlafit.eval.State;
@@ -30,18 +33,36 @@ final class Shrinker implements Stepper.Chooser {
   Node shrink(Node last, Predicate<Node> isFault) {
     this.isFault = isFault;
     List<Node> best = last.behaviour();
-    for (int gap = Math.max(1, best.size() / 4); System.nanoTime() < deadline; ) {
-      int before = best.size();
-      for (int end = best.size() - 1; end > gap && System.nanoTime() < deadline; end -= gap) {
-        Node shorter = replay(best.get(end - gap - 1), best.subList(end, best.size()));
-        if (shorter == null) continue;
-        best = shorter.behaviour();
-        end = Math.min(end, best.size() - 1 + gap);
-      }
-      if (gap == 1 && best.size() == before) break;
-      gap = Math.max(1, gap / 2);
+    for (int gap = best.size() / 4; gap > 2; gap /= 2) best = withoutGaps(best, gap, gap);
+    for (int before = 0; before != best.size(); ) {
+      before = best.size();
+      // Two steps that undo each other may only be dropped together.
+      best = withoutGaps(withoutGaps(withoutLoops(best), 1, 1), 2, 1);
     }
     return best.get(best.size() - 1);
+  }
+
+  private List<Node> withoutGaps(List<Node> best, int gap, int stride) {
+    for (int end = best.size() - 1; end > gap && System.nanoTime() < deadline; end -= stride) {
+      Node shorter = replay(best.get(end - gap - 1), best.subList(end, best.size()));
+      if (shorter == null) continue;
+      best = shorter.behaviour();
+      end = Math.min(end - gap + stride, best.size() - 1 + stride);
+    }
+    return best;
+  }
+
+  /** Goes on from each state as the behaviour did when it was there for the last time. */
+  private List<Node> withoutLoops(List<Node> nodes) {
+    Map<State, Integer> lastAt = new HashMap<>();
+    for (int i = 0; i < nodes.size() - 1; i++) lastAt.put(nodes.get(i).state(), i);
+    List<Node> steps = new ArrayList<>();
+    for (int i = 0; i < nodes.size() - 1; ) {
+      i = lastAt.get(nodes.get(i).state()) + 1;
+      steps.add(nodes.get(i));
+    }
+    Node shorter = replay(nodes.get(0), steps);
+    return shorter == null ? nodes : shorter.behaviour();
   }
 
   /** Makes the choices of `step` again, from another state. */
