@@ -1,10 +1,12 @@
 import type { Usage } from '../report/run-schema.ts';
-import type { Budget } from '../report/task-schema.ts';
+import type { Budget, Task } from '../report/task-schema.ts';
 import { NO_USAGE, TOKENS_PER_PRICE } from './providers/cost.ts';
 import type { Provider } from './providers/provider.ts';
 
 /** A reply shorter than this could not hold a useful step, so it is not worth paying for the request. */
 const SHORTEST_REPLY = 512;
+/** `ofRest` leaves time for the gate before the hunt, and for checking what it finds. */
+const HUNT = { ofBudget: 0.05, ofSpent: 0.25, ofRest: 0.25, leastSeconds: 1, lastResort: 0.1 };
 
 /** The longest reply that the budget can pay for even if nothing is cached, or else the budget that is spent. */
 export function allowance(
@@ -25,4 +27,11 @@ export function allowance(
   if (afterRequest < 0 || byDollars < SHORTEST_REPLY)
     return { exhausted: `the budget of ${budget.dollars} dollars cannot cover another turn` };
   return { maxOutputTokens: Math.floor(Math.min(provider.maxOutputTokens, byTokens, byDollars)) };
+}
+
+/** How long a run hunts before it ends validated. A run that was quick gets a hunt that is quick too. */
+export function huntSecondsOf({ budget, huntSeconds }: Task, spentSeconds: number): number {
+  const all = budget.minutes * 60;
+  const wanted = huntSeconds ?? Math.min(HUNT.ofBudget * all, Math.max(HUNT.leastSeconds, HUNT.ofSpent * spentSeconds));
+  return Math.max(HUNT.lastResort, Math.min(wanted, HUNT.ofRest * (all - spentSeconds)));
 }

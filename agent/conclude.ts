@@ -6,6 +6,7 @@ import { writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
 import { writeFittedSource } from '../tools/gate/fitted-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
+import { TODAYS_RULES } from '../tools/gate/rules.ts';
 import { outcomeOf } from './status.ts';
 import { entriesOf, lastOf, usageOf } from './store/journal.ts';
 import {
@@ -38,12 +39,13 @@ export async function publish(store: Store): Promise<RunResult> {
   const { kept, working, ending } = end;
   const source = await readOrigin(paths);
   if (kept && (await holdsRevision(store, working))) await replaceFolder(paths.spec, revisionFolder(paths, kept));
-  if (kept && source && existsSync(paths.original)) await writeFittedSource(paths.spec, source, paths.original);
+  const gated = kept ? await readStored(gateFile(paths, kept), gateReportSchema) : undefined;
+  const rules = gated?.rules ?? TODAYS_RULES;
+  if (kept && source && existsSync(paths.original)) await writeFittedSource(paths.spec, source, paths.original, rules);
   await rm(paths.scratch, { recursive: true, force: true });
 
   const revisions = revisionsOf(entries);
   const best = revisions.find(({ number }) => number === kept);
-  const gated = kept ? await readStored(gateFile(paths, kept), gateReportSchema) : undefined;
   const { events = 0, matched = 0 } = best ?? {};
   const result: RunResult = {
     version: 1,
@@ -55,6 +57,11 @@ export async function publish(store: Store): Promise<RunResult> {
     kept,
     scores: gated?.scores ?? { ...NO_SCORES, ...best?.scores },
     tier: gated?.tier ?? null,
+    mutants: gated?.mutants,
+    unprotectedGuards: gated?.unprotectedGuards ?? [],
+    hunts: gated?.hunts ?? [],
+    huntSeconds: gated?.huntSeconds,
+    rules,
     gate: gated?.gate ?? rowsNotReached('the gate was not asked about this revision'),
     findings: gated?.findings ?? [],
     loosenings: gated?.loosenings ?? [],

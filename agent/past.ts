@@ -6,6 +6,7 @@ import { failureOf } from '../tools/gate/evidence/past-failures.ts';
 import type { Past } from '../tools/gate/request.ts';
 import type { GradeReport } from '../tools/grade/grade-schema.ts';
 import { loadProbes, PROBES_FILE } from '../tools/probe/probes-schema.ts';
+import type { Step } from '../tools/search/check-schema.ts';
 import { parseSpec } from '../tools/spec/sany.ts';
 import { entriesOf, splitAtPendingCall } from './store/journal.ts';
 import type { Store } from './store/store.ts';
@@ -41,13 +42,25 @@ export async function pastOf(store: Store): Promise<Omit<Past, 'reasons' | 'expl
 
 type Failed = Parameters<typeof failureOf>[2];
 
-export async function noteFailures({ store, options }: Workbench, specPath: string, failed: Failed[]): Promise<void> {
+async function noteFailures({ store, options }: Workbench, specPath: string, failed: Failed[]): Promise<void> {
   const parsed = failed.length > 0 ? await parseSpec(specPath, options) : undefined;
   if (!parsed?.ok) return;
   for (const property of failed) {
     const failure = await failureOf(parsed.spec, specPath, property);
     if (failure) store.append({ type: 'propertyFailed', failure });
   }
+}
+
+export function noteViolations(
+  bench: Workbench,
+  specPath: string,
+  violations: { violated: string; config: string; counterexample: Step[] }[],
+): Promise<void> {
+  return noteFailures(
+    bench,
+    specPath,
+    violations.map(({ violated: name, config, counterexample }) => ({ name, config, counterexample })),
+  );
 }
 
 export function noteGrade(bench: Workbench, specPath: string, { invariants }: GradeReport): Promise<void> {

@@ -23,13 +23,14 @@ export interface RunStatus {
 }
 
 /** The last verdict, unless a hunt has since broken a property, or led the gate to refuse that very revision. */
-function standingVerdict(entries: readonly JournalEntry[]): EntryOf<'verdict'> | undefined {
+export function standingVerdict(entries: readonly JournalEntry[]): EntryOf<'verdict'> | undefined {
   const verdict = lastOf(entries, 'verdict');
   const later = since(entries, (entry) => entry === verdict);
   const isRefused = entriesOf(later, 'measured').some(
     ({ revision, measures }) => revision === verdict?.revision && measures.gatePassed !== undefined,
   );
-  return isRefused || lastOf(later, 'propertyFailed') ? undefined : verdict;
+  const isRefuted = verdict?.outcome === 'validated' && lastOf(later, 'propertyFailed');
+  return isRefused || isRefuted ? undefined : verdict;
 }
 
 export function outcomeOf(entries: readonly JournalEntry[]): RunResult['outcome'] | undefined {

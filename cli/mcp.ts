@@ -15,7 +15,10 @@ const HEARTBEAT_MS = 10_000;
 const openSchema = z.strictObject({
   ...subjectSchema.partial().shape,
   out: z.string().optional().describe('A new folder for the run'),
-  run: z.string().optional().describe('The folder of an earlier run to continue, in place of all the rest'),
+  run: z
+    .string()
+    .optional()
+    .describe('The folder of an earlier run to continue or to hunt in, in place of all the rest'),
   guide: z
     .boolean()
     .default(true)

@@ -1,20 +1,21 @@
 import { z } from 'zod';
 import { resultSchema, usageSchema } from './run-schema.ts';
 
-const { outcome, scores, tier, findings } = resultSchema.shape;
-const stateSchema = z.enum([...outcome.options, 'pending']);
+const { outcome, scores, tier, mutants, findings } = resultSchema.shape;
+const stateSchema = z.enum([...outcome.options, 'pending', 'bounded']);
 
 export const taskRowSchema = z.object({
   name: z.string().describe("Also the name of its run's folder, which lies in the batch's folder"),
   repository: z.string(),
   focus: z.string().optional(),
   model: z.string(),
-  outcome: stateSchema.describe('pending: not begun, or not ended'),
+  outcome: stateSchema.describe('pending: not begun, or not ended. bounded: a hunt with no model found nothing'),
   finished: z.boolean().describe('Whether running the batch again would skip it'),
   reported: z.boolean().describe('Whether its folder holds result.json and the reports'),
   reason: z.string().optional(),
   scores: scores.optional(),
   tier: tier.optional(),
+  mutants,
   usage: usageSchema.optional(),
   findings: z.array(
     findings.element.pick({ invariant: true, confirmed: true, suppliedBy: true, statement: true, explanation: true }),
@@ -37,7 +38,7 @@ export const summarySchema = z.object({
   stopped: stopSchema.optional().describe('Why it ended before every task had had its turn'),
   budget: z.object({ dollars: z.number().optional(), until: z.string().optional() }),
   usage: usageSchema.pick({ turns: true, tokens: true, dollars: true }),
-  counts: z.record(stateSchema, z.number()),
+  counts: z.record(stateSchema, z.number().default(0)),
   tasks: z.array(taskRowSchema).describe("In the manifest's order"),
 });
 export type BatchSummary = z.output<typeof summarySchema>;

@@ -13,6 +13,7 @@ const TONES: Record<TaskRow['outcome'], Tone> = {
   failed: 'bad',
   incomplete: 'warn',
   pending: 'plain',
+  bounded: 'plain',
   validated: 'good',
 };
 
@@ -42,7 +43,11 @@ function batchInWords(summary: BatchSummary): Headline {
   }
   return counts.validated === tasks.length
     ? { title: 'All validated, no findings', tone: 'good', text }
-    : { title: 'No findings so far', tone: 'warn', text };
+    : {
+        title: tasks.every(({ finished }) => finished) && counts.bounded > 0 ? 'No findings' : 'No findings so far',
+        tone: 'warn',
+        text,
+      };
 }
 
 const linkTo = ({ name, reported }: TaskRow) =>
@@ -66,7 +71,7 @@ export function writeBatchReports(summary: BatchSummary): Promise<void> {
     Task: linkTo,
     Outcome: ({ outcome }) => strong(outcome, TONES[outcome]),
     Conformance: ({ scores }) => score(scores?.conformance),
-    Tier: ({ tier }) => tier,
+    Tier: ({ tier, mutants }) => tier && `${tier}${mutants ? `, caught ${mutants.caught} of ${mutants.tried}` : ''}`,
     Turns: ({ usage }) => usage?.turns,
     Cost: ({ usage }) => usage && dollars(usage.dollars),
     Time: ({ usage }) => usage && duration(usage.seconds),

@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import type { Element } from 'hast';
 import { h } from 'hastscript';
+import { writeJson } from '../tools/base/files.ts';
 import type { Finding } from '../tools/gate/gate-schema.ts';
+import { toItf } from '../tools/search/itf.ts';
 import { code, folded, list, strong } from './document.ts';
 import { tlaBlock } from './highlight.ts';
 import { sequenceDiagram } from './sequence.ts';
@@ -37,7 +40,9 @@ export async function findingBlocks(finding: Finding): Promise<Element[]> {
   ];
 }
 
-export function counterexampleBlocks({ invariant, config, counterexample }: Finding): Element[] {
+type Refutation = Pick<Finding, 'invariant' | 'config' | 'counterexample'>;
+
+export function counterexampleBlocks({ invariant, config, counterexample }: Refutation): Element[] {
   if (!counterexample) return [];
   return [
     h('h3', `How ${invariant} breaks in ${config}`),
@@ -46,4 +51,10 @@ export function counterexampleBlocks({ invariant, config, counterexample }: Find
   ];
 }
 
-export const itfName = (invariant: string) => `${invariant.replace(/\W/g, '_')}.itf.json`;
+const itfName = (invariant: string) => `${invariant.replace(/\W/g, '_')}.itf.json`;
+
+/** Writes the file that `counterexampleBlocks` links to. */
+export async function writeCounterexample({ invariant, config, counterexample }: Refutation, folder: string) {
+  const about = { source: config ?? 'spec', description: `${invariant} is violated` };
+  if (counterexample) await writeJson(join(folder, itfName(invariant)), toItf(counterexample, about));
+}

@@ -1,15 +1,13 @@
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import type { Element } from 'hast';
 import { type Child, h } from 'hastscript';
-import { writeJson } from '../tools/base/files.ts';
 import { clip, percent, plural } from '../tools/base/text.ts';
 import { type ActionRow, CHECKS, type CheckName } from '../tools/gate/gate-schema.ts';
 import type { Tier } from '../tools/grade/grade-schema.ts';
-import { toItf } from '../tools/search/itf.ts';
 import { chart, type Series } from './chart.ts';
 import { banner, code, codeBlock, folded, list, pageOnly, section, strong, table } from './document.ts';
 import { diffBlock, tlaBlock } from './highlight.ts';
-import { counterexampleBlocks, findingBlocks, itfName } from './run-findings.ts';
+import { counterexampleBlocks, findingBlocks, writeCounterexample } from './run-findings.ts';
 import { limitBlocks } from './run-limits.ts';
 import type { RunResult } from './run-schema.ts';
 import { dollars, outcomeInWords, rowsOf, score, spending } from './words.ts';
@@ -38,16 +36,22 @@ const TIER_MEANINGS: Record<Tier, string> = {
 const SPEC_IN_WORDS =
   "A spec is a precise model of the code's rules, written in TLA+. A model checker tries every order of its steps, and recorded runs of the code show whether it is the right model.";
 
-function gateBlocks({ gate, scores, tier }: RunResult): Element[] {
+function gateBlocks({ gate, scores, tier, mutants, unprotectedGuards }: RunResult): Element[] {
   const rows = CHECKS.map((name) => {
     const { passed, reached, evidence } = gate[name];
     const result = reached ? strong(passed ? 'pass' : 'fail', passed ? 'good' : 'bad') : '–';
     return [result, [strong(QUESTIONS[name]), ' ', code(name), `\n${evidence}`]];
   });
+  const guards = unprotectedGuards.map(({ action, line, text }) => [code(action), `, line ${line}: `, code(text)]);
   const figures = Object.entries(scores).map(([name, share]) => `${name} ${score(share)}`);
   return [
     table([['Result', 'Check and evidence'], ...rows]),
-    h('p', `Scores: ${figures.join(', ')}. Tier: ${tier ? `${tier} (${TIER_MEANINGS[tier]})` : 'not measured'}.`),
+    h(
+      'p',
+      `Scores: ${figures.join(', ')}. Tier: ${tier ? `${tier} (${TIER_MEANINGS[tier]})` : 'not measured'}.`,
+      mutants && ` The properties caught ${mutants.caught} of ${plural(mutants.tried, 'small change')} to the spec.`,
+    ),
+    ...(guards.length > 0 ? [folded(`Guards that no property was seen to need (${guards.length})`, list(guards))] : []),
   ];
 }
 
@@ -130,8 +134,5 @@ export async function writeRunReports(result: RunResult, folder: string): Promis
     section('Counterexamples', findings.flatMap(counterexampleBlocks)),
     section('About this run', aboutBlocks(result)),
   ]);
-  for (const { invariant, config, counterexample } of findings) {
-    const about = { source: config ?? 'spec', description: `${invariant} is violated` };
-    if (counterexample) await writeJson(join(folder, itfName(invariant)), toItf(counterexample, about));
-  }
+  for (const finding of findings) await writeCounterexample(finding, folder);
 }

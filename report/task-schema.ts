@@ -67,6 +67,12 @@ export const taskSchema = subjectSchema.extend({
   ...settingsSchema.shape,
   stallTurns: z.number().int().positive().default(40).describe('Turns without a better revision that count as a stall'),
   hunt: z.boolean().default(false).describe('After the gate passes, hunt for bugs with what is left of the budget'),
+  huntSeconds: z
+    .number()
+    .positive()
+    .max(86_400)
+    .optional()
+    .describe('How long tlafit itself hunts before a run ends validated'),
 });
 export type Task = z.output<typeof taskSchema>;
 export type TaskInput = z.input<typeof taskSchema>;

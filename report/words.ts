@@ -1,3 +1,4 @@
+import { sumOf } from '../tools/base/collections.ts';
 import { percent, plural } from '../tools/base/text.ts';
 import type { Headline } from './document.ts';
 import type { RunResult, Usage } from './run-schema.ts';
@@ -26,7 +27,7 @@ export function rowsOf<Item, Cell = string>(items: Item[], columns: Record<strin
 }
 
 /** The outcome, for a reader who knows no TLA+. */
-export function outcomeInWords({ outcome, reason, figures, findings, kept }: RunResult): Headline {
+export function outcomeInWords({ outcome, reason, figures, findings, kept, hunts }: RunResult): Headline {
   if (outcome === 'failed') return { title: 'Failed', tone: 'bad', text: `The run could not go on: ${reason}` };
   if (outcome === 'incomplete') {
     const left = kept ? 'The best revision is kept, but says nothing yet about the code.' : 'No spec was written.';
@@ -35,7 +36,9 @@ export function outcomeInWords({ outcome, reason, figures, findings, kept }: Run
   }
   const fit = `The spec explains all ${plural(figures.events, 'event')} recorded in ${plural(figures.traces, 'run')} of the real code`;
   if (outcome === 'validated') {
-    const text = `${fit}, and its properties hold in a small model of ${plural(figures.states ?? 0, 'state')}. No bug was found. That is evidence, not proof: see what was not checked.`;
+    const steps = sumOf(hunts, (hunt) => hunt.steps);
+    const hunted = steps > 0 ? `, and in ${plural(steps, 'step')} of hunting in larger ones` : '';
+    const text = `${fit}, and its properties hold in a small model of ${plural(figures.states ?? 0, 'state')}${hunted}. No bug was found. That is evidence, not proof: see what was not checked.`;
     return { title: 'Validated', tone: 'good', text };
   }
   const confirmed = findings.filter((finding) => finding.confirmed).map(({ invariant }) => invariant);

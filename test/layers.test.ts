@@ -8,6 +8,7 @@ const LAYERS = [
   ['tools/spec/'],
   ['tools/search/'],
   ['tools/probe/', 'tools/conform/'],
+  ['tools/hunt/'],
   ['tools/grade/'],
   ['tools/gate/'],
   ['report/'],
@@ -15,7 +16,8 @@ const LAYERS = [
   ['cli/', 'index.ts'],
 ];
 /** Besides schemas, a report needs only what writes text, TLA+ and its values. None of it runs a tool. */
-const FOR_REPORTS = /^report\/|-schema\.ts$|^tools\/base\/|^tools\/spec\/(grammar|values|changes)\.ts$|\/itf\.ts$/;
+const FOR_REPORTS =
+  /^report\/|-schema\.ts$|^tools\/base\/|^tools\/spec\/(grammar|values|changes)\.ts$|\/(itf|extent)\.ts$/;
 
 const SOURCE = filesLike('index.ts', '{agent,cli,report,tools}/**/*.ts');
 const IMPORTS = new Map(SOURCE.map((file) => [file, importsOf(file)]));

@@ -12,6 +12,7 @@ import { runsFolder } from '../create.ts';
 import type { RunOptions } from '../run.ts';
 import { changedKeys, withFolder } from '../store/folders.ts';
 import { hasRun, readRecord } from '../store/store.ts';
+import { readHuntRow, runHunts } from './hunts.ts';
 import { loadManifest, type Manifest, type ManifestOverrides } from './manifest.ts';
 import { localRunner, type Runner } from './runner.ts';
 import { runSchedule } from './schedule.ts';
@@ -45,6 +46,7 @@ export async function readRows(manifest: Manifest, folder: string): Promise<Map<
     }
     rows.set(named.name, rowOf(named, await standingOf(runFolder)));
   }
+  for (const hunt of manifest.hunts) rows.set(hunt.name, await readHuntRow(hunt, folder));
   return rows;
 }
 
@@ -76,7 +78,12 @@ async function drive(manifest: Manifest, folder: string, runner: Runner, options
   const head = { version: 1, manifest: manifest.path, folder, started: new Date().toISOString(), budget } as const;
   const inTurn = pLimit(1);
   const save = (ending: Partial<BatchSummary> = {}) =>
-    inTurn(() => writeSummary({ ...head, ...ending }, [...rows.values()]));
+    inTurn(() =>
+      writeSummary(
+        { ...head, ...ending },
+        manifest.names.flatMap((name) => rows.get(name) ?? []),
+      ),
+    );
   async function onChange({ name, outcome, reason }: TaskRow): Promise<void> {
     options.progress?.(`[${name}] ${outcome}${reason ? `: ${reason}` : ''}`);
     // The summary is made from the runs' folders, so one that cannot be written now is no reason to stop them.
@@ -84,6 +91,9 @@ async function drive(manifest: Manifest, folder: string, runner: Runner, options
   }
 
   await save();
-  const stopped = await runSchedule({ manifest, folder, runner, rows, onChange }, options);
-  return save({ stopped, ended: new Date().toISOString() });
+  const schedule = { manifest, folder, runner, rows, onChange };
+  const stopped = await runSchedule(schedule, options);
+  // A hunt costs no money, so it goes on when the dollars or the provider have given out.
+  const huntsStopped = await runHunts(schedule, options);
+  return save({ stopped: stopped ?? huntsStopped, ended: new Date().toISOString() });
 }

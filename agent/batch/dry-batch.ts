@@ -4,12 +4,13 @@ import { plural } from '../../tools/base/text.ts';
 import { type DryRun, dryRun, renderDryRun } from '../dry-run.ts';
 import { type BatchOptions, batchFolder, readRows } from './batch.ts';
 import { defaultConcurrency } from './capacity.ts';
-import { loadManifest } from './manifest.ts';
+import { type BatchHunt, loadManifest } from './manifest.ts';
 
-/** A finished task has neither a plan nor an error. */
+/** A finished task has only its name. */
 interface DryTask {
   name: string;
   plan?: DryRun;
+  hunt?: Omit<BatchHunt, 'name'>;
   error?: { kind: 'input' | 'environment'; message: string };
 }
 
@@ -38,6 +39,7 @@ export async function dryBatch(path: string, options: BatchOptions = {}): Promis
     spent += row?.usage?.dollars ?? 0;
     if (planned.plan) further += Math.max(0, (planned.plan.maxDollars ?? 0) - (row?.usage?.dollars ?? 0));
   }
+  for (const { name, ...hunt } of manifest.hunts) tasks.push(rows.get(name)?.finished ? { name } : { name, hunt });
   const priced = tasks.every(({ plan }) => plan?.maxDollars !== null);
   const maxDollars = priced ? Math.max(0, Math.min(further, (manifest.dollars ?? Infinity) - spent)) : null;
   const concurrency = manifest.concurrency ?? (options.queue ? undefined : defaultConcurrency());
@@ -48,12 +50,15 @@ function errorOf(error: unknown) {
   return { error: { kind: error instanceof InputError ? 'input' : 'environment', message: messageOf(error) } } as const;
 }
 
+function renderDryTask({ plan, hunt, error }: DryTask): string {
+  if (plan) return renderDryRun(plan);
+  if (hunt) return `Hunts in ${hunt.specFolder} for ${plural(hunt.minutes, 'minute')}, with no model.`;
+  return error ? `Cannot run: ${error.message}` : 'Finished already.';
+}
+
 export function renderDryBatch({ folder, concurrency, tasks, maxDollars }: DryBatch): string {
-  const sections = tasks.map(
-    ({ name, plan, error }) =>
-      `[${name}]\n${plan ? renderDryRun(plan) : error ? `Cannot run: ${error.message}` : 'Finished already.'}`,
-  );
-  const count = plural(tasks.filter(({ plan }) => plan).length, 'task');
+  const sections = tasks.map((task) => `[${task.name}]\n${renderDryTask(task)}`);
+  const count = plural(tasks.filter(({ plan, hunt }) => plan ?? hunt).length, 'task');
   const cost = maxDollars === null ? 'The cost is unknown' : `The most that it can cost is ${dollars(maxDollars)}`;
   return [
     ...sections,

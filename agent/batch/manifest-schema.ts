@@ -20,6 +20,7 @@ const defaultsSchema = bare(taskSchema.shape).extend({
 });
 
 const entrySchema = defaultsSchema.extend({
+  hunt: z.union([z.boolean(), z.string().min(1).describe('A spec folder to hunt in, with no model')]).optional(),
   name: z
     .string()
     .max(MAX_NAME_LENGTH)

@@ -13,6 +13,11 @@ import type { Runner } from './runner.ts';
 import { standingOf } from './standing.ts';
 import { rowOf } from './summary.ts';
 
+export const STOPS = {
+  deadline: { cause: 'deadline', reason: "the batch's deadline came" },
+  interrupted: { cause: 'interrupted', reason: 'the batch was interrupted' },
+} as const;
+
 export interface Schedule {
   manifest: Manifest;
   folder: string;
@@ -40,7 +45,7 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
   const halt = new AbortController();
   setMaxListeners(0, halt.signal);
   let stopped: BatchStop | undefined;
-  const stop = (cause: BatchStop['cause'], reason: string) => {
+  const stop = ({ cause, reason }: BatchStop) => {
     stopped ??= { cause, reason };
     halt.abort(new Error(reason));
   };
@@ -55,7 +60,7 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
       async ({ row, result }) => {
         // A task that is still out on a queue may go on spending its grant.
         if (!isQueued(join(folder, named.name))) held.set(named.name, row.usage?.dollars ?? 0);
-        if (result?.fatal) stop('provider', result.reason);
+        if (result?.fatal) stop({ cause: 'provider', reason: result.reason });
         if (result?.stop === 'budget' && !row.finished && dollars < named.task.budget.dollars) outOfDollars();
         rows.set(named.name, row);
         await schedule.onChange(row);
@@ -65,12 +70,11 @@ export async function runSchedule(schedule: Schedule, options: RunOptions): Prom
     running.add(ended);
   }
 
-  const timeUp = () => stop('deadline', "the batch's deadline came");
+  const timeUp = () => stop(STOPS.deadline);
   const deadline = deadlineAt(manifest.until);
   if (deadline.aborted) timeUp();
   deadline.addEventListener('abort', timeUp);
-  const link =
-    options.signal && addAbortListener(options.signal, () => stop('interrupted', 'the batch was interrupted'));
+  const link = options.signal && addAbortListener(options.signal, () => stop(STOPS.interrupted));
   try {
     const waiting: BatchTask[] = [];
     for (const named of manifest.tasks) {

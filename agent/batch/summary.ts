@@ -23,6 +23,7 @@ export function rowOf({ name, task }: BatchTask, standing: Standing | undefined,
     reason: problem ?? result?.reason,
     scores: result?.scores,
     tier: result?.tier,
+    mutants: result?.mutants,
     usage: standing?.status.usage,
     findings: result?.findings ?? [],
   });
@@ -31,7 +32,7 @@ export function rowOf({ name, task }: BatchTask, standing: Standing | undefined,
 export async function writeSummary(head: Omit<BatchSummary, 'usage' | 'counts' | 'tasks'>, tasks: TaskRow[]) {
   const total = (key: keyof BatchSummary['usage']) => sumOf(tasks, ({ usage }) => usage?.[key] ?? 0);
   const dollars = tasks.some(({ usage }) => usage?.dollars === null) ? null : total('dollars');
-  const counts = { validated: 0, violation: 0, incomplete: 0, failed: 0, pending: 0 };
+  const counts = { validated: 0, violation: 0, incomplete: 0, failed: 0, pending: 0, bounded: 0 };
   for (const { outcome } of tasks) counts[outcome]++;
   const summary: BatchSummary = {
     ...head,

@@ -5,7 +5,9 @@ import { gate } from '../../tools/gate/gate.ts';
 import { CHECKS, type GateReport } from '../../tools/gate/gate-schema.ts';
 import { renderGate } from '../../tools/gate/render.ts';
 import { bindingIn } from '../../tools/gate/spec-folder.ts';
-import { noteConformance, noteGrade, pastOf } from '../past.ts';
+import { renderWeaknesses } from '../../tools/grade/render.ts';
+import { huntSecondsOf } from '../budget.ts';
+import { noteConformance, noteGrade, noteViolations, pastOf } from '../past.ts';
 import { prompt } from '../prompts.ts';
 import { entriesOf, lastOf, splitAtPendingCall } from '../store/journal.ts';
 import { gateFile, snapshot } from '../store/revisions.ts';
@@ -30,7 +32,7 @@ function objection({ verdict, findings }: GateReport): string | undefined {
 export const finishTool = defineTool({
   name: 'finish',
   description:
-    'Asks the gate to accept the spec. It takes fresh traces, runs every check again, and ends the run or says what is missing.',
+    'Asks the gate to accept the spec. It takes fresh traces, runs every check again, hunts for deep violations, and ends the run or says what is missing.',
   input: {
     findings: reasons.describe(
       'Each failing property that you hold to be a fault of the code, with how it comes about',
@@ -52,19 +54,24 @@ export const finishTool = defineTool({
         harnessFolder: paths.harness,
         actions: task.actions,
         properties: task.properties,
+        huntSeconds: huntSecondsOf(task, store.elapsedMs / 1000),
         past: { ...(await pastOf(store)), reasons: changed, explanations: findings },
       },
       options,
     );
-    const { conformance, grade, tracing } = evidence;
+    const { conformance, grade, tracing, lastHunt } = evidence;
     if (conformance) await noteConformance(bench, spec, conformance);
     await noteGrade(bench, spec, grade);
+    await noteViolations(bench, spec, lastHunt?.violations ?? []);
     if (tracing?.status === 'traced') await writeText(paths.patch, tracing.patch);
     await writeJson(gateFile(paths, revision), report);
 
     const gatePassed = CHECKS.filter((name) => report.gate[name].passed).length;
     const measures = { ...(conformance && measuresOf(conformance)), scores: report.scores, gatePassed };
-    const rows = await measured(bench, measures, renderGate(report));
+    const text = renderGate(report);
+    const weaknesses = renderWeaknesses(grade);
+    const advice = weaknesses && !text.includes(weaknesses) ? `\n\n${prompt('weaknesses')}\n\n${weaknesses}` : '';
+    const rows = await measured(bench, measures, text + advice);
     const refusal = objection(report);
     if (refusal || report.verdict === 'failed') return `${refusal}\n\n${rows}`;
 

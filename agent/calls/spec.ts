@@ -1,45 +1,20 @@
 import { availableParallelism, loadavg } from 'node:os';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../tools/base/errors.ts';
 import { resolveInside } from '../../tools/base/files.ts';
-import { listFiles } from '../../tools/base/folder.ts';
 import { percent } from '../../tools/base/text.ts';
 import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
 import { renderGrade } from '../../tools/grade/render.ts';
+import { violationsOf } from '../../tools/hunt/outings.ts';
 import { check } from '../../tools/search/check.ts';
 import type { CheckReport } from '../../tools/search/check-schema.ts';
-import { hunt } from '../../tools/search/hunt/hunt.ts';
-import { renderHunt } from '../../tools/search/hunt/render.ts';
 import { renderCheck } from '../../tools/search/render.ts';
 import { configBeside } from '../../tools/spec/sources.ts';
-import { noteFailures, noteGrade } from '../past.ts';
-import { entriesOf } from '../store/journal.ts';
-import type { Workbench } from '../workbench.ts';
+import { noteGrade, noteViolations } from '../past.ts';
 import { defineTool, measured } from './tool.ts';
 
-type SpecJob = { spec: string; config?: string };
-
 const BUSY = 0.5;
-/** The share of a hunt's time in which TLC may finish the model, which would settle it. */
-const SEARCH_SHARE = 0.25;
-
-async function noteViolations(
-  bench: Workbench,
-  job: SpecJob,
-  found: Pick<CheckReport, 'violated' | 'counterexample'>[],
-) {
-  const config = basename(job.config ?? configBeside(job.spec));
-  const failed = found.flatMap(({ violated: name, counterexample }) => (name ? { name, config, counterexample } : []));
-  await noteFailures(bench, job.spec, failed);
-}
-
-async function search(bench: Workbench, job: SpecJob, timeoutMs: number) {
-  const report = await check({ ...job, timeoutMs }, bench.options);
-  await noteViolations(bench, job, report.violatedKind === 'assertion' ? [] : [report]);
-  return report;
-}
 
 /** Without this, a model shrinks a model that was never too large. */
 function busyNote({ limit }: CheckReport): string {
@@ -62,7 +37,12 @@ export const checkTool = defineTool({
       spec: await specIn(bench.store.paths.spec),
       config: config && resolveInside(bench.store.paths.spec, config),
     };
-    const report = await search(bench, job, seconds * 1000);
+    const report = await check({ ...job, timeoutMs: seconds * 1000 }, bench.options);
+    await noteViolations(
+      bench,
+      job.spec,
+      violationsOf([{ config: basename(job.config ?? configBeside(job.spec)), searched: report }]),
+    );
     const scores = { syntax: report.verdict === 'syntax-error' ? 0 : 1 };
     return measured(
       bench,
@@ -75,7 +55,7 @@ export const checkTool = defineTool({
 export const gradeTool = defineTool({
   name: 'grade',
   description:
-    'Judges each property on its own in every configuration, and mutates the actions, as the gate does. It looks at no trace. Tiers: Bronze does not parse, Silver fails or does not finish, Gold passes, and Diamond also catches a mutant.',
+    'Judges each property on its own in every configuration, and mutates the actions, as the gate does. It looks at no trace, and lists the guards that no property needs. Tiers: Bronze does not parse, Silver fails or does not finish, Gold passes, and Diamond also catches a mutant.',
   input: {},
   async run(_, bench) {
     const spec = await specIn(bench.store.paths.spec);
@@ -83,38 +63,5 @@ export const gradeTool = defineTool({
     await noteGrade(bench, spec, report);
     const { syntax, runtime, invariants } = report.scores;
     return measured(bench, { scores: { syntax, runtime, invariants } }, renderGrade(report));
-  },
-});
-
-export const huntTool = defineTool({
-  name: 'hunt',
-  description:
-    'Looks for a violation in the labelled configurations, for longer than the gate does: a short search, then a guided exploration under a new seed. It says which branches, premises and goals it never reached. What it finds stands at the gate.',
-  input: {
-    configs: z.array(z.string()).optional().describe('By default, every Name.<label>.cfg'),
-    seconds: z.number().positive().max(1800).default(60).describe('For all of them together'),
-  },
-  async run({ configs, seconds }, bench) {
-    const { store } = bench;
-    const spec = await specIn(store.paths.spec);
-    const files = configs ?? (await listFiles(store.paths.spec)).filter((file) => /\.[^.]+\.cfg$/.test(file));
-    if (files.length === 0) throw new InputError('Write a Name.<label>.cfg with larger constants or faults first');
-    const each = seconds / files.length;
-    const seed = entriesOf(store.entries, 'result').length;
-    const sections: string[] = [];
-    for (const file of files) {
-      const job = { spec, config: resolveInside(store.paths.spec, file) };
-      const searched = await search(bench, job, each * SEARCH_SHARE * 1000);
-      sections.push(`${file}, search: ${renderCheck(searched)}`);
-      if (searched.verdict !== 'bounded') continue;
-      const hunted = await hunt({ ...job, seconds: each * (1 - SEARCH_SHARE), seed }, bench.options);
-      await noteViolations(
-        bench,
-        job,
-        hunted.violations.filter(({ violatedKind }) => violatedKind !== 'assertion'),
-      );
-      sections.push(`${file}, exploration: ${renderHunt(hunted)}`);
-    }
-    return sections.join('\n\n');
   },
 });

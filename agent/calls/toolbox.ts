@@ -8,7 +8,8 @@ import type { Workbench } from '../workbench.ts';
 import { historyTool, readTool, runTool, searchTool, surveyTool } from './code.ts';
 import { editTool, writeTool } from './edit.ts';
 import { finishTool } from './finish.ts';
-import { checkTool, gradeTool, huntTool } from './spec.ts';
+import { huntTool } from './hunt.ts';
+import { checkTool, gradeTool } from './spec.ts';
 import { confirmTool, conformTool, inspectTool, traceTool } from './traces.ts';
 
 export const TOOLS = [

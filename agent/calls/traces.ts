@@ -40,6 +40,10 @@ export function filesIn(folder: string): string[] {
 /** The user's logs that the model may see. */
 export const shownLogs = ({ paths }: Store) => filesIn(join(paths.traces, 'logs'));
 
+export function latestTraces(store: Store): string[] {
+  return lastOf(store.entries, 'traced')?.traces.map((path) => join(store.paths.folder, path)) ?? shownLogs(store);
+}
+
 /** The run's folders, with a new one for the next traces. */
 export function placesOf({ paths }: Store): Places {
   const outFolder = join(paths.traces, String(filesIn(paths.traces).length + 1));
@@ -101,8 +105,7 @@ export const conformTool = defineTool({
     if (tracing && pathsOf(tracing).length === 0) return renderTrace(tracing);
 
     const traced = lastOf(store.entries, 'traced');
-    const latest = traced?.traces.map((path) => join(store.paths.folder, path)) ?? logs;
-    const traces = [...new Set([...latest, ...(await pastOf(store)).failing])];
+    const traces = [...new Set([...latestTraces(store), ...(await pastOf(store)).failing])];
     const before = tracing ? `${renderTrace(tracing)}\n\n` : '';
     const job = { binding: binding.path, traces, strictness, invariants: true, harnessFolder: store.paths.harness };
     const report = await conform(job, options).catch((error) => {

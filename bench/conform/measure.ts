@@ -4,7 +4,7 @@ import { Command } from 'commander';
 import { positiveNumber, repeated } from '../../cli/flags.ts';
 import { withTempFolder } from '../../tools/base/files.ts';
 import { packageRoot } from '../../tools/base/paths.ts';
-import { type ProcessResult, type ProcessSpec, runProcess } from '../../tools/base/process/run.ts';
+import { type ProcessResult, type ProcessSpec, startProcess } from '../../tools/base/process/run.ts';
 import { clip } from '../../tools/base/text.ts';
 import { type ConformReport, conformReportSchema } from '../../tools/conform/conform-schema.ts';
 
@@ -51,11 +51,15 @@ function descendantsOf(pid: string): string[] {
   return children.flatMap((child) => [child, ...descendantsOf(child)]);
 }
 
-export async function measure(spec: ProcessSpec): Promise<ProcessResult & Cost> {
+/** A process that takes more than `mostCpuSeconds` is stopped. */
+export async function measure(spec: ProcessSpec, mostCpuSeconds = Infinity): Promise<ProcessResult & Cost> {
   const self = String(process.pid);
   const bystanders = new Set(descendantsOf(self));
   const ticks = new Map<string, number>();
   let mebibytes = 0;
+  const cpuSeconds = () => [...ticks.values()].reduce((sum, count) => sum + count, 0) / TICKS_PER_SECOND;
+  const running = startProcess(spec);
+  running.stdin.end();
   const timer = setInterval(() => {
     let kibibytes = 0;
     for (const pid of descendantsOf(self).filter((found) => !bystanders.has(found))) {
@@ -64,26 +68,30 @@ export async function measure(spec: ProcessSpec): Promise<ProcessResult & Cost> 
       kibibytes += Number(/^VmRSS:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1] ?? 0);
     }
     mebibytes = Math.max(mebibytes, kibibytes / 1024);
+    if (cpuSeconds() > mostCpuSeconds) running.stop();
   }, POLL_MS);
-  const result = await runProcess(spec).finally(() => clearInterval(timer));
-  const cpuSeconds = [...ticks.values()].reduce((sum, count) => sum + count, 0) / TICKS_PER_SECOND;
-  return { ...result, seconds: result.ms / 1000, cpuSeconds, mebibytes };
+  const result = await running.done.finally(() => clearInterval(timer));
+  return { ...result, seconds: result.ms / 1000, cpuSeconds: cpuSeconds(), mebibytes };
 }
 
-/** Times one whole command of tlafit's, which must end in a verdict, and returns its JSON. */
-export function timeCommand(args: string[], { cli, lib = [] }: Omit<BenchFlags, 'repeat'>) {
+/** Times one whole command of tlafit's, and returns its JSON. It must end in a verdict, or run out of CPU time. */
+export function timeCommand(args: string[], { cli, lib = [] }: Omit<BenchFlags, 'repeat'>, mostCpuSeconds = Infinity) {
   return withTempFolder(async (folder) => {
     const out = join(folder, 'report.json');
     const main = cli ? [cli] : ['--import', import.meta.resolve('tsx'), join(packageRoot, 'cli/main.ts')];
     const command = [process.execPath, ...main, ...args, '--json', ...lib.flatMap((path) => ['--lib', path])];
     const settings = Object.entries(process.env).filter(([name]) => name.startsWith('TLAFIT_'));
-    const run = await measure({
-      command: 'sh',
-      args: ['-c', 'exec "$@" > "$0"', out, ...command],
-      cwd: process.cwd(),
-      env: Object.fromEntries(settings.map(([name, value = '']) => [name, value])),
-      timeoutMs: COMMAND_TIMEOUT_MS,
-    });
+    const run = await measure(
+      {
+        command: 'sh',
+        args: ['-c', 'exec "$@" > "$0"', out, ...command],
+        cwd: process.cwd(),
+        env: Object.fromEntries(settings.map(([name, value = '']) => [name, value])),
+        timeoutMs: COMMAND_TIMEOUT_MS,
+      },
+      mostCpuSeconds,
+    );
+    if (run.cpuSeconds > mostCpuSeconds) return { ...run, json: undefined };
     if (!VERDICT_CODES.includes(run.exitCode ?? -1)) throw new Error(`${args[0]} gave no verdict:\n${run.output}`);
     return { ...run, json: JSON.parse(readFileSync(out, 'utf8')) as unknown };
   });

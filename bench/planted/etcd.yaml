@@ -16,6 +16,7 @@ bugs:
     old: "\\/ m.logTerm > LastTerm(s.log)\n                       \\/ m.logTerm = LastTerm(s.log) /\\ m.index"
     new: "m.index"
   commit-past-new:
+    unproven: true
     old: "Min(m.commit, lastNew)"
     new: "Min(m.commit, IF conflict THEN lastNew ELSE Max(lastNew, Len(s.log)))"
   heartbeat-commit:
@@ -25,6 +26,7 @@ bugs:
     old: 'Polls(s, m) == /\ ~Stale(s, m)'
     new: 'Polls(s, m) == /\ TRUE'
   stale-ack:
+    unproven: true
     old: 'Leads(s, m) /\ Update(m.to, AppendResponse(s, m))'
     new: 's.state = StateLeader /\ m.index <= Len(s.log) /\ Update(m.to, AppendResponse(s, m))'
   no-previous-term:

@@ -20,6 +20,7 @@ bugs:
     old: "IF fresh = {} THEN log[n]"
     new: "IF fresh = {} THEN SubSeq(log[n], 1, Max(commitIndex[n], prev + count))"
   stale-ack:
+    unproven: true
     old: "m.term = currentTerm[m.dest]\n  /\\ m.success"
     new: "m.term <= currentTerm[m.dest] /\\ m.currentIndex <= Len(log[m.dest])\n  /\\ m.success"
   match-survives-election:

@@ -21,15 +21,27 @@ export default toolCommand(
   .option('--before <spec.tla>', "an earlier version: also print TLA-Prover's repair reward")
   .option('--mutants <count>', 'most mutants of the actions to try (default: 100)', wholeNumber)
   .option('--states <count>', 'most states to search in the first configuration (default: 1000000)', positiveNumber)
+  .option(
+    '--hunt-steps <count>',
+    'steps for the explorer where a search does not finish (default: 200000)',
+    wholeNumber,
+  )
   .option('--timeout <seconds>', 'most time for one run of TLC (default: 120)', secondsInMs)
-  .option('--seed <number>', 'the seed of the simulations (default: 1)', wholeNumber)
+  .option('--seed <number>', 'the seed of the simulations and hunts (default: 1)', wholeNumber)
   .option('--no-tla-prover', 'do not mutate the invariants for comparison')
   .option('--all', 'list every mutant, guard and error')
   .action(async (spec, flags) => {
     const { grade } = await import('../../tools/grade/grade.ts');
     const { renderGrade } = await import('../../tools/grade/render.ts');
-    const { config, binding, traces, before, mutants, states, timeout, seed, tlaProver } = flags;
-    const limits = { mutants, seed, tlaProver, states: states && Math.ceil(states), configurationMs: timeout };
+    const { config, binding, traces, before, mutants, states, timeout, seed, huntSteps, tlaProver } = flags;
+    const limits = {
+      mutants,
+      seed,
+      huntSteps,
+      tlaProver,
+      states: states && Math.ceil(states),
+      configurationMs: timeout,
+    };
     const report = await grade({ spec, config, binding, traces, before, limits }, toolOptions(flags));
     print(flags, report, renderGrade(report, flags), exitCodeOf(report));
   });

@@ -1,5 +1,5 @@
 import { InputError } from '../../tools/base/errors.ts';
-import { repeated, toolOptions } from '../flags.ts';
+import { positiveNumber, repeated, toolOptions } from '../flags.ts';
 import { print } from '../output.ts';
 import { MODEL_FORMS, modelCommand, settingsOf } from '../run-flags.ts';
 
@@ -18,15 +18,20 @@ export default modelCommand(
   .option('--from <spec-folder>', 'repair or extend this spec')
   .option('--traces <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
   .option('--hunt', 'after the gate passes, hunt for bugs with the rest of the budget')
+  .option(
+    '--hunt-seconds <n>',
+    'how long tlafit hunts before the run ends validated (up to 5% of its time unless set)',
+    positiveNumber,
+  )
   .option('--out <dir>', "the run's folder")
   .option('--dry-run', 'show the scope, the toolchains and the most that it can cost, and call no model')
   .action(async (repository, flags) => {
-    const { ref, focus, exclude, file: files, action: actions, from, traces, hunt, out } = flags;
+    const { ref, focus, exclude, file: files, action: actions, from, traces, hunt, huntSeconds, out } = flags;
     const { loadProperties } = await import('../../agent/task/properties.ts');
     const { defaultModel } = await import('../../agent/providers/open.ts');
     const properties = flags.invariants ? await loadProperties(flags.invariants) : [];
     if (flags.baseUrl && !flags.model) throw new InputError("Name the server's model too: --model openai/<id>");
-    const settings = { ...settingsOf(flags), model: flags.model ?? defaultModel(), hunt };
+    const settings = { ...settingsOf(flags), model: flags.model ?? defaultModel(), hunt, huntSeconds };
     const task = { repository, ref, focus, exclude, files, actions, properties, from, traces, ...settings };
     if (flags.dryRun) {
       const { dryRun, renderDryRun } = await import('../../agent/dry-run.ts');

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { positiveWholeNumber, repeated, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
+import { positiveNumber, positiveWholeNumber, repeated, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 
 export default toolCommand(
@@ -14,14 +14,20 @@ export default toolCommand(
   .option('--logs <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
   .option('--invariants <file>', 'properties that the spec must check')
   .option('--accept <file>', 'known findings, as YAML: each property with your reason')
+  .option('--strict', "apply today's rules, whichever the folder was validated under")
+  .option(
+    '--hunt-seconds <n>',
+    'once all else passes, hunt this long in the larger models and from the traces',
+    positiveNumber,
+  )
   .option('--finding <property>', 'run only the driver that reproduces this finding')
   .option('--junit <file>', 'write the rows as JUnit XML')
   .option('--out <dir>', 'keep the traces and the harness here')
   .action(async (specFolder, flags) => {
     const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
     const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
-    const { repo, ref, seed, runs: traces, logs, out } = flags;
-    const request = { specFolder, repo, ref, seed, traces, logs, out };
+    const { repo, ref, seed, runs: traces, logs, strict, huntSeconds, out } = flags;
+    const request = { specFolder, repo, ref, seed, traces, logs, strict, huntSeconds, out };
     if (flags.finding) {
       const report = await verifyFinding(request, flags.finding, toolOptions(flags));
       const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;

@@ -4,6 +4,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { cliArgs } from '../support/cli.ts';
+import { deepDeskFiles } from '../support/deep.ts';
 import { folderWith } from '../support/folders.ts';
 import { deskFiles, deskRepo } from '../support/scripted.ts';
 
@@ -45,4 +46,23 @@ it('takes a repository to validated, with progress, after a cancelled call', asy
     usage: { dollars: null },
   });
   expect(existsSync(join(out, 'report.html'))).toBe(true);
+});
+
+it('hunts after a run has finished, which loses its verdict only if a property breaks', async () => {
+  const out = join(folderWith(), 'run');
+  const outcome = () => JSON.parse(readFileSync(join(out, 'result.json'), 'utf8'));
+  const { 'Desk.many.cfg': many, ...files } = deepDeskFiles();
+  files['Desk.cfg'] = deskFiles()['Desk.cfg'];
+  await call('open', { repository: deskRepo, out });
+  for (const [path, content] of Object.entries(files)) await call('write', { path, content });
+  expect((await call('finish')).text).toContain('Outcome: validated');
+  expect((await call('hunt', { seconds: 1 })).text).toMatch(/From the traces.*nothing found/);
+
+  await call('open', { run: out });
+  expect(outcome()).toMatchObject({ outcome: 'validated', stop: 'verdict' });
+  await call('write', { path: 'Desk.many.cfg', content: many });
+  const { text } = await call('hunt', { configs: ['Desk.many.cfg'], seconds: 6 });
+  expect(text).toMatch(/Modest is violated[\s\S]*no longer stands/);
+  await call('open', { run: out });
+  expect(outcome().outcome).toBe('incomplete');
 });

@@ -99,7 +99,10 @@ describe('properties', () => {
 
   test('a search that does not finish is bounded, and simulation looks past it', async () => {
     const rest = "Next == x' = x + 1\nShallow == x < 40\nDeep == x < 4000";
-    const report = await gradeCounter(rest, 'INIT Init NEXT Next INVARIANTS Shallow Deep', { states: 10 });
+    const report = await gradeCounter(rest, 'INIT Init NEXT Next INVARIANTS Shallow Deep', {
+      huntSteps: 0,
+      states: 10,
+    });
     expect(report.invariants).toMatchObject({ Shallow: { holds: false }, Deep: { holds: true, exhaustive: false } });
     expect(report.timeouts).toEqual([]);
     expect(renderGrade(report)).toMatch(/Deep +invariant +nothing found before the limit/);

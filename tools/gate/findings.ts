@@ -6,10 +6,13 @@ import { readTrace } from '../trace/read.ts';
 import { STAMPS } from '../trace/stamps.ts';
 import { judge } from './evidence/confirm.ts';
 import type { Evidence } from './evidence/evidence.ts';
+import { countsHunts } from './evidence/hunting.ts';
 import type { Finding } from './gate-schema.ts';
+import { OLDER_RULES } from './rules.ts';
 
 const LAST_EVENTS = 20;
 const DETAIL_LENGTH = 300;
+const LEAST_HUNT_SECONDS = 120;
 
 const codePlaceOf = (site: ProbeSite | undefined) => site && { file: site.file, line: site.line };
 
@@ -34,11 +37,14 @@ async function stepsOfTrace({ binding, tracing }: Evidence, path: string, last: 
 
 /** Each property that fails in a search or along a trace. */
 export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
-  const { request, grade, tracing, steered, conformance, standing } = evidence;
+  const { request, grade, tracing, steered, conformance, standing, lastHunt } = evidence;
   const findings: Finding[] = [];
   for (const [invariant, property] of Object.entries(grade.invariants)) {
+    const graded = property.holds === false && !property.error ? property : undefined;
     const search =
-      property.holds === false && !property.error ? property : standing.find(({ name }) => name === invariant)?.search;
+      graded ??
+      standing.find(({ name }) => name === invariant)?.search ??
+      lastHunt?.violations.find(({ violated }) => violated === invariant);
     const breach = conformance?.violations?.find((violation) => violation.property === invariant);
     if (!search && !breach) continue;
 
@@ -50,7 +56,10 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
     }));
     const isSteered =
       verdict.confirmed && steered.some(({ runs }) => runs.some(({ path }) => path === verdict.witness.trace));
+    const isHunted = !breach && (!graded || graded.hunted);
     const verify = `tlafit verify ${shellWord(request.specFolder)}`;
+    const longer =
+      breach || graded ? '' : ` --hunt-seconds ${Math.ceil(Math.max(LEAST_HUNT_SECONDS, lastHunt?.seconds ?? 0))}`;
     findings.push({
       invariant,
       confirmed: verdict.confirmed,
@@ -58,7 +67,7 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
       statement: required?.text,
       definition: property.definition,
       explanation: request.past?.explanations[invariant],
-      accepted: request.accepted?.[invariant],
+      accepted: request.accepted?.[invariant] ?? (isHunted && !countsHunts(request) ? OLDER_RULES : undefined),
       config: search?.config,
       counterexample: search?.counterexample,
       ...(verdict.confirmed
@@ -67,7 +76,7 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
             unconfirmedBecause: verdict.because,
             steps: breach && !search ? await stepsOfTrace(evidence, breach.trace, breach.line) : modelSteps,
           }),
-      reproduce: isSteered ? `${verify} --finding ${invariant}` : verify,
+      reproduce: isSteered ? `${verify} --finding ${invariant}` : verify + longer,
     });
   }
   return findings;

@@ -5,6 +5,7 @@ import { hashOfFile, resolveInside, writeJson } from '../base/files.ts';
 import { readYaml } from '../base/yaml/yaml.ts';
 import type { TargetSource } from '../code/repo/source-schema.ts';
 import { loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
+import { RULES } from './rules.ts';
 
 export const SOURCE_FILE = 'source.json';
 
@@ -15,6 +16,7 @@ const fittedSourceSchema = z.object({
   dirty: z.boolean().default(false).describe('The code held changes that are not in the commit'),
   exclude: z.array(z.string()).default([]),
   files: z.record(z.string(), z.string()).default({}).describe('The SHA-256 of each probed file'),
+  rules: z.int().positive().default(RULES.first).describe('The rules that the spec was validated under'),
 });
 export type FittedSource = z.output<typeof fittedSourceSchema>;
 
@@ -23,7 +25,12 @@ async function hashIn(root: string, file: string): Promise<string | undefined> {
   return existsSync(path) ? hashOfFile(path) : undefined;
 }
 
-export async function writeFittedSource(specFolder: string, source: TargetSource, original: string): Promise<void> {
+export async function writeFittedSource(
+  specFolder: string,
+  source: TargetSource,
+  original: string,
+  rules: number,
+): Promise<void> {
   const files: FittedSource['files'] = {};
   // An unfinished folder may lack its probes, or have broken ones. Its origin is worth keeping all the same.
   const probes = await loadProbes(join(specFolder, PROBES_FILE)).catch(() => undefined);
@@ -32,7 +39,14 @@ export async function writeFittedSource(specFolder: string, source: TargetSource
     if (hash) files[file] = hash;
   }
   const { origin, commit, dirty, exclude } = source;
-  await writeJson(join(specFolder, SOURCE_FILE), { origin, commit, dirty, exclude, files } satisfies FittedSource);
+  await writeJson(join(specFolder, SOURCE_FILE), {
+    origin,
+    commit,
+    dirty,
+    exclude,
+    files,
+    rules,
+  } satisfies FittedSource);
 }
 
 export async function readFittedSource(specFolder: string): Promise<FittedSource | undefined> {

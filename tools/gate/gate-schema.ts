@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { scoresSchema, tierSchema } from '../grade/grade-schema.ts';
+import { gradeReportSchema, scoresSchema, tallySchema, tierSchema } from '../grade/grade-schema.ts';
+import { extentSchema } from '../hunt/hunt-schema.ts';
 import { stepSchema } from '../search/check-schema.ts';
+import { RULES } from './rules.ts';
 
 export const CHECKS = [
   'syntax',
@@ -38,6 +40,8 @@ const looseningSchema = z.object({
     'constraint',
     'size',
     'bounded',
+    'hunted',
+    'goal',
     'constant',
     'unsearched',
     'slow',
@@ -103,6 +107,13 @@ export const gateReportSchema = z.object({
   gate: z.record(z.enum(CHECKS), rowSchema),
   scores: scoresSchema,
   tier: tierSchema.nullable(),
+  mutants: tallySchema.optional().describe('Small changes to the actions, and how many of them a property caught'),
+  unprotectedGuards: gradeReportSchema.shape.unprotectedGuards
+    .default([])
+    .describe('Guards that no property was seen to need'),
+  hunts: z.array(extentSchema).default([]),
+  huntSeconds: z.number().optional().describe('The time of the hunt that followed the other checks'),
+  rules: z.number().default(RULES.first).describe('The rules that were applied'),
   findings: z.array(findingSchema),
   loosenings: z.array(looseningSchema),
   actions: z.array(actionRowSchema),

@@ -4,8 +4,10 @@ import { renderConform } from '../conform/render/render.ts';
 import { renderGrade } from '../grade/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import type { TraceReport } from '../probe/trace-schema.ts';
+import { renderCounterexample } from '../search/render.ts';
 import { actionRows } from './action-rows.ts';
 import { type Evidence, gather } from './evidence/evidence.ts';
+import { huntsOf, withLastHunt } from './evidence/hunting.ts';
 import { findingsOf } from './findings.ts';
 import { CHECKS, type Finding, type GateReport, notReached, type Rows, rowsNotReached } from './gate-schema.ts';
 import { looseningsOf } from './loosenings.ts';
@@ -14,6 +16,7 @@ import { conformanceRow, coverageRow, strictnessRow } from './rows/fit.ts';
 import { holdingProperties, invariantsRow, propertyProblems } from './rows/invariants.ts';
 import { runtimeRow, sameModelRow, syntaxRow } from './rows/searches.ts';
 import { tightnessRow } from './rows/tightness.ts';
+import { TODAYS_RULES } from './rules.ts';
 
 function rowsOf(evidence: Evidence, findings: Finding[]): Rows {
   const syntax = syntaxRow(evidence);
@@ -39,10 +42,20 @@ function verdictOf(rows: Rows, evidence: Evidence, findings: Finding[]): GateRep
   return onlyProperties && findings.length > 0 ? 'violation' : 'failed';
 }
 
+async function judge(evidence: Evidence) {
+  const findings = await findingsOf(evidence);
+  const rows = rowsOf(evidence, findings);
+  return { evidence, findings, rows, verdict: verdictOf(rows, evidence, findings) };
+}
+
 const isTroubled = ({ status, runs, faults }: TraceReport) =>
   status !== 'traced' || faults.length > 0 || runs.some((run) => run.status !== 'ok');
 
-function detailsOf({ spec, tracing, steered, conformance, grade }: Evidence, rows: Rows, findings: Finding[]): string {
+function detailsOf(
+  { spec, tracing, steered, conformance, grade, lastHunt }: Evidence,
+  rows: Rows,
+  findings: Finding[],
+): string {
   const fails = (...names: (keyof Rows)[]) => spec && names.some((name) => !rows[name].passed);
   const troubled = [tracing ?? [], steered].flat().find(isTroubled);
   const fitFails = fails('conformance', 'strictness', 'tightness') || conformance?.violations?.length;
@@ -51,7 +64,11 @@ function detailsOf({ spec, tracing, steered, conformance, grade }: Evidence, row
   return inParagraphs(
     fails('conformance') && troubled && renderTrace(troubled),
     fitFails && conformance && renderConform(conformance, { sites: tracing?.sites }),
-    spec && (fails('runtime') || hasUnconfirmed) && renderGrade(grade),
+    spec && (fails('runtime') || (hasUnconfirmed && !lastHunt)) && renderGrade(grade),
+    ...(lastHunt?.violations ?? []).map(
+      ({ violated, config, counterexample }) =>
+        `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample)}`,
+    ),
   );
 }
 
@@ -60,19 +77,26 @@ export async function gate(
   request: GateRequest,
   options: ToolOptions = {},
 ): Promise<{ report: GateReport; evidence: Evidence }> {
-  const evidence = await gather(request, options);
+  let judged = await judge(await gather(request, options));
+  if (judged.verdict === 'validated' && request.huntSeconds) {
+    judged = await judge(await withLastHunt(judged.evidence, request.huntSeconds, options));
+  }
+  const { evidence, findings, rows, verdict } = judged;
   const { grade, conformance } = evidence;
-  const findings = await findingsOf(evidence);
-  const rows = rowsOf(evidence, findings);
   // A property can hold in every search and still fail along a trace.
   const properties = Object.entries(grade.invariants);
   const holding = holdingProperties(evidence, findings);
   const strictness = conformance?.strictness;
   const report: GateReport = {
-    verdict: verdictOf(rows, evidence, findings),
+    verdict,
     gate: rows,
     scores: { ...grade.scores, invariants: grade.scores.invariants && holding.length / properties.length },
     tier: grade.tier,
+    mutants: grade.mutation && { caught: grade.mutation.caught, tried: grade.mutation.tried },
+    unprotectedGuards: grade.unprotectedGuards,
+    hunts: huntsOf(evidence),
+    huntSeconds: evidence.lastHunt?.seconds,
+    rules: request.rules ?? TODAYS_RULES,
     findings,
     loosenings: await looseningsOf(evidence, findings),
     actions: await actionRows(evidence),

@@ -4,9 +4,11 @@ import { clip, plural, singleSpaced } from '../base/text.ts';
 import { lastName } from '../code/parse/symbols.ts';
 import { surveyFile } from '../code/survey/survey.ts';
 import type { Binding } from '../conform/binding/binding.ts';
+import { extentInWords, unreachedGoals } from '../hunt/extent.ts';
 import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
 import { definitionOf, textOf } from '../spec/tree.ts';
 import type { Evidence } from './evidence/evidence.ts';
+import { huntsOf } from './evidence/hunting.ts';
 import type { Finding, Loosening } from './gate-schema.ts';
 import { differingConstants, unsearchedActions } from './rows/searches.ts';
 
@@ -45,6 +47,14 @@ function* inModel(evidence: Evidence): Generator<Loosening> {
     const extent = `${finished ? 'all' : 'only the first'} ${plural(distinctStates, 'state')}`;
     yield entry(finished ? 'size' : 'bounded', file, [extent, ...sizes].join(', '));
   }
+  const hunts = huntsOf(evidence);
+  for (const hunt of hunts) {
+    const errors = hunt.errors.map(
+      ({ message }) => `TLC met an error: ${clip(singleSpaced(message), CONSTRAINT_LENGTH)}`,
+    );
+    yield entry('hunted', hunt.config, [extentInWords(hunt), ...errors].join('; '));
+  }
+  for (const goal of unreachedGoals(hunts)) yield entry('goal', goal, 'no hunt reached it');
   for (const { name, replay, model } of differingConstants(evidence)) {
     yield entry('constant', name, `${model} in the search, ${replay} for the traces`);
   }

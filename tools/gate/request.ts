@@ -22,6 +22,10 @@ export interface GateRequest extends Places {
   properties?: RequiredProperty[];
   /** Known findings that the user accepts, each with a reason. */
   accepted?: Record<string, string>;
+  /** By default, today's. */
+  rules?: number;
+  /** For a hunt in the unfinished configurations and from the traces, once every row has passed. */
+  huntSeconds?: number;
   /** What has happened while the spec was written. A finished folder has no past. */
   past?: Past;
 }

@@ -17,12 +17,16 @@ import { changedFiles, readFittedSource, SOURCE_FILE } from './fitted-schema.ts'
 import { gate } from './gate.ts';
 import type { GateReport } from './gate-schema.ts';
 import { BINDING_FILE, type GateRequest } from './request.ts';
+import { RULES, TODAYS_RULES } from './rules.ts';
 
-export interface VerifyRequest extends Pick<GateRequest, 'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted'> {
+export interface VerifyRequest
+  extends Pick<GateRequest, 'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted' | 'huntSeconds'> {
   /** The code to check against. By default, the source and commit that the folder records. */
   repo?: string;
   ref?: string;
   seed?: number;
+  /** Applies today's rules, whichever the folder was validated under. */
+  strict?: boolean;
   /** Keeps the traces and the harness. */
   out?: string;
 }
@@ -61,11 +65,15 @@ async function withCode<T>(
 
 /** Probes, traces and gates a finished spec folder, with no model. */
 export function verify(request: VerifyRequest, options: ToolOptions = {}): Promise<VerifyReport> {
-  const { seed = randomInt(MOST_SEED), traces, properties, accepted, out } = request;
+  const { seed = randomInt(MOST_SEED), traces, properties, accepted, huntSeconds, out } = request;
   return withCode(request, options, async (places, confined, changed) => {
     const logs = request.logs && (await readTraces(request.logs)).map(({ path }) => path);
     const harnessFolder = out && join(out, 'harness');
-    const { report } = await gate({ ...places, seed, traces, logs, properties, accepted, harnessFolder }, confined);
+    const rules = request.strict ? TODAYS_RULES : ((await readFittedSource(request.specFolder))?.rules ?? RULES.first);
+    const { report } = await gate(
+      { ...places, seed, traces, logs, properties, accepted, harnessFolder, rules, huntSeconds },
+      confined,
+    );
     return { ...report, seed, changedFiles: changed };
   });
 }

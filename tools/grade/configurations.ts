@@ -31,17 +31,23 @@ function unusable(path: string, errors: Diagnostic[]): Configuration {
 }
 
 function configurationOf(exploration: Exploration): Configuration {
-  const { file, model, misfits, finished, distinctStates, simulated, fatal, deadlock, failures } = exploration;
+  const { file, model, misfits, finished, distinctStates, simulated, hunt, fatal, deadlock, failures } = exploration;
   const { config, actions, init, next } = model;
   const { constants, overrides } = config;
   const propertyErrors = [...failures.values()].flatMap(({ error }) => error ?? []);
-  const errors = [...(fatal ? [fatal] : []), ...exploration.actionErrors.values(), ...propertyErrors];
+  const errors = [
+    ...(fatal ? [fatal] : []),
+    ...exploration.actionErrors.values(),
+    ...propertyErrors,
+    ...(hunt?.errors ?? []),
+  ];
   const verdicts = { error: errors.length > 0, violation: failures.size > 0, deadlock, bounded: !finished, ok: true };
   return {
     file,
     finished,
     distinctStates,
     simulated,
+    hunt,
     errors,
     deadlock: deadlock?.counterexample,
     verdict: (['error', 'violation', 'deadlock', 'bounded'] as const).find((verdict) => verdicts[verdict]) ?? 'ok',

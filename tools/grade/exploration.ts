@@ -1,4 +1,7 @@
 import type { ToolOptions } from '../base/options.ts';
+import { explore } from '../hunt/explore.ts';
+import { extentOf, skippedExtent } from '../hunt/extent.ts';
+import type { Extent } from '../hunt/hunt-schema.ts';
 import { type Behaviour, behaviourIn, namedBehaviourIn } from '../search/counterexample.ts';
 import { counting, countingApart } from '../search/coverage.ts';
 import { runtimeDiagnostics } from '../search/hints/runtime.ts';
@@ -19,6 +22,7 @@ const stateLimit = (states = 0) => `${STATE_LIMIT} == TlafitStatesAtMost(${state
 
 export interface Refutation extends Behaviour {
   error?: Diagnostic;
+  hunted?: true;
 }
 
 /** What is left to check. It shrinks with each failure, so that the next run gets further. */
@@ -51,6 +55,7 @@ function isInConstraint({ messages }: SearchResult, model: Model): boolean {
 export class Exploration {
   finished = false;
   simulated = false;
+  hunt?: Extent;
   distinctStates = 0;
   readonly taken = new Set<string>();
   readonly actionErrors = new Map<string, Diagnostic>();
@@ -81,7 +86,7 @@ export class Exploration {
     this.implications = properties.flatMap((property) => implicationsOf(model, property));
   }
 
-  /** Searches up to its limit, simulates if that leaves states out, and checks liveness. */
+  /** Searches up to its limit, simulates and hunts if that leaves states out, and checks liveness. */
   async explore(): Promise<this> {
     const { states, behaviours: traces, depth, seed, labelledStates } = this.limits;
     this.options.progress?.(`Searching ${this.file}`);
@@ -94,6 +99,7 @@ export class Exploration {
       Object.assign(this.#agenda, { states: undefined, apart: true, simulate: { traces, depth, seed } });
       await this.#untilSound('simulation');
       this.simulated = true;
+      if (this.limits.huntSteps > 0 && !this.fatal && this.actionErrors.size === 0) await this.#hunt();
     }
     const liveness = this.model.properties.filter(({ kind }) => kind === 'liveness');
     if (liveness.length > 0 && !this.fatal && this.actionErrors.size === 0) {
@@ -101,6 +107,28 @@ export class Exploration {
       await this.#checkLiveness(liveness, this.finished ? undefined : Math.min(states, labelledStates));
     }
     return this;
+  }
+
+  async #hunt(): Promise<void> {
+    const { huntSteps: steps, configurationMs: searchMs, seed } = this.limits;
+    this.options.progress?.(`Hunting in ${this.file}`);
+    const model = { ...this.model, properties: this.#agenda.properties };
+    const found = await explore(model, { steps, searchMs, seed: seed % 2 ** 31, workers: 1 }, this.options);
+    if (typeof found === 'string') {
+      this.hunt = skippedExtent(this.file, found);
+      return;
+    }
+    const { sighting, exercised, isLate } = found;
+    this.hunt = extentOf(this.file, sighting);
+    if (isLate) this.timeouts.push(`hunt in ${this.file}`);
+    for (const { violated, violatedKind, counterexample } of sighting.violations) {
+      if (violatedKind !== 'assertion') this.failures.set(violated, { counterexample, hunted: true });
+    }
+    for (const [name, { taken }] of Object.entries(sighting.actions ?? {})) if (taken > 0) this.taken.add(name);
+    for (const own of this.implications) {
+      if (exercised.some(({ property, left }) => property === own.property && left === own.left))
+        this.exercised.add(own);
+    }
   }
 
   /** A counterexample within `states` is one of the whole model too. After a failure each is checked alone. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { extentSchema } from '../hunt/hunt-schema.ts';
 import { stepSchema } from '../search/check-schema.ts';
 import { diagnosticSchema } from '../spec/diagnostic-schema.ts';
 
@@ -24,6 +25,8 @@ export const limitsSchema = z.object({
   /** Behaviours to simulate in a configuration that does not finish, and their length. */
   behaviours: z.number().int().positive().default(500),
   depth: z.number().int().positive().default(60),
+  /** Steps for the explorer in such a configuration. 0 turns it off. */
+  huntSteps: z.int32().nonnegative().default(200_000),
   seed: z.number().int().nonnegative().default(1),
   /** Time for each search and each simulation of one configuration. */
   configurationMs: z.number().positive().default(120_000),
@@ -31,11 +34,12 @@ export const limitsSchema = z.object({
   sideMs: z.number().positive().default(Number.MAX_SAFE_INTEGER),
   /** Mutants of the actions, spread evenly over them. 0 turns mutation off. */
   mutants: z.number().int().nonnegative().default(100),
-  /** Distinct states, behaviours and time for one mutant in one configuration. */
+  /** Distinct states, the explorer's steps, behaviours in place of those, and time for one mutant in one configuration. */
   mutantStates: z.number().int().positive().default(2_000),
+  mutantSteps: z.int32().positive().default(4_000),
   mutantBehaviours: z.number().int().positive().default(30),
   mutantMs: z.number().positive().default(5_000),
-  /** Ends mutation after the first round in which a property beyond type correctness has caught a mutant. */
+  /** Once a property beyond type correctness has caught a mutant, the others are hunted in the widest model only. */
   firstCatch: z.boolean().default(false),
   /** Whether to mutate the invariants too, as TLA-Prover does. */
   tlaProver: z.boolean().default(true),
@@ -43,7 +47,7 @@ export const limitsSchema = z.object({
 export type GradeLimits = z.output<typeof limitsSchema>;
 
 const counterexampleSchema = z.array(stepSchema);
-const tallySchema = z.object({ caught: z.number(), tried: z.number() });
+export const tallySchema = z.object({ caught: z.number(), tried: z.number() });
 const placeSchema = z.object({ module: z.string(), line: z.number(), text: z.string() });
 
 const configurationSchema = z.object({
@@ -54,6 +58,8 @@ const configurationSchema = z.object({
   verdict: z.enum(['ok', 'bounded', 'violation', 'deadlock', 'error']),
   distinctStates: z.number(),
   simulated: z.boolean(),
+  /** For a search that did not finish. */
+  hunt: extentSchema.optional(),
   errors: z.array(diagnosticSchema),
   deadlock: counterexampleSchema.optional(),
   /** The actions that made a step that stays within the constraints. */
@@ -91,6 +97,8 @@ const propertyGradeSchema = z.object({
   loop: z.number().optional(),
   /** The configuration in which it failed. */
   config: z.string().optional(),
+  /** Only the explorer found that. */
+  hunted: z.boolean().optional(),
   definition: z.string(),
   /** A hash of the definition and all that it calls, without comments or layout. */
   fingerprint: z.string(),

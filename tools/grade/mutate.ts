@@ -5,6 +5,7 @@ import type { Property } from '../spec/model.ts';
 import type { Exploration } from './exploration.ts';
 import type { GradeLimits, GradeReport, MutantResult } from './grade-schema.ts';
 import { MUTANT, mutantHarness, SLOT, slotsPerMutant, type Trial } from './mutant-harness.ts';
+import { huntMutants } from './mutant-hunt.ts';
 import { describeMutation, interleave, type Mutation, mutationsOfAction, mutationsOfInvariant } from './mutations.ts';
 import { hasCounted } from './watches.ts';
 
@@ -24,8 +25,8 @@ interface Mutant {
   exhausted: boolean;
 }
 
-/** One way of trying mutants in one configuration: a search up to `states`, or else a simulation. */
-type Round = Omit<Trial, 'mutations'> & { exploration: Exploration };
+/** One way of trying mutants in one configuration: a search up to `states`, or else a hunt. */
+type Round = Omit<Trial, 'mutations'> & { exploration: Exploration; simulates?: boolean };
 
 export interface Bench {
   limits: GradeLimits;
@@ -56,12 +57,34 @@ function culpritOf({ messages }: SearchResult): number | undefined {
   return found.map(Number).at(-1);
 }
 
+const timeFor = ({ length }: Mutant[], limits: GradeLimits) =>
+  Math.min(limits.configurationMs, limits.sideMs, STARTUP_MS + limits.mutantMs * length);
+
+/** Returns those that the explorer cannot take. */
+async function huntBatch(batch: Mutant[], { exploration, properties }: Round, bench: Bench): Promise<Mutant[]> {
+  const { limits, options, timeouts } = bench;
+  const { mutantSteps: steps, mutantMs: searchMs, seed } = limits;
+  const hauls = await huntMutants(
+    { ...exploration.model, properties },
+    batch.map(({ mutation }) => mutation),
+    { steps, searchMs, seed: seed % 2 ** 31, timeoutMs: timeFor(batch, limits) },
+    options,
+  );
+  for (const [index, mutant] of batch.entries()) {
+    for (const name of hauls[index]?.caughtBy ?? []) mutant.caughtBy.add(name);
+    mutant.failed ||= hauls[index]?.failed === true;
+  }
+  const late = hauls.filter((haul) => haul?.isLate).length;
+  if (late > 0) timeouts.push(`${plural(late, 'mutant')} in ${exploration.file}`);
+  return batch.filter((_, index) => !hauls[index]);
+}
+
 async function tryBatch(batch: Mutant[], round: Round, bench: Bench): Promise<void> {
   if (batch.length === 0) return;
   const { limits, options, timeouts } = bench;
   const trial = { ...round, mutations: batch.map(({ mutation }) => mutation) };
   const simulate = round.states ? undefined : { ...limits, traces: limits.mutantBehaviours * batch.length };
-  const timeoutMs = Math.min(limits.configurationMs, limits.sideMs, STARTUP_MS + limits.mutantMs * batch.length);
+  const timeoutMs = timeFor(batch, limits);
   const { edited, config } = mutantHarness(round.exploration.model, trial);
   const run = await search(edited, config, { simulate, timeoutMs, repeatable: true }, options);
 
@@ -85,11 +108,16 @@ async function tryBatch(batch: Mutant[], round: Round, bench: Bench): Promise<vo
 
 async function tryInBatches(mutants: Mutant[], round: Round, bench: Bench, size = BATCH_SIZE): Promise<void> {
   for (let start = 0; start < mutants.length; start += size) {
-    await tryBatch(mutants.slice(start, start + size), round, bench);
+    const batch = mutants.slice(start, start + size);
+    await tryBatch(
+      round.states || round.simulates ? batch : await huntBatch(batch, round, bench),
+      { ...round, simulates: true },
+      bench,
+    );
   }
 }
 
-/** The limit of a search for each mutant, and undefined for a simulation, which suits a model that is too large. */
+/** The limit of a search for each mutant, and undefined for a hunt, which suits a model that is too large. */
 function roundsOf(
   { finished, distinctStates }: Exploration,
   isMain: boolean,
@@ -97,13 +125,20 @@ function roundsOf(
 ): (number | undefined)[] {
   const states = Math.min(limits.mutantStates, Math.max(LEAST_STATES, GROWTH * distinctStates));
   if (finished && distinctStates < limits.mutantStates) return [states];
-  return isMain ? [states, undefined] : [undefined];
+  return isMain ? [undefined, states] : [undefined];
 }
 
 /** The configurations in which a mutant's failure can only be the mutant's own. */
 function usable(all: Exploration[]): Exploration[] {
   const sound = all.filter(({ fatal, actionErrors }) => !fatal && actionErrors.size === 0);
   return sound.filter(({ model }) => model.relation.body === sound[0]?.model.relation.body);
+}
+
+/** By the actions that it takes, then by whether it is too large to finish, and then by its states. */
+function isWider(a: Exploration, b: Exploration): boolean {
+  return (
+    (a.taken.size - b.taken.size || Number(b.finished) - Number(a.finished) || a.distinctStates - b.distinctStates) > 0
+  );
 }
 
 function judgesIn({ model }: Exploration, grades: GradeReport['invariants']): Property[] {
@@ -121,13 +156,15 @@ export async function mutateActions(all: Exploration[], grades: GradeReport['inv
   if (!main || bench.limits.mutants === 0) return undefined;
   const possible = interleave(main.model.actions.map((action) => mutationsOfAction(main.model, action)));
   const mutants = possible.slice(0, bench.limits.mutants).map(mutantOf);
+  const widest = configurations.reduce((best, other) => (isWider(other, best) ? other : best));
   const hadTheirTurn = new Set<string>();
   const isSettled = ({ caughtBy }: Mutant) => [...caughtBy].some((name) => !grades[name]?.typeOnly);
   for (const exploration of configurations) {
     const properties = judgesIn(exploration, grades);
     for (const states of roundsOf(exploration, exploration === main, bench.limits)) {
-      if (bench.limits.firstCatch && mutants.some(isSettled)) break;
-      const hasNewJudge = properties.some(({ name }) => !hadTheirTurn.has(name));
+      const isEnough = bench.limits.firstCatch && mutants.some(isSettled);
+      if (isEnough && (states || exploration !== widest)) continue;
+      const hasNewJudge = !isEnough && properties.some(({ name }) => !hadTheirTurn.has(name));
       const open = mutants.filter((mutant) => !mutant.failed && (hasNewJudge || !isSettled(mutant)));
       if (open.length > 0) bench.options.progress?.(`Trying ${plural(open.length, 'mutant')} in ${exploration.file}`);
       await tryInBatches(open, { exploration, mutates: 'actions', properties, states }, bench);
@@ -147,7 +184,7 @@ export async function mutateInvariants(main: Exploration, grades: GradeReport['i
   if (usable([main]).length === 0 || properties.length === 0) return undefined;
   const possible = interleave(properties.map(({ definition }) => mutationsOfInvariant(model, definition)));
   const mutants = possible.slice(0, INVARIANT_MUTANTS).map(mutantOf);
-  const [states] = roundsOf(main, true, bench.limits);
+  const states = roundsOf(main, true, bench.limits).at(-1);
   bench.options.progress?.(`Trying ${plural(mutants.length, 'mutated invariant')}`);
   await tryInBatches(mutants, { exploration: main, mutates: 'invariants', properties, states }, bench);
   const result = tally(mutants);

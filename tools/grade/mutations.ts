@@ -14,6 +14,7 @@ import {
   LEVEL,
   operandsOf,
   textOf,
+  walk,
 } from '../spec/tree.ts';
 import type { MutantResult } from './grade-schema.ts';
 
@@ -95,6 +96,14 @@ function swapLabels(own: Application[], all: Application[]): Alteration[] {
   });
 }
 
+/** A guard such as `Crashes = TRUE` says what a configuration leaves out, and protects nothing. */
+function isSetting(guard: Expression): boolean {
+  return (
+    guard.level === LEVEL.constant &&
+    ![...walk(guard)].some((node) => isApplication(node) && node.operator.kind === 'parameter')
+  );
+}
+
 function dropGuards(node: Expression): Alteration[] {
   const conjuncts = conjunctsOf(node);
   return (conjuncts.length > 1 ? conjuncts : [])
@@ -132,7 +141,9 @@ export function mutationsOfAction(model: Model, action: Action) {
   const nodes = reach(childrenOf).filter(isApplication);
   const tests = nodes.filter(({ level }) => level <= LEVEL.state);
   const quantities = nodes.filter(({ operator }) => QUANTITIES.includes(operator.name));
-  const guards = reach(partsOf).flatMap(dropGuards);
+  const guards = reach(partsOf)
+    .flatMap(dropGuards)
+    .filter(({ node }) => !isSetting(node));
   const others = interleave([
     nodes.flatMap(skipUpdates),
     tests.flatMap((node) => swapOperator(node, OPPOSITE, 'flip-comparison')),

@@ -1,4 +1,5 @@
 import { clip, columns, indent, inLines, inParagraphs, percent, plural } from '../base/text.ts';
+import { unreachedGoals } from '../hunt/extent.ts';
 import { renderCounterexample, renderDiagnostics } from '../search/render.ts';
 import type { ActionGrade, Configuration, GradeReport, MutantResult, PropertyGrade } from './grade-schema.ts';
 
@@ -14,12 +15,12 @@ function section(title: string, items: string[], limit: number): string {
   return items.length > 0 ? `${title}\n${indent(inLines(...items.slice(0, limit), rest))}` : '';
 }
 
-function headline({ tier, reason, scores, repair }: GradeReport): string {
+function headline({ tier, reason, scores, repair, mutation }: GradeReport): string {
   const shares = Object.entries(scores).map(
     ([name, score]) => `${name} ${score === null ? 'not measured' : percent(score)}`,
   );
   return inLines(
-    `${capitalised(tier)}: ${reason}.`,
+    `${capitalised(tier)}: ${reason}.${mutation ? ` The properties caught ${mutation.caught} of ${plural(mutation.tried, 'mutant')}.` : ''}`,
     `Scores: ${shares.join(', ')}.`,
     repair && `Repair reward: ${repair.reward} (${capitalised(repair.before)} to ${capitalised(tier)}).`,
   );
@@ -55,8 +56,9 @@ function actionRow([name, { taken, error, mutants }]: [string, ActionGrade], { c
   return [name, error ? 'error' : taken ? 'taken' : 'never taken', caught, matched];
 }
 
-function configurationRow({ file, verdict, finished, simulated, distinctStates }: Configuration) {
-  const search = finished ? 'finished' : simulated ? 'not finished, then simulated' : 'not finished';
+function configurationRow({ file, verdict, finished, simulated, hunt, distinctStates }: Configuration) {
+  const hunted = hunt?.steps ? ` and hunted for ${plural(hunt.steps, 'step')}, to depth ${hunt.depth}` : '';
+  const search = finished ? 'finished' : simulated ? `not finished, then simulated${hunted}` : 'not finished';
   return [file, verdict, distinctStates.toLocaleString('en-US'), search];
 }
 
@@ -81,11 +83,17 @@ function conformanceNote(conformance: NonNullable<GradeReport['conformance']>): 
   );
 }
 
-function weaknesses({ vacuousImplications, unprotectedGuards }: GradeReport, limit: number): string {
+/** What the properties and the bounds leave untested. */
+export function renderWeaknesses(
+  { vacuousImplications, unprotectedGuards, configurations }: GradeReport,
+  limit = LISTED,
+): string {
+  const goals = unreachedGoals(configurations.flatMap(({ hunt }) => hunt ?? []));
   const bounded = (exhaustive: boolean) => (exhaustive ? '' : '  (within the limits)');
   const implications = vacuousImplications.map((each) => `${each.property}  ${at(each)}${bounded(each.exhaustive)}`);
   const guards = unprotectedGuards.map((each) => `${each.action}  ${at(each)}${bounded(each.exhaustive)}`);
   return inParagraphs(
+    section('Goals that no hunt reached, so the bounds or the spec may hide what they lead to:', goals, limit),
     section('Implications whose left side is never true, so that they claim nothing:', implications, limit),
     section('Guards that can be dropped without breaking any property:', guards, limit),
   );
@@ -115,7 +123,7 @@ export function renderGrade(report: GradeReport, { all = false } = {}): string {
     failures(report, limit),
     conformance && conformanceNote(conformance),
     tables(report),
-    weaknesses(report, limit),
+    renderWeaknesses(report, limit),
     inLines(mutation && mutationNote(mutation, all), tlaProver && proverNote(tlaProver)),
     section('Cut short by a limit of time or memory, so another run may find more:', timeouts, limit),
   );

@@ -23,13 +23,14 @@ export function gradeActions(all: Exploration[], mutants: MutantResult[]): Recor
 }
 
 function verdictOn(name: string, all: Exploration[]) {
-  const failing = all.find(({ failures }) => failures.has(name));
-  const { counterexample, loop, error } = failing?.failures.get(name) ?? {};
+  const refuting = all.filter(({ failures }) => failures.has(name));
+  const failing = refuting.find(({ failures }) => !failures.get(name)?.hunted) ?? refuting[0];
+  const { counterexample, loop, error, hunted } = failing?.failures.get(name) ?? {};
   const checked = all.filter(({ checked }) => checked.has(name));
   return {
     holds: failing ? false : checked.length > 0 || null,
     exhaustive: !failing && checked.some(({ finished }) => finished),
-    ...(failing && { config: failing.file, counterexample, loop, error: error?.message }),
+    ...(failing && { config: failing.file, counterexample, loop, hunted, error: error?.message }),
   };
 }
 

@@ -12,9 +12,11 @@ TlafitCounted(tlafitA) == 0
 TlafitTried(tlafitA, tlafitB) == TRUE
 TlafitSame(tlafitA, tlafitB) == TRUE
 TlafitBranch(tlafitA, tlafitB) == tlafitB
+TlafitAmong(tlafitA, tlafitB) == tlafitA
 
-\* The configuration replaces this with an operator of the root module, which an instance could not name.
+\* The configuration replaces these with operators of the root module, which an instance could not name.
 TlafitStep(tlafitA) == TRUE
+TlafitSamples(tlafitA) == <<>>
 
 \* Always true. Counts once, when `tlafitB` is first false.
 TlafitWatch(tlafitA, tlafitB) == IF TlafitCounted(tlafitA) > 0 \/ tlafitB THEN TRUE ELSE TlafitCount(tlafitA)

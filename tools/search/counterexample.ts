@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../base/collections.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { emptyConfig } from '../spec/config.ts';
-import { isolate } from '../spec/edit/edits.ts';
+import type { EditedSpec } from '../spec/edit/edited.ts';
+import { type Edit, isolate } from '../spec/edit/edits.ts';
 import type { Model } from '../spec/model.ts';
 import { formatValue, parsePrinted, parseState, type Value } from '../spec/values.ts';
 import { CODE, type Message } from '../tlc/messages.ts';
@@ -75,9 +76,14 @@ export function withActions(steps: Step[], printed: string[], { actions }: Model
 /**
  * A copy of the spec that knows some states. `TlafitHere` says that the variables are those of state `tlafitStep`, and
  * `TlafitOnward` that a step of the model leads to the next one. It prints the mark of that step. With `actions`,
- * the number of each step's action, it tries no other.
+ * the number of each step's action, it tries no other. `prepare` gives more edits of the relation.
  */
-export function along(states: Step['state'][], model: Model, actions?: number[]) {
+export function along(
+  states: Step['state'][],
+  model: Model,
+  actions?: number[],
+  prepare?: (edited: EditedSpec) => Edit[],
+) {
   const { spec, config, relation } = model;
   const variables = spec.variables.map(({ name }) => name);
   // A model value has no name in TLA+, so the configuration gives each one to a definition.
@@ -103,7 +109,7 @@ export function along(states: Step['state'][], model: Model, actions?: number[])
   ].join('\n');
 
   const edited = withNotes(model);
-  const marks = marksOf(model, { withArguments: true });
+  const marks = [...marksOf(model, { withArguments: true }), ...(prepare?.(edited) ?? [])];
   const only = (number: number) => {
     const steps = actions?.flatMap((each, index) => (each === number ? index + 1 : [])).join(', ');
     const isolation = isolate(model.actions[number - 1]?.routes ?? []);

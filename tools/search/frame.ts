@@ -32,9 +32,17 @@ export async function reportOn(
 ): Promise<CheckReport> {
   const sources = await sourcesOf(request.spec, options);
   const configSource = await configSourceOf(request);
+  return reportOf(mode, options, () => sightingOf(sources, configSource, request.spec, options, look));
+}
+
+export async function reportOf(
+  mode: CheckReport['mode'],
+  options: ToolOptions,
+  look: () => Promise<Sighting>,
+): Promise<CheckReport> {
   const tlc = await tlcVersion(options);
   const started = performance.now();
-  const { verdict, ...sighting } = await sightingOf(sources, configSource, request.spec, options, look);
+  const { verdict, ...sighting } = await look();
   return {
     verdict,
     mode,

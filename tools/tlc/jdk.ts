@@ -12,6 +12,20 @@ const DEFAULT_HEAP_MEBIBYTES = Math.floor(Math.min(4096, memoryBytes() / MEBIBYT
 export const SHORT_JOB_FLAGS = ['-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
 export const LONG_JOB_FLAGS = ['-XX:+UseParallelGC'];
 
+/**
+ * For the explorer, which has to be fast within seconds. Inlining TLC's recursive evaluator into itself keeps the
+ * compiler busy for a quarter of a minute and gains nothing, and a heap grows only through a full collection.
+ */
+export const sprintFlags = (heapMebibytes = DEFAULT_HEAP_MEBIBYTES) => [
+  ...LONG_JOB_FLAGS,
+  '-XX:MaxInlineLevel=3',
+  '-XX:MaxRecursiveInlineLevel=0',
+  '-XX:FreqInlineSize=100',
+  '-XX:InlineSmallCode=1000',
+  '-XX:+UseTransparentHugePages',
+  `-Xms${Math.min(heapMebibytes, DEFAULT_HEAP_MEBIBYTES)}m`,
+];
+
 const COMMON_FLAGS = [
   '-XX:+IgnoreUnrecognizedVMOptions',
   '-XX:+ExitOnOutOfMemoryError',

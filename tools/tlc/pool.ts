@@ -16,14 +16,16 @@ const idle: { key: string; jvm: Jvm; expiry: NodeJS.Timeout }[] = [];
 export interface JvmChoice {
   /** For work of a few seconds: a JVM that is kept between jobs, starts them several times sooner, and is slower. */
   warm?: boolean;
+  /** For a JVM that is not warm, in place of the usual ones. */
+  flags?: string[];
   maxMemoryMebibytes?: number;
 }
 
 /** Lends `use` a JVM that has the tools. It must not wait for another. */
 export async function withJvm<T>(choice: JvmChoice, options: ToolOptions, use: (jvm: Jvm) => Promise<T>): Promise<T> {
-  const { warm, maxMemoryMebibytes } = choice;
+  const { warm, flags = LONG_JOB_FLAGS, maxMemoryMebibytes } = choice;
   const heap = maxMemoryMebibytes ? [`-Xmx${maxMemoryMebibytes}m`] : [];
-  const launch = await jvmLaunchOf([...(warm ? SHORT_JOB_FLAGS : LONG_JOB_FLAGS), ...heap], options);
+  const launch = await jvmLaunchOf([...(warm ? SHORT_JOB_FLAGS : flags), ...heap], options);
   const key = JSON.stringify([launch, options.sandbox !== false, options.hidden ?? []]);
   const lend = async () => {
     const jvm =

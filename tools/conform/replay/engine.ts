@@ -32,15 +32,17 @@ export type Ask = (request: Request) => Promise<Answer>;
 
 const traceFile = (index: number) => `trace-${index}.ndjson`;
 
+export const traceFilesOf = (traces: Line[][]): Record<string, string> =>
+  Object.fromEntries(
+    traces.map((lines, index) => [traceFile(index), lines.map((line) => JSON.stringify(line)).join('\n')]),
+  );
+
 /** Loads a harness and its traces into the replay engine. After an answer that timed out, it must not be asked again. */
 export function withEngine<T>(input: EngineInput, options: ToolOptions, use: (ask: Ask) => Promise<T>): Promise<T> {
   const { compiled, traces, timeoutMs = DEFAULT_TIMEOUT_MS } = input;
   const { source, config, plan } = compiled.harness;
   const events = sumOf(traces, (lines) => lines.length);
-  const inputs = filesOf([source, ...compiled.setting.spec.sources], config);
-  for (const [index, lines] of traces.entries()) {
-    inputs[traceFile(index)] = lines.map((line) => JSON.stringify(line)).join('\n');
-  }
+  const inputs = { ...filesOf([source, ...compiled.setting.spec.sources], config), ...traceFilesOf(traces) };
   const always = { plan, checkpointSpacing: Math.ceil(events / MAX_CHECKPOINTS) };
   return withJvm({ warm: events < LONG_JOB_EVENTS }, options, (jvm) => {
     const deadline = performance.now() + timeoutMs;

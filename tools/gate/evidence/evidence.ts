@@ -8,6 +8,7 @@ import { conformTo } from '../../conform/conform.ts';
 import type { ConformReport } from '../../conform/conform-schema.ts';
 import { withConformance } from '../../grade/conformance.ts';
 import type { GradeReport } from '../../grade/grade-schema.ts';
+import type { Extent, HuntViolation } from '../../hunt/hunt-schema.ts';
 import { loadProbes, PROBES_FILE } from '../../probe/probes-schema.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { parseSpec } from '../../spec/sany.ts';
@@ -28,6 +29,7 @@ export interface Evidence extends Fit, PastFailures {
   spec?: Spec;
   /** The definition in which the spec departs from a property that the user gave in TLA+, by that property. */
   altered?: Map<string, string>;
+  lastHunt?: { seconds: number; extents: Extent[]; violations: (HuntViolation & { config: string })[] };
 }
 
 interface Fit {
@@ -51,7 +53,7 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
   const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { steered: [], unseen: 0 };
   const { report } = await gradeForGate(binding.spec, options, parsed);
   const altered = spec && (await alteredDefinitions(request.properties ?? [], spec, report));
-  const past = await pastFailures(request.past?.failures ?? [], binding.spec, report, spec);
+  const past = await pastFailures(request.past?.failures ?? [], { binding, spec, grade: report, ...fit }, options);
   const grade = withConformance(report, fit.conformance);
   return { request, binding: fit.setting?.binding ?? binding, spec, altered, grade, ...fit, ...past };
 }

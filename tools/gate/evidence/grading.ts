@@ -7,7 +7,9 @@ import { type ParseResult, parseSpec } from '../../spec/sany.ts';
 export const GATE_LIMITS = limitsSchema.parse({
   labelledStates: 10_000,
   behaviours: 200,
+  huntSteps: 50_000,
   mutants: 40,
+  mutantSteps: 2500,
   mutantStates: 2000,
   mutantBehaviours: 15,
   sideMs: 40_000,

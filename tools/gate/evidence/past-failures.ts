@@ -1,8 +1,17 @@
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { uniqueBy } from '../../base/collections.ts';
+import { ifBadInput } from '../../base/errors.ts';
 import { hashOf } from '../../base/folder.ts';
+import type { ToolOptions } from '../../base/options.ts';
+import type { Binding } from '../../conform/binding/binding.ts';
+import type { Setting } from '../../conform/binding/setting.ts';
+import type { ConformReport } from '../../conform/conform-schema.ts';
 import type { GradeReport } from '../../grade/grade-schema.ts';
+import { follow } from '../../hunt/follow.ts';
+import { tracedModelOf } from '../../hunt/traces.ts';
 import type { Step } from '../../search/check-schema.ts';
 import { fingerprintOf } from '../../spec/fingerprint.ts';
+import { modelOf } from '../../spec/model.ts';
 import { configBeside, readConfig } from '../../spec/sources.ts';
 import { type Definition, definitionOf, type Spec, textOf } from '../../spec/tree.ts';
 import type { PropertyFailure } from '../request.ts';
@@ -34,17 +43,46 @@ export async function failureOf(
 }
 
 export interface PastFailures {
-  /** Found by a longer search in this very spec and configuration, so they stand though the gate's search ends sooner. */
+  /** Found by a longer search, and still possible in this spec, so they stand though the gate's search ends sooner. */
   standing: PropertyFailure[];
   /** Properties that stopped failing because they, or their model, were changed, and how. Mending an action is no change. */
   changed: Map<string, string>;
 }
 
-export async function pastFailures(failures: PropertyFailure[], specPath: string, grade: GradeReport, spec?: Spec) {
+/** Whether a counterexample is a behaviour of the spec as it is now. An edit elsewhere must not make it vanish. */
+async function isStillPossible(
+  { name, search }: PropertyFailure,
+  now: SpecNow,
+  options: ToolOptions,
+): Promise<boolean> {
+  const { spec, binding, setting, conformance } = now;
+  if (!search?.counterexample || !spec) return false;
+  const { model, footholds } =
+    setting && search.config === basename(binding.path)
+      ? await tracedModelOf(setting, conformance?.traces.map(({ path }) => path) ?? [], options)
+      : {
+          model: modelOf({ spec, config: await readConfig(join(dirname(binding.spec), search.config)) }),
+          footholds: undefined,
+        };
+  const states = search.counterexample.map(({ state }) => state);
+  return (await follow({ name, states }, model, options, footholds)).violated === name;
+}
+
+interface SpecNow {
+  binding: Binding;
+  grade: GradeReport;
+  spec?: Spec;
+  setting?: Setting;
+  conformance?: ConformReport;
+}
+
+export async function pastFailures(failures: PropertyFailure[], current: SpecNow, options: ToolOptions) {
+  const { spec, grade } = current;
+  const specPath = current.binding.spec;
   const modules = await modulesHash(specPath);
   const standing: PropertyFailure[] = [];
   const changed = new Map<string, string>();
-  for (const failure of failures) {
+  for (const failure of uniqueBy(failures, (each) => JSON.stringify(each))) {
     const { name, search } = failure;
     const now = grade.invariants[name];
     const definition = spec && definitionOf(spec, name);
@@ -54,7 +92,12 @@ export async function pastFailures(failures: PropertyFailure[], specPath: string
     else if (search && now.holds) {
       if (search.hash !== (await configHash(specPath, search.config))) {
         changed.set(name, `holds since ${search.config} was changed or removed`);
-      } else if (modules === failure.modules) standing.push(failure);
+      } else if (
+        modules === failure.modules ||
+        (await isStillPossible(failure, current, options).catch(ifBadInput(() => false)))
+      ) {
+        standing.push(failure);
+      }
     }
   }
   return { standing, changed };

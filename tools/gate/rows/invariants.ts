@@ -1,6 +1,7 @@
-import { uniqueBy } from '../../base/collections.ts';
+import { sumOf, uniqueBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import type { Evidence } from '../evidence/evidence.ts';
+import { huntsOf } from '../evidence/hunting.ts';
 import { type Finding, type Row, row } from '../gate-schema.ts';
 
 /** What is wrong with the properties themselves, whether or not they hold. */
@@ -50,8 +51,11 @@ export function invariantsRow(evidence: Evidence, findings: Finding[]): Row {
   }
   const holding = holdingProperties(evidence, findings);
   const catching = telling.map(([name, { mutantsCaught }]) => `${name} ${mutantsCaught}`).join(', ');
+  const { caught = 0, tried = 0 } = evidence.grade.mutation ?? {};
+  const steps = sumOf(huntsOf(evidence), (hunt) => hunt.steps);
+  const hunted = steps > 0 ? `, and in ${plural(steps, 'step')} of hunting` : '';
   return row(
-    `${holding.length} of ${plural(properties.length, 'property', 'properties')} hold within the bounds; mutants caught: ${catching || 'none'}`,
+    `${holding.length} of ${plural(properties.length, 'property', 'properties')} hold within the bounds${hunted}; mutants caught: ${catching || 'none'} (${caught} of ${tried} in all)`,
     problems,
   );
 }

@@ -4,6 +4,7 @@ import type { Configuration } from '../../grade/grade-schema.ts';
 import type { Diagnostic } from '../../spec/diagnostic-schema.ts';
 import { definitionOf } from '../../spec/tree.ts';
 import type { Evidence } from '../evidence/evidence.ts';
+import { countsHunts, huntsOf } from '../evidence/hunting.ts';
 import { notReached, type Row, row } from '../gate-schema.ts';
 
 function inWords({ line, message, hint }: Diagnostic): string {
@@ -23,9 +24,13 @@ export function unsearchedActions({ grade, conformance }: Evidence): string[] {
   );
 }
 
-function configurationProblems({ file, errors, deadlock }: Configuration): string[] {
+/** Without the errors that a hunt met, which count only under some rules. */
+function configurationProblems({ file, errors, deadlock, hunt }: Configuration): string[] {
   const dead = `${file}: TLC reaches a state with no next step. If the bounds cause that, write CHECK_DEADLOCK FALSE.`;
-  return [...errors.map((error) => `${file}: ${inWords(error)}`), ...(deadlock ? [dead] : [])];
+  return [
+    ...errors.filter((error) => !hunt?.errors.includes(error)).map((error) => `${file}: ${inWords(error)}`),
+    ...(deadlock ? [dead] : []),
+  ];
 }
 
 export function runtimeRow(evidence: Evidence): Row {
@@ -37,6 +42,12 @@ export function runtimeRow(evidence: Evidence): Row {
     ]);
   }
   const problems = grade.configurations.flatMap(configurationProblems);
+  const hunts = huntsOf(evidence);
+  // The binding's constants may be too large for an action that no trace has taken with them.
+  for (const { config, errors } of hunts.filter(({ tracedStates }) => tracedStates === undefined)) {
+    if (countsHunts(evidence.request))
+      problems.push(...errors.map((error) => `${config}, in a hunt: ${inWords(error)}`));
+  }
   if (main.verdict === 'bounded') {
     problems.push(
       `${main.file} does not finish (${plural(main.distinctStates, 'state')} so far). Make it smaller, and keep larger models in labelled configurations.`,

@@ -18,7 +18,7 @@ export class EditedSpec {
   readonly #insertions: Edit[] = [];
   readonly #units: string[] = [];
   readonly #ofRoot: Source[] = [];
-  /** The `Name <- Other` lines that the copies need, because their originals have them. */
+  /** The `Name <- Other` lines that the copies need, because their originals have them, and any others. */
   readonly #overrides: Record<string, string> = {};
   #variants = 0;
 
@@ -61,6 +61,11 @@ export class EditedSpec {
   /** Adds declarations and definitions at the end of the root module. */
   append(...units: string[]): void {
     this.#units.push(...units);
+  }
+
+  /** Adds `name <- other` to every configuration. */
+  override(name: string, other: string): void {
+    this.#overrides[name] = other;
   }
 
   /** Makes the root module extend one more. */

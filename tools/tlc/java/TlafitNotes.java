@@ -2,14 +2,19 @@ package tlc2.module;
 
 import tlafit.Notes;
 import tlc2.value.impl.BoolValue;
+import tlc2.value.impl.Enumerable;
 import tlc2.value.impl.IntValue;
+import tlc2.value.impl.SetEnumValue;
+import tlc2.value.impl.TupleValue;
 import tlc2.value.impl.Value;
+import tlc2.value.impl.ValueVec;
 
 /**
  * TLC finds this class by its name and package, and uses it for the operators of TlafitNotes.tla. TLC evaluates depth
  * first, so the action that a worker marked last is the one whose step it is now completing.
  */
 public final class TlafitNotes {
+  private static final int MOST_MEMBERS = 1000;
   private static final ThreadLocal<Value> MARK = new ThreadLocal<>();
 
   public static Value TlafitMark(Value action) {
@@ -40,6 +45,28 @@ public final class TlafitNotes {
   public static Value TlafitBranch(Value number, Value condition) {
     if (condition instanceof BoolValue truth) Notes.BRANCHES.get().add(((IntValue) number).val + (truth.val ? 0 : 1));
     return condition;
+  }
+
+  /** A set too large to list stands for those of its members that are among the tuples of `samples`, one for each type. */
+  public static Value TlafitAmong(Value set, Value samples) {
+    if (isListable(set)) return set;
+    ValueVec members = new ValueVec();
+    for (Value ofOneType : ((TupleValue) samples).elems) {
+      try {
+        for (Value sample : ((TupleValue) ofOneType).elems) if (set.member(sample)) members.addElement(sample);
+      } catch (RuntimeException anotherType) {
+        // TLC refuses to look for a string among numbers.
+      }
+    }
+    return new SetEnumValue(members, false);
+  }
+
+  private static boolean isListable(Value set) {
+    try {
+      return set instanceof SetEnumValue || set instanceof Enumerable && set.size() <= MOST_MEMBERS;
+    } catch (RuntimeException infinite) {
+      return false;
+    }
   }
 
   /** Equality as TLC applies it to states. Unlike {@code =}, it can compare a string with a number. */

@@ -8,6 +8,8 @@ import java.util.Map;
 /** The places that one view of the states has shown, each with two behaviours to it. */
 final class Archive {
   private static final int CONTESTANTS = 12;
+  private static final int LONGEST_CLIMB = 100;
+  private static final int PATIENCE = 24;
   private static final double NEWEST = 0.2;
   private static final double SPARE_COST = 30;
   private static final double MEAN_MEMORY = 0.95;
@@ -27,6 +29,7 @@ final class Archive {
 
   private final Map<Long, Place> byKey = new HashMap<>();
   private final List<Place> places = new ArrayList<>();
+  private int idlePicks;
   private double gain;
   private double meanGain;
 
@@ -38,6 +41,11 @@ final class Archive {
     return places.size();
   }
 
+  /** Whether it has few places, and going back to them has lately led to more. */
+  boolean isClimbing() {
+    return places.size() < LONGEST_CLIMB && idlePicks < PATIENCE;
+  }
+
   /** Whether the place is new. */
   boolean visit(long key, Node node, double cost) {
     Place place = byKey.get(key);
@@ -45,6 +53,7 @@ final class Archive {
     if (isNew) {
       byKey.put(key, place = new Place());
       places.add(place);
+      idlePicks = 0;
     }
     if (isNew || cost < place.cost) {
       place.cheapest = node;
@@ -72,6 +81,7 @@ final class Archive {
       if (best == null || place.wear < best.wear) best = place;
     }
     best.wear++;
+    idlePicks++;
     return dice.chance(0.5) ? best.latest : best.cheapest;
   }
 }

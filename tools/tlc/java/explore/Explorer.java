@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryUsage;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
 import tlafit.eval.Formula;
@@ -18,6 +19,9 @@ final class Explorer {
   // The chances that a walk starts in an initial state, and where the last one ended.
   private static final double AFRESH = 0.05;
   private static final double ONWARD = 0.1;
+
+  /** The chance that a walk starts anywhere on a trace, whether or not the place is rare. */
+  private static final double TRACED = 0.2;
 
   /** Some versions of TLC count a state's level in 16 bits. */
   private static final int DEEPEST = 30_000;
@@ -37,36 +41,51 @@ final class Explorer {
   private final Stepper stepper;
   private final Scheduler scheduler;
   private final Shrinker shrinker;
+  private final Retracer retracer;
+  private final BitSet outcomes = new BitSet();
   private Novelty novelty;
+
+  /** A walk that cannot take a step counts as one, so that a limit ends those too. */
   private long steps;
+
   private double variance = 1;
 
   Explorer(Hunt hunt, Dice dice) {
     this.hunt = hunt;
     this.dice = dice;
-    Moves moves = new Moves(hunt.evaluator, hunt.next, hunt.actions);
-    stepper = new Stepper(hunt.evaluator, moves, hunt.constraints);
+    Moves moves = new Moves(hunt);
+    stepper = new Stepper(hunt.ground.evaluator, moves, hunt.ground.constraints);
+    retracer = new Retracer(hunt, moves, stepper);
     scheduler = new Scheduler(moves, stepper, hashes, dice);
     shrinker = new Shrinker(stepper, hunt.lastMoment);
   }
 
   void run() {
     List<Node> starts = new ArrayList<>();
-    for (State state : hunt.initial) {
+    for (State state : hunt.ground.initial) {
       IdThread.setCurrentState(state.tlc);
       if (stepper.isWithin(null, state)) starts.add(Node.initial(state));
     }
     if (starts.isEmpty()) throw new IllegalStateException("It has no state to start from.");
     for (Node start : starts) check(start);
-    while (!hunt.isOver()) {
-      round(starts);
+    List<Node> traced = retracer.nodesAfter(starts);
+    hunt.tracedStates = Math.max(hunt.tracedStates, traced.size());
+    traced.forEach(this::arrive);
+    while (!isOver()) {
+      round(starts, traced);
       if (isHeapFull()) System.gc();
     }
   }
 
+  private boolean isOver() {
+    return steps >= hunt.mostSteps || hunt.isOver();
+  }
+
   /** Fills the archives for as long as the memory allows. The habits outlast them. */
-  private void round(List<Node> starts) {
-    novelty = new Novelty(hunt.evaluator, hunt.guides, hashes, dice);
+  private void round(List<Node> starts, List<Node> traced) {
+    novelty = new Novelty(hunt.ground.evaluator, hunt.ground.guides, hashes, dice);
+    traced.forEach(novelty::note);
+    novelty.settle();
     long end = steps + hunt.stepsPerRound;
     Node last = null;
     do {
@@ -74,9 +93,10 @@ final class Explorer {
         last = dice.oneOf(starts);
         novelty.note(last);
         novelty.settle();
-      } else if (!dice.chance(ONWARD)) last = novelty.pick(dice);
+      } else if (!traced.isEmpty() && dice.chance(TRACED)) last = dice.oneOf(traced);
+      else if (!dice.chance(ONWARD)) last = novelty.pick(dice);
       last = walkTwins(last);
-    } while (steps < end && !hunt.isOver() && !isHeapFull());
+    } while (steps < end && !isOver() && !isHeapFull());
     novelty = null;
   }
 
@@ -105,15 +125,15 @@ final class Explorer {
   private Node walk(Node start) {
     Node node = start;
     int end = Math.min(DEEPEST, start.depth() + WALK_STEPS);
-    while (node.depth() < end && !hunt.isOver()) {
+    while (node.depth() < end && !isOver()) {
       Node next = step(node);
       if (next == null) break;
       node = next;
       steps++;
-      hunt.count(node);
       novelty.note(node);
-      check(node);
+      arrive(node);
     }
+    if (node == start) steps++;
     hunt.walks.increment();
     return node;
   }
@@ -128,13 +148,27 @@ final class Explorer {
     }
   }
 
+  private void arrive(Node node) {
+    hunt.count(node);
+    BitSet taken = node.outcomes();
+    for (int one = taken.nextSetBit(0); one >= 0; one = taken.nextSetBit(one + 1)) {
+      if (!outcomes.get(one)) hunt.took(one);
+    }
+    outcomes.or(taken);
+    check(node);
+  }
+
+  private Node shrunk(Node last, Predicate<Node> isFault) {
+    return hunt.isMutant ? last : shrinker.shrink(last, isFault);
+  }
+
   private void check(Node node) {
     for (Hunt.Claim claim : hunt.claims) {
       if (claim.isSettled().get()) continue;
       Predicate<Node> breaks = one -> breaks(one, claim.formula());
       try {
         if (!breaks.test(node) || claim.isSettled().getAndSet(true)) continue;
-        if (claim.isProperty()) hunt.found(claim, shrinker.shrink(node, breaks));
+        if (claim.isProperty()) hunt.found(claim, shrunk(node, breaks));
         else hunt.reached(claim, node);
       } catch (RuntimeException | StackOverflowError error) {
         if (claim.isProperty()) fail(node, claim, error, breaks);
@@ -154,7 +188,7 @@ final class Explorer {
             return true;
           }
         };
-    hunt.failed(claim, shrinker.shrink(node, throwsToo), error);
+    hunt.failed(claim, shrunk(node, throwsToo), error);
   }
 
   private static boolean breaks(Node node, Formula formula) {

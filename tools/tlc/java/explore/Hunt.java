@@ -11,63 +11,74 @@ import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import tlafit.Json;
-import tlafit.Launcher;
 import tlafit.Notes;
 import tlafit.eval.Evaluator;
 import tlafit.eval.Fields;
 import tlafit.eval.Formula;
-import tlafit.eval.State;
 import tlafit.eval.Term;
-import tlc2.tool.TLCState;
 import tlc2.util.IdThread;
-import tlc2.value.RandomEnumerableValues;
 
 /**
- * Looks for behaviours that break a property, with several explorers that share only what they
- * find. tools/search/hunt/explorer.ts describes the request and the replies.
+ * Looks for behaviours of one relation that break a property, with several explorers that share
+ * only what they find.
  */
-public final class Hunt implements Launcher.Job {
-  private static final int KEPT_INITIAL_STATES = 5_000;
-  private static final int SEEN_INITIAL_STATES = 200_000;
+final class Hunt {
   private static final long BYTES_PER_STEP = 1_000;
 
   /** With this many errors, and more than one in ten steps, there is no getting past them. */
   private static final int MANY_ERRORS = 200;
 
   /** A property to break, or something to reach, which is stated as its own negation. */
-  record Claim(Formula formula, boolean isProperty, AtomicBoolean isSettled) {}
+  record Claim(Formula formula, boolean isProperty, AtomicBoolean isSettled) {
+    Claim(Evaluator evaluator, Json json) {
+      this(new Formula(evaluator, json), json.flag("isProperty"), new AtomicBoolean());
+    }
+  }
 
-  Evaluator evaluator;
-  Term next;
-  List<String> actions;
-  List<Formula> constraints;
-  List<Formula> guides;
-  List<Claim> claims;
-  final List<State> initial = new ArrayList<>();
-  final LongAdder walks = new LongAdder();
-  long stepsPerRound;
+  final Ground ground;
+  final Term next;
+  final List<Claim> claims;
+
+  /** Of a mutant it is only asked which properties it breaks, and not how. */
+  final boolean isMutant;
+
+  /** For each explorer. */
+  final long mostSteps;
+
+  final long stepsPerRound;
 
   /** When a shrinking has to end. It may go on after the walks have ended. */
-  long lastMoment;
+  final long lastMoment;
+
+  final LongAdder walks = new LongAdder();
+  volatile int tracedStates;
 
   private final LongAdder steps = new LongAdder();
   private final LongAccumulator depth = new LongAccumulator(Math::max, 0);
   private final Set<Integer> branches = ConcurrentHashMap.newKeySet();
   private final AtomicLong errors = new AtomicLong();
-  private Consumer<Object> reply;
-  private long deadline;
+  private final Consumer<Fields> reply;
+  private final long deadline;
+  private final int workers;
   private int wanted;
   private volatile boolean isDone;
 
-  @Override
-  public int run(Json request, Consumer<Object> reply) throws InterruptedException {
+  Hunt(Ground ground, String relation, Json request, Consumer<Fields> reply) {
+    Evaluator evaluator = ground.evaluator;
+    this.ground = ground;
     this.reply = reply;
-    Dice dice = new Dice(request.number("seed"));
-    load(request, dice);
+    next = evaluator.call(evaluator.definition(relation), List.of());
+    claims = request.get("claims").map(json -> new Claim(evaluator, json));
+    isMutant = request.flag("areMutants");
+    wanted = request.number("findings");
+    workers = request.number("workers");
+    mostSteps = request.has("steps") ? request.number("steps") / workers : Long.MAX_VALUE;
+    stepsPerRound = Runtime.getRuntime().maxMemory() / BYTES_PER_STEP / workers;
     deadline = System.nanoTime() + request.number("searchMs") * 1_000_000L;
     lastMoment = deadline + request.number("shrinkMs") * 1_000_000L;
-    int workers = request.number("workers");
-    stepsPerRound = Runtime.getRuntime().maxMemory() / BYTES_PER_STEP / workers;
+  }
+
+  void run(Dice dice) throws InterruptedException {
     List<Thread> threads = new ArrayList<>();
     for (int id = 0; id < workers; id++) {
       Dice own = new Dice(dice.random().split());
@@ -77,43 +88,7 @@ public final class Hunt implements Launcher.Job {
       thread.start();
     }
     for (Thread thread : threads) thread.join();
-    return 0;
-  }
-
-  private void load(Json request, Dice dice) {
-    RandomEnumerableValues.setSeed(request.number("seed"));
-    evaluator = Evaluator.load(request, request.text("module"), "TlafitBoth");
-    if (!evaluator.brokenAssumptions().isEmpty())
-      throw new IllegalStateException("An ASSUME fails.");
-    next = evaluator.call(evaluator.definition("TlafitNext"), List.of());
-    actions = request.texts("actions");
-    constraints = request.get("constraints").map(json -> new Formula(evaluator, json));
-    guides = request.get("guides").map(json -> new Formula(evaluator, json));
-    claims =
-        request
-            .get("claims")
-            .map(
-                json ->
-                    new Claim(
-                        new Formula(evaluator, json),
-                        json.flag("isProperty"),
-                        new AtomicBoolean()));
-    wanted = request.number("findings");
-    int[] seen = {0};
-    try {
-      evaluator.tool.getInitStates(state -> sample(state, ++seen[0], dice));
-    } catch (RuntimeException error) {
-      if (seen[0] <= SEEN_INITIAL_STATES) throw error;
-    }
-  }
-
-  /** Keeps an even sample of the initial states, and stops TLC when it has listed enough. */
-  private Object sample(TLCState state, int number, Dice dice) {
-    if (number > SEEN_INITIAL_STATES) throw new IllegalStateException("enough");
-    int place = dice.below(number);
-    if (number <= KEPT_INITIAL_STATES) initial.add(new State(state.copy(), null));
-    else if (place < KEPT_INITIAL_STATES) initial.set(place, new State(state.copy(), null));
-    return null;
+    reply.accept(Fields.of("type", "ended").with("isLate", !isDone && isOver()));
   }
 
   boolean isOver() {
@@ -124,7 +99,10 @@ public final class Hunt implements Launcher.Job {
     steps.increment();
     depth.accumulate(node.depth());
     Notes.counter(node.action()).increment();
-    node.outcomes().stream().filter(one -> !branches.contains(one)).forEach(branches::add);
+  }
+
+  void took(int outcome) {
+    branches.add(outcome);
   }
 
   synchronized void found(Claim claim, Node last) {
@@ -154,27 +132,19 @@ public final class Hunt implements Launcher.Job {
     reply.accept(Fields.of("type", "unfit").with("error", Evaluator.messageOf(error)));
   }
 
-  private static Fields lead(String type, Claim claim, Node last) {
-    List<Node> nodes = last.behaviour();
+  private Fields lead(String type, Claim claim, Node last) {
+    List<Node> nodes = isMutant ? List.of() : last.behaviour();
     return Fields.of("type", type)
         .with("name", claim == null ? null : claim.formula.name)
         .with("states", nodes.stream().map(node -> node.state().tlc.toString()).toList())
         .with("actions", nodes.stream().skip(1).map(Node::action).toList());
   }
 
-  @Override
-  public Map<String, Object> progress() {
-    Map<String, Object> counts = Notes.all();
-    counts.putAll(
-        Map.of(
-            "states",
-            steps.sum(),
-            "traces",
-            walks.sum(),
-            "depth",
-            depth.get(),
-            "branches",
-            branches));
-    return counts;
+  Map<String, Object> counts() {
+    return Fields.of("states", steps.sum())
+        .with("traces", walks.sum())
+        .with("depth", depth.get())
+        .with("branches", branches)
+        .with("tracedStates", tracedStates);
   }
 }

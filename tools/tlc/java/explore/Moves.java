@@ -36,6 +36,7 @@ final class Moves {
   final List<Move> all = new ArrayList<>();
   private final Evaluator evaluator;
   private final List<String> actions;
+  private final boolean isMutant;
   private final Map<String, Integer> numbers = new HashMap<>();
   private final Map<SemanticNode, Role> roles = new IdentityHashMap<>();
   private final Map<List<SemanticNode>, Integer> kinds = new HashMap<>();
@@ -59,10 +60,11 @@ final class Moves {
     }
   }
 
-  Moves(Evaluator evaluator, Term next, List<String> actions) {
-    this.evaluator = evaluator;
-    this.actions = actions;
-    split(new Rest(next, null), new Way(List.of(), List.of(), List.of(), 0));
+  Moves(Hunt hunt) {
+    evaluator = hunt.ground.evaluator;
+    actions = hunt.ground.actions;
+    isMutant = hunt.isMutant;
+    split(new Rest(hunt.next, null), new Way(List.of(), List.of(), List.of(), 0));
   }
 
   int kinds() {
@@ -132,6 +134,8 @@ final class Moves {
   private void split(Rest rest, Way way) {
     Term term = evaluator.unwrap(rest.first());
     Role role = roleOf(term);
+    // A mutant's relation is put together from copies in which the other alternatives are FALSE.
+    if (role == Role.GUARD && rest.more() == null && isMutant) return;
     if (role == Role.GUARD && rest.more() != null) split(rest.more(), way.past(term));
     else if (role == Role.GUARD
         || role == Role.EFFECT && way.action > 0

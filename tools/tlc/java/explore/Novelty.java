@@ -32,6 +32,9 @@ final class Novelty {
   private static final double EXACT_SHARE = 0.05;
   private static final double STATE_SHARE = 0.1;
 
+  /** The chance to press on with a property's variable that gains its values one by one. */
+  private static final double CLIMB = 0.4;
+
   /** Up to this many, whole states are places too, so that a small model is soon covered. */
   private static final int FEW_STATES = 10_000;
 
@@ -41,6 +44,7 @@ final class Novelty {
 
   private final List<View> views = new ArrayList<>();
   private final List<Archive> archives = new ArrayList<>();
+  private final List<Archive> ladders = new ArrayList<>();
   private final Archive paths = archive(PATH_SHARE);
   private final Archive states = archive(STATE_SHARE);
   private final int[] all = IntStream.range(0, TLCState.Empty.getVars().length).toArray();
@@ -70,7 +74,7 @@ final class Novelty {
     for (List<Integer> subset : subsets) {
       int[] variables = subset.stream().mapToInt(one -> one).toArray();
       add(variables, true, RANKED_SHARE / subsets.size());
-      if (variables.length == 1) add(variables, false, EXACT_SHARE / read.length);
+      if (variables.length == 1) ladders.add(add(variables, false, EXACT_SHARE / read.length));
     }
     int[] others = Arrays.stream(all).filter(one -> !subsets.contains(List.of(one))).toArray();
     // A property of one or two variables says little of how they come to change.
@@ -84,8 +88,10 @@ final class Novelty {
     return some;
   }
 
-  private void add(int[] variables, boolean isRanked, double share) {
-    views.add(new View(variables, isRanked, archive(share), null, null));
+  private Archive add(int[] variables, boolean isRanked, double share) {
+    Archive archive = archive(share);
+    views.add(new View(variables, isRanked, archive, null, null));
+    return archive;
   }
 
   private Archive archive(double share) {
@@ -122,6 +128,8 @@ final class Novelty {
 
   /** An archive with few places gets less than its share, since they are soon worn out. */
   Node pick(Dice dice) {
+    List<Archive> climbing = ladders.stream().filter(Archive::isClimbing).toList();
+    if (!climbing.isEmpty() && dice.chance(CLIMB)) return dice.oneOf(climbing).pick(dice);
     double[] weights =
         archives.stream()
             .mapToDouble(one -> one.share * Math.min(one.size(), FEW_PLACES))

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tla2sany.semantic.SemanticNode;
+import tlafit.eval.State;
 import tlafit.eval.Values;
 import tlafit.explore.Moves.Move;
 import tlafit.explore.Stepper.Choice;
@@ -124,7 +125,7 @@ final class Scheduler implements Stepper.Chooser {
   }
 
   @Override
-  public int successor(StateVec successors) {
+  public int successor(StateVec successors, State from) {
     return dice.below(successors.size());
   }
 }

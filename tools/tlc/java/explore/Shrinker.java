@@ -100,7 +100,7 @@ final class Shrinker implements Stepper.Chooser {
 
   /** The one that agrees with the earlier step in the most variables. */
   @Override
-  public int successor(StateVec successors) {
+  public int successor(StateVec successors, State from) {
     int best = 0;
     int fewest = Integer.MAX_VALUE;
     for (int i = 0; successors.size() > 1 && i < successors.size(); i++) {

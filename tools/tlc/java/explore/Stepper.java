@@ -36,7 +36,8 @@ final class Stepper {
     /** Offers options, which it may remove from the list, until `take` accepts one. */
     boolean choose(Choice choice, SemanticNode at, List<Value> options, Predicate<Value> take);
 
-    int successor(StateVec successors);
+    /** Negative for none. */
+    int successor(StateVec successors, State from);
   }
 
   private final Evaluator evaluator;
@@ -149,8 +150,9 @@ final class Stepper {
     for (; rest != null; rest = rest.more()) conjuncts.add(rest.first());
     State state = from.state();
     StateVec successors = evaluator.assignments(conjuncts, state);
-    if (successors.isEmpty()) return false;
-    TLCState successor = successors.elementAt(chooser.successor(successors));
+    int chosen = successors.isEmpty() ? -1 : chooser.successor(successors, state);
+    if (chosen < 0) return false;
+    TLCState successor = successors.elementAt(chosen);
     successor.setPredecessor(state.tlc);
     State to = new State(successor, state);
     if (!to.changedSince(state) || !isWithin(state, to)) return false;

@@ -1,16 +1,11 @@
 package tlafit.replay;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import tla2sany.semantic.ExprNode;
 import tla2sany.semantic.OpDefNode;
 import tlafit.Json;
@@ -19,7 +14,6 @@ import tlafit.eval.Evaluator;
 import tlafit.eval.Fields;
 import tlafit.eval.Term;
 import tlafit.eval.Values;
-import util.ToolIO;
 
 /**
  * Replays traces against a harness with TLC's evaluator. Later requests can resume the job, to try
@@ -34,7 +28,7 @@ public final class Engine implements Launcher.Job {
   private volatile Replay current;
 
   @Override
-  public int run(Json request, Consumer<Object> reply) throws IOException {
+  public int run(Json request, Consumer<Object> reply) {
     replies = reply;
     try {
       if (plan == null && !load(request)) return 0;
@@ -55,12 +49,12 @@ public final class Engine implements Launcher.Job {
     replies.accept(record);
   }
 
-  private void serve(Json trace, Json request) throws IOException {
+  private void serve(Json trace, Json request) {
     current = null;
     reply(Fields.of("type", "trace").with("index", trace.number("index")));
     String file = trace.text("file");
     if (trace.has("corruptions")) corrupt(replayed.get(file), trace.get("corruptions"));
-    else if (trace.has("inspect")) inspect(read(file), trace.get("inspect"));
+    else if (trace.has("inspect")) inspect(plan.linesOf(file), trace.get("inspect"));
     else check(file, request);
   }
 
@@ -80,16 +74,8 @@ public final class Engine implements Launcher.Job {
     return true;
   }
 
-  private List<Plan.Line> read(String file) throws IOException {
-    List<Plan.Line> lines = new ArrayList<>();
-    try (Stream<String> texts = Files.lines(Path.of(ToolIO.getUserDir(), file))) {
-      texts.forEachOrdered(text -> lines.add(plan.lineOf(lines.size(), Json.parse(text))));
-    }
-    return lines;
-  }
-
-  private void check(String file, Json request) throws IOException {
-    List<Plan.Line> lines = read(file);
+  private void check(String file, Json request) {
+    List<Plan.Line> lines = plan.linesOf(file);
     Corruptions corruptions = new Corruptions(plan, lines, this::reply);
     boolean thorough = request.flag("thorough");
     int spacing = request.number("checkpointSpacing");

@@ -1,13 +1,20 @@
 package tlafit.replay;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import tla2sany.semantic.OpDefNode;
 import tlafit.Json;
 import tlafit.eval.Evaluator;
 import tlafit.eval.Term;
 import tlafit.eval.Values;
 import tlc2.value.impl.Value;
+import util.ToolIO;
 
 /** The binding, with each of its expressions as an operator of the generated harness. */
 final class Plan {
@@ -60,6 +67,17 @@ final class Plan {
     starts = new Starts(evaluator, json);
     windows = json.flag("windows");
     nothing = evaluator.value(evaluator.call(operator(json, "nothing"), List.of()), null);
+  }
+
+  /** Reads a trace from the request's folder. */
+  List<Line> linesOf(String file) {
+    List<Line> lines = new ArrayList<>();
+    try (Stream<String> texts = Files.lines(Path.of(ToolIO.getUserDir(), file))) {
+      texts.forEachOrdered(text -> lines.add(lineOf(lines.size(), Json.parse(text))));
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+    return lines;
   }
 
   Line lineOf(int index, Json json) {

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { followLead } from '../../tools/hunt/follow.ts';
+import { hunt } from '../../tools/hunt/hunt.ts';
+import { huntReportSchema } from '../../tools/hunt/hunt-schema.ts';
+import { renderHunt } from '../../tools/hunt/render.ts';
 import { check } from '../../tools/search/check.ts';
-import { followLead } from '../../tools/search/hunt/follow.ts';
-import { hunt } from '../../tools/search/hunt/hunt.ts';
-import { huntReportSchema } from '../../tools/search/hunt/hunt-schema.ts';
-import { renderHunt } from '../../tools/search/hunt/render.ts';
 import { parseConfig } from '../../tools/spec/config.ts';
 import { modelOf } from '../../tools/spec/model.ts';
 import { tlafit } from '../support/cli.ts';

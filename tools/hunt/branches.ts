@@ -1,8 +1,8 @@
-import { uniqueBy } from '../../base/collections.ts';
-import { originalOf, reachedFrom } from '../../spec/calls.ts';
-import { type Edit, wrap } from '../../spec/edit/edits.ts';
-import type { Model } from '../../spec/model.ts';
-import { builtinOf, calleeOf, childrenOf, contains, type Expression, LEVEL } from '../../spec/tree.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { originalOf, reachedFrom } from '../spec/calls.ts';
+import { type Edit, wrap } from '../spec/edit/edits.ts';
+import type { Model } from '../spec/model.ts';
+import { builtinOf, calleeOf, childrenOf, contains, type Expression, LEVEL } from '../spec/tree.ts';
 
 /** One outcome of a condition in the next-state relation. Its number is its index. */
 export interface BranchOutcome {

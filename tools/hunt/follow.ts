@@ -1,23 +1,46 @@
-import type { ToolOptions } from '../../base/options.ts';
-import { formulaOf, type Model } from '../../spec/model.ts';
-import { parseState } from '../../spec/values.ts';
-import { along, behaviourIn, withActions } from '../counterexample.ts';
-import type { Sighting } from '../frame.ts';
-import { runtimeDiagnostics } from '../hints/runtime.ts';
-import { search } from '../search.ts';
+import type { ToolOptions } from '../base/options.ts';
+import type { Step } from '../search/check-schema.ts';
+import { along, behaviourIn, withActions } from '../search/counterexample.ts';
+import type { Sighting } from '../search/frame.ts';
+import { runtimeDiagnostics } from '../search/hints/runtime.ts';
+import { search } from '../search/search.ts';
+import { formulaOf, type Model } from '../spec/model.ts';
+import { parseState } from '../spec/values.ts';
 import type { Lead } from './explorer.ts';
+import type { Footholds } from './traces.ts';
 
 const TIMEOUT_MS = 120_000;
 const OWN_VARIABLE = 'tlafitStep';
 
+/** A behaviour that is said to end in a fault: of the named property, or else of an action. */
+interface Claimed {
+  name?: string;
+  states: Step['state'][];
+  /** The number of each step's action, where that is known. */
+  actions?: number[];
+}
+
+export function followLead({ name, states, actions }: Lead, model: Model, options: ToolOptions, footholds?: Footholds) {
+  // An error in an action is met by trying every action from the last state.
+  return follow(
+    { name, states: states.map(parseState), actions: name ? actions : [...actions, 0] },
+    model,
+    options,
+    footholds,
+  );
+}
+
 /**
- * Has TLC itself follow a lead, from the spec's initial predicate, by its next-state relation and within its
+ * Has TLC itself follow a behaviour, from the spec's initial predicate, by its next-state relation and within its
  * constraints. The verdict is `ok` when that is no behaviour of the spec, or does not end in a fault.
  */
-export async function followLead(lead: Lead, model: Model, options: ToolOptions): Promise<Sighting> {
-  // An error in an action is met by trying every action from the last state.
-  const actions = lead.name ? lead.actions : [...lead.actions, 0];
-  const { edited, config } = along(lead.states.map(parseState), model, actions);
+export async function follow(
+  lead: Claimed,
+  model: Model,
+  options: ToolOptions,
+  footholds?: Footholds,
+): Promise<Sighting> {
+  const { edited, config } = along(lead.states, model, lead.actions, footholds?.narrow);
   edited.append(
     `TlafitInit == ${OWN_VARIABLE} = 1 /\\ TlafitHere /\\ ${formulaOf(model, 'init')}`,
     'TlafitNext == TlafitOnward /\\ TlafitAdvance',

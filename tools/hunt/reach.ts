@@ -1,9 +1,9 @@
-import { InputError } from '../../base/errors.ts';
-import { didYouMean } from '../../base/text.ts';
-import { implicationsOf, outermostOf } from '../../spec/edit/properties.ts';
-import { quotationOf } from '../../spec/lexical.ts';
-import type { Model } from '../../spec/model.ts';
-import { contains, type Definition, definitionOf, isWritten, LEVEL } from '../../spec/tree.ts';
+import { InputError } from '../base/errors.ts';
+import { didYouMean } from '../base/text.ts';
+import { type Implication, implicationsOf, outermostOf } from '../spec/edit/properties.ts';
+import { quotationOf } from '../spec/lexical.ts';
+import type { Model } from '../spec/model.ts';
+import { contains, type Definition, definitionOf, isWritten, LEVEL } from '../spec/tree.ts';
 import { outcomesOf } from './branches.ts';
 import type { Haul, Waypoint } from './explorer.ts';
 import type { Reach } from './hunt-schema.ts';
@@ -38,7 +38,7 @@ export function reachFor(model: Model, namedGoals: string[]) {
   ];
   const definitions = model.spec.modules.flatMap((module) => module.definitions);
 
-  function read({ replies, counts }: Haul): Reach {
+  function read({ replies, counts }: Haul): { reach: Reach; exercised: Implication[] } {
     const depths = new Map(replies.flatMap((reply) => (reply.type === 'reached' ? [[reply.name, reply.depth]] : [])));
     const branches = [...outcomes.entries()].filter(([, { isBranch }]) => isBranch);
     const missed = branches.flatMap(([number, { condition, holds }]) => {
@@ -46,7 +46,7 @@ export function reachFor(model: Model, namedGoals: string[]) {
       return counts.branches?.includes(number) ? [] : { ...quotationOf(condition), operator, outcome: holds };
     });
     const idle = premises.filter(({ name }) => !depths.has(name));
-    return {
+    const reach = {
       branches: {
         taken: branches.length - missed.length,
         total: branches.length,
@@ -57,6 +57,7 @@ export function reachFor(model: Model, namedGoals: string[]) {
         goals.map(({ name }) => [name, { reached: depths.has(name), depth: depths.get(name) }]),
       ),
     };
+    return { reach, exercised: premises.filter(({ name }) => depths.has(name)) };
   }
   return { waypoints, edits, read };
 }

@@ -1,6 +1,7 @@
-import { clip, inParagraphs, plural } from '../../base/text.ts';
-import { firstOf, renderCheck, renderCounterexample, renderCoverage, renderDiagnostics } from '../render.ts';
+import { clip, inParagraphs, plural } from '../base/text.ts';
+import { firstOf, renderCheck, renderCounterexample, renderCoverage, renderDiagnostics } from '../search/render.ts';
 import type { HuntReport, Reach } from './hunt-schema.ts';
+import type { Outing } from './outings.ts';
 
 const LISTED = 8;
 const TEXT_LENGTH = 100;
@@ -31,7 +32,7 @@ function renderReach({ branches, idlePremises, goals }: Reach) {
 export function renderHunt(report: HuntReport): string {
   const { verdict, reach, violations, checked, generatedStates, depth = 0, seed, limit } = report;
   if (!reach || verdict === 'error') return renderCheck(report);
-  const extent = `${plural(generatedStates, 'step')}, to depth ${depth}, under seed ${seed}`;
+  const extent = `${plural(generatedStates, 'step')}, to depth ${depth}, under seed ${seed}${report.tracedStates ? `, from ${plural(report.tracedStates, 'state')} on traces` : ''}`;
   const unbroken = checked.filter((name) => !violations.some(({ violated }) => violated === name));
   return inParagraphs(
     verdict === 'bounded' &&
@@ -47,5 +48,16 @@ export function renderHunt(report: HuntReport): string {
     ...(verdict === 'bounded' ? renderReach(reach) : []),
     renderCoverage(report),
     report.warnings.map((warning) => `Warning: ${warning}`).join('\n'),
+  );
+}
+
+export function renderOutings(outings: Outing[]): string {
+  return inParagraphs(
+    ...outings.flatMap(({ config, searched, hunted, skipped }) => [
+      searched && `${config}, search: ${renderCheck(searched)}`,
+      hunted &&
+        `${hunted.tracedStates === undefined ? `${config}, exploration` : `From the traces, with the constants of ${config}`}: ${renderHunt(hunted)}`,
+      skipped && `No hunt from the traces: ${skipped}`,
+    ]),
   );
 }
