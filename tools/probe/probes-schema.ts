@@ -97,6 +97,8 @@ export const probesSchema = z.strictObject({
   setup: scalar.optional(),
   build: scalar.optional(),
   run: scalar,
+  /** A command like `run` that takes the steps in the file that TLAFIT_SCRIPT names. */
+  steer: scalar.optional(),
   /** For a property, a command like `run` that steers the code into its counterexample. */
   reproduce: z.record(text, text).default({}),
   /** From a file of the spec folder to its new path in the copy. */

@@ -25,15 +25,48 @@ const siteSchema = z.object({
 });
 export type ProbeSite = z.infer<typeof siteSchema>;
 
+const changeSchema = z.object({
+  id: z.number(),
+  file: z.string(),
+  line: z.number(),
+  symbol: z.string(),
+  kind: z.enum(['never-true', 'never-false', 'boundary', 'lost-update']),
+  /** The original expression or statement, on one line. */
+  text: z.string(),
+  /** What the change does, in words. */
+  change: z.string(),
+  /** It changes the whole condition of an `if` or a ternary, and not one operand. */
+  isBranch: z.boolean(),
+  /** Shared by the changes of one expression or statement. No change has it as its id. */
+  site: z.number(),
+});
+/** A small change to the modelled code that a run can switch on. */
+export type CodeChange = z.infer<typeof changeSchema>;
+
+const crashSchema = z.object({
+  kind: z.enum(['crash', 'deadlock']),
+  message: z.string(),
+  file: z.string().optional(),
+  line: z.number().optional(),
+});
+export type Crash = z.infer<typeof crashSchema>;
+
 const runSchema = z.object({
   seed: z.number(),
+  /** The script that steered the run, as the request named it. */
+  script: z.string().optional(),
   path: z.string(),
   status: z.enum(['ok', 'failed', 'hung', 'flooded']),
   events: z.number(),
   /** What matters of the driver's output. */
   output: z.string(),
   ms: z.number(),
+  /** With switches: the changes that can matter in this run, and the sites that it evaluated. */
+  reached: z.array(z.number()).optional(),
+  /** Set if the run failed or hung in the target's own code. */
+  crash: crashSchema.optional(),
 });
+export type DriverRun = z.infer<typeof runSchema>;
 
 export const traceReportSchema = z.object({
   status: z.enum(['traced', 'bad-probes', 'setup-failed', 'build-failed', 'target-changed']),
@@ -54,7 +87,10 @@ export const traceReportSchema = z.object({
   faults: z.array(problemSchema.required().extend({ count: z.number() })),
   /** Places where the driver writes probed state itself. */
   driverWrites: z.array(z.object({ file: z.string(), line: z.number(), code: z.string() })),
-  /** All that was added to the target, as a unified diff. */
+  /** The probes and the driver, as a unified diff. */
   patch: z.string(),
+  /** With switches: the changes that the build holds. */
+  changes: z.array(changeSchema).optional(),
+  warnings: z.array(z.string()).optional(),
 });
 export type TraceReport = z.infer<typeof traceReportSchema>;

@@ -115,8 +115,8 @@ export async function instrument(all: Probes, specFolder: string, original: stri
     );
     if (rival) report({ file: name }, `${rival.name} also goes to ${path}`);
   }
-  const { setup, build, run, reproduce } = all;
-  for (const [name, command] of Object.entries({ setup, build, run, ...reproduce })) {
+  const { setup, build, run, steer, reproduce } = all;
+  for (const [name, command] of Object.entries({ setup, build, run, steer, ...reproduce })) {
     const mention = tracerMention(command ?? '');
     if (mention) report({}, `in the \`${name}\` command, ${mention.message}`);
   }

@@ -1,19 +1,24 @@
-/** Runs the driver once for each seed, and writes the traces. */
+/** Runs the driver once for each seed and script, and writes the traces. */
 import { randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
-import { withTempFolder, writeText } from '../../base/files.ts';
+import { mkdir } from 'node:fs/promises';
+import { basename, join, parse, resolve } from 'node:path';
+import { InputError } from '../../base/errors.ts';
+import { readText, withTempFolder, writeText } from '../../base/files.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
 import type { ToolOptions } from '../../base/options.ts';
-import { type ProcessSpec, startProcess } from '../../base/process/run.ts';
-import { clip, inLines, plural } from '../../base/text.ts';
+import { startProcess } from '../../base/process/run.ts';
+import { clip, didYouMean, inLines, plural } from '../../base/text.ts';
 import { assemble } from '../assemble/assemble.ts';
 import { buildFailure, type ProbedCopy, shellCommand, whyFailed } from '../build/build.ts';
 import { failedToCompile, whatMatters } from '../build/build-output.ts';
 import { watched } from '../build/integrity.ts';
+import { badProbes } from '../failure.ts';
+import { PROBES_FILE, type Probes } from '../probes-schema.ts';
 import type { TraceReport } from '../trace-schema.ts';
 import { logBytes, logVariables, readLog } from './log.ts';
 
 const RUN_TIMEOUT_MS = 120_000;
+const SCRIPT_TIMEOUT_MS = 30_000;
 const MAX_EVENTS = 100_000;
 const MAX_LOG_BYTES = 64 * MEBIBYTE;
 const FLOOD = `logged more than ${plural(MAX_EVENTS, 'event')} or ${MAX_LOG_BYTES / MEBIBYTE} MiB: bound its steps, or record less`;
@@ -25,9 +30,13 @@ const MAX_FAULTS_PER_PROBE = 3;
 const MAX_FAULT_LENGTH = 400;
 
 export interface DriveRequest {
-  /** Gets `seed-<seed>.ndjson` for each run. */
+  /** Gets `seed-<seed>.ndjson` or `script-<name>.ndjson` for each run. */
   outFolder: string;
   seeds: number[];
+  /** Files, each for one run of the `steer` command after those of the seeds. */
+  scripts?: string[];
+  /** The id of the one change to the code that is switched on. */
+  mutant?: number;
   /** Runs this property's `reproduce` command in place of `run`. */
   reproduce?: string;
   /** For one run of the driver. */
@@ -36,12 +45,70 @@ export interface DriveRequest {
   budgetMs?: number;
 }
 
-function runDriver(probed: ProbedCopy, shell: ProcessSpec, seed: number, options: ToolOptions) {
+/** One run of the driver. */
+export interface Job {
+  /** The key of its command in probes.yaml. */
+  name: 'run' | 'reproduce' | 'steer';
+  command: string;
+  timeoutMs: number;
+  seed: number;
+  script?: { path: string; text: string };
+  /** Where its trace goes. */
+  path: string;
+}
+
+function commandFor({ run, reproduce }: Probes, property: string | undefined): string {
+  const command = property === undefined ? run : new Map(Object.entries(reproduce)).get(property);
+  if (command) return command;
+  const message = `\`reproduce\` has no command for ${property}.${didYouMean(`${property}`, Object.keys(reproduce))}`;
+  throw badProbes({ file: PROBES_FILE, message });
+}
+
+export async function jobsOf(probes: Probes, request: DriveRequest): Promise<Job[]> {
+  const { outFolder, seeds, scripts = [], reproduce, timeoutMs } = request;
+  const command = commandFor(probes, reproduce);
+  const jobs = seeds.map((seed): Job => {
+    const [name, path] = [
+      reproduce === undefined ? 'run' : 'reproduce',
+      resolve(outFolder, `seed-${seed}.ndjson`),
+    ] as const;
+    return { name, command, timeoutMs: timeoutMs ?? RUN_TIMEOUT_MS, seed, path };
+  });
+  for (const file of scripts) {
+    if (!probes.steer) {
+      const message = 'scripts need a `steer` command, which takes the steps in the file that TLAFIT_SCRIPT names';
+      throw badProbes({ file: PROBES_FILE, message });
+    }
+    const path = resolve(outFolder, `script-${parse(file).name}.ndjson`);
+    const rival = jobs.find((job) => job.path === path)?.script;
+    if (rival) throw new InputError(`the scripts ${rival.path} and ${file} would both write ${basename(path)}`);
+    const script = { path: file, text: await readText(file) };
+    jobs.push({
+      name: 'steer',
+      command: probes.steer,
+      timeoutMs: timeoutMs ?? SCRIPT_TIMEOUT_MS,
+      seed: 1,
+      script,
+      path,
+    });
+  }
+  return jobs;
+}
+
+function runDriver(probed: ProbedCopy, job: Job, options: ToolOptions) {
   const { copy, probes, meanings } = probed;
-  return withTempFolder(async (logFolder) => {
-    const key = randomUUID();
-    const env = { TLAFIT_SEED: String(seed), ...logVariables(logFolder, key, probes.lockFree) };
-    const confine = { writable: [copy.folder, logFolder], buildCaches: true };
+  return withTempFolder(async (folder) => {
+    const [key, logFolder] = [randomUUID(), join(folder, 'log')];
+    await mkdir(logFolder);
+    const script = job.script && join(folder, 'script', basename(job.script.path));
+    if (script) await writeText(script, job.script?.text ?? '');
+    const env = {
+      TLAFIT_SEED: String(job.seed),
+      ...(script && { TLAFIT_SCRIPT: script }),
+      ...logVariables(logFolder, key, probes.lockFree),
+    };
+    const shell = shellCommand(job.command, copy.folder, job.timeoutMs);
+    const confine = { writable: [copy.folder, folder], buildCaches: true };
     const isFull = async () => (await logBytes(logFolder).catch(() => 0)) > MAX_LOG_BYTES;
     const running = startProcess({ ...shell, env, confine }, options);
     running.stdin.end();
@@ -54,19 +121,20 @@ function runDriver(probed: ProbedCopy, shell: ProcessSpec, seed: number, options
   });
 }
 
-export async function drive(probed: ProbedCopy, command: string, request: DriveRequest, options: ToolOptions) {
+export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveRequest, options: ToolOptions) {
   const { copy, sites } = probed;
-  const { seeds, budgetMs = Number.POSITIVE_INFINITY, timeoutMs = RUN_TIMEOUT_MS } = request;
-  const name = request.reproduce === undefined ? 'run' : 'reproduce';
-  const shell = shellCommand(command, copy.folder, timeoutMs);
+  const { budgetMs = Number.POSITIVE_INFINITY } = request;
   const runs: TraceReport['runs'] = [];
   const faults: TraceReport['faults'] = [];
   const counts = new Map(sites.map(({ event }) => [event, 0]));
   let idle = sites;
   const started = performance.now();
-  for (const seed of seeds) {
-    options.progress?.(`Running the driver with seed ${seed}`);
-    const { result, trace, overfull } = await watched(copy, name, () => runDriver(probed, shell, seed, options));
+  let moreSeeds = true;
+  for (const job of jobs) {
+    const { name, seed, script, path, timeoutMs } = job;
+    if (!script && !moreSeeds) continue;
+    options.progress?.(`Running the driver with ${script ? basename(script.path) : `seed ${seed}`}`);
+    const { result, trace, overfull } = await watched(copy, name, () => runDriver(probed, job, options));
     const failure = overfull ? FLOOD : whyFailed(result, timeoutMs);
     const flooded = overfull || result.status === 'flooded';
     const status = flooded ? 'flooded' : result.status === 'timeout' ? 'hung' : failure ? 'failed' : 'ok';
@@ -79,9 +147,16 @@ export async function drive(probed: ProbedCopy, command: string, request: DriveR
       trace.cutAt && `The trace ends early, at a call of ${trace.cutAt} that released its lock and never returned.`,
       whatMatters(result.output, copy.folder),
     );
-    const path = resolve(request.outFolder, `seed-${seed}.ndjson`);
     await writeText(path, lines.map(({ text }) => `${text}\n`).join(''));
-    runs.push({ seed, path, status, events: lines.length, output, ms: result.ms });
+    runs.push({
+      seed,
+      ...(script && { script: script.path }),
+      path,
+      status,
+      events: lines.length,
+      output,
+      ms: result.ms,
+    });
 
     for (const { event } of lines) counts.set(event, (counts.get(event) ?? 0) + 1);
     idle = idle.filter(({ probe }) => !trace.fired.has(probe));
@@ -94,7 +169,8 @@ export async function drive(probed: ProbedCopy, command: string, request: DriveR
       else faults.push({ probe, file, line, message, count: 1 });
     }
     const isSilent = runs.length > 1 && runs.every(({ events }) => events === 0);
-    if (flooded || status === 'hung' || isSilent || performance.now() - started + result.ms > budgetMs) break;
+    if (flooded || status === 'hung' || isSilent) moreSeeds = false;
+    if (performance.now() - started + result.ms > budgetMs) break;
   }
   const neverFired = [...counts.keys()].filter((event) => counts.get(event) === 0);
   const idleProbes = idle.filter(({ event }) => !neverFired.includes(event)).map(({ probe }) => probe);

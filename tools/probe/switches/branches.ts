@@ -1,0 +1,16 @@
+import type { CodeChange, DriverRun } from '../trace-schema.ts';
+
+/** A condition of the code, and the outcome that it never had. */
+export type UnrunBranch = Pick<CodeChange, 'file' | 'line' | 'symbol' | 'text'> & { outcome: boolean };
+
+/** The conditions that these runs evaluated, and always with the same outcome. The runs must have had no mutant on. */
+export function unrunBranches(
+  changes: readonly CodeChange[],
+  runs: readonly Pick<DriverRun, 'reached'>[],
+): UnrunBranch[] {
+  const reached = new Set(runs.flatMap((run) => run.reached ?? []));
+  const evaluated = new Set(changes.flatMap(({ id, site }) => (reached.has(id) || reached.has(site) ? site : [])));
+  return changes
+    .filter(({ id, site, isBranch }) => isBranch && evaluated.has(site) && !reached.has(id))
+    .map(({ file, line, symbol, text, kind }) => ({ file, line, symbol, text, outcome: kind === 'never-true' }));
+}
