@@ -1,7 +1,7 @@
-import { entriesOf, type JournalEntry, since } from './store/journal.ts';
+import { type JournalEntry, since } from './store/journal.ts';
 import { meritOf, revisionsOf } from './store/revisions.ts';
 
-/** This many turns in a row with the very same calls, or with none, are a stall. */
+/** This many turns in a row with the very same calls on the same files, or with none, are a stall. */
 const REPEATS = 4;
 
 /** The entries since a revision last measured better than all before it, or since the user last resumed the run. */
@@ -17,6 +17,16 @@ function sinceProgress(entries: readonly JournalEntry[]): JournalEntry[] {
   return entries.slice(mark + 1);
 }
 
+/** Each turn's calls, with the files that they left. */
+function turnsIn(entries: readonly JournalEntry[]): string[] {
+  const turns: unknown[][] = [];
+  for (const entry of entries) {
+    if (entry.type === 'turn') turns.push(entry.turn.calls.map(({ name, input }) => [name, input]));
+    if (entry.type === 'result') turns.at(-1)?.push(entry.asked);
+  }
+  return turns.map((turn) => JSON.stringify(turn));
+}
+
 /** Why the run is stalled, if it is, and whether a fresh context has been tried already. */
 export function stallOf(
   entries: readonly JournalEntry[],
@@ -24,9 +34,7 @@ export function stallOf(
 ): { reason: string; again: boolean } | undefined {
   const isRetry = (entry: JournalEntry) => entry.type === 'context' && entry.why === 'stall';
   const fruitless = sinceProgress(entries);
-  const turns = entriesOf(since(fruitless, isRetry), 'turn').map(({ turn }) =>
-    JSON.stringify(turn.calls.map(({ name, input }) => [name, input])),
-  );
+  const turns = turnsIn(since(fruitless, isRetry));
   const again = fruitless.some(isRetry);
   const latest = turns.slice(-REPEATS);
   if (latest.length === REPEATS && new Set(latest).size === 1) {

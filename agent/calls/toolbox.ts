@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { EnvironmentError, InputError, ModulesUnavailable, messageOf } from '../../tools/base/errors.ts';
+import { sha256 } from '../../tools/base/files.ts';
+import { hashOf } from '../../tools/base/folder.ts';
 import { clip } from '../../tools/base/text.ts';
 import { oneNamed } from '../names.ts';
 import type { ToolCall, ToolDefinition, ToolResult } from '../providers/provider.ts';
@@ -64,15 +66,17 @@ export async function callTool(bench: Workbench, call: ToolCall): Promise<ToolRe
     Object.assign(result, { text: messageOf(error), isError: true });
   }
   result.text = clip(result.text.replaceAll(`${store.paths.folder}/`, ''), bench.answerLength);
+  const asked = sha256(JSON.stringify([call.input, await hashOf(store.paths.spec)]));
   const previous = entriesOf(
-    since(store.entries, ({ type }) => type === 'context'),
+    since(store.entries, ({ type }) => type === 'context' || type === 'traced'),
     'result',
   ).findLast(({ tool }) => tool === call.name);
-  if (result.text.length > SHORTEST_REPEAT && previous?.result.text.startsWith(result.text)) {
+  const isRepeat = previous?.asked === asked && previous.result.text.startsWith(result.text);
+  if (isRepeat && result.text.length > SHORTEST_REPEAT) {
     result.text += '\n\nThis is the very answer that you had before. Change something before you ask again.';
   }
   const ms = Math.round(performance.now() - started);
-  store.append({ type: 'result', tool: call.name, result, ms });
+  store.append({ type: 'result', tool: call.name, result, ms, asked });
   store.log.info({ tool: call.name, ms, isError: result.isError }, 'tool');
   return result;
 }

@@ -17,7 +17,8 @@ export type Fact =
   | { type: 'turn'; turn: Turn; dollars: number | null }
   /** The pending call is about to leave a file with this hash. It lets an edit run twice and apply once. */
   | { type: 'editing'; hash: string }
-  | { type: 'result'; tool: string; result: ToolResult; ms: number }
+  /** `asked` is a hash of the call's input and of the spec folder as the call left it. */
+  | { type: 'result'; tool: string; result: ToolResult; ms: number; asked?: string }
   /** Paths are relative to the run's folder. `inputs` is a hash of the probes and the driver. */
   | { type: 'traced'; inputs: string; traces: string[]; sites: ProbeSite[] }
   /** Traces were checked against a spec. `probes` is a hash of the probes alone. */
