@@ -53,3 +53,8 @@ export function toolCommand<Usage extends string>(...args: Parameters<typeof com
 export function toolOptions({ tla2tools, lib, sandbox }: ToolFlags): ToolOptions {
   return { tla2tools, lib, sandbox, progress };
 }
+
+/** The file that --config names, by its path or by its label. */
+export async function configFlag(spec: string, given: string | undefined): Promise<string | undefined> {
+  return given && (await import('../tools/spec/sources.ts')).configNamed(spec, given);
+}

@@ -1,10 +1,9 @@
 import { availableParallelism, loadavg } from 'node:os';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { resolveInside } from '../../tools/base/files.ts';
 import { percent } from '../../tools/base/text.ts';
 import { gradeForGate } from '../../tools/gate/evidence/grading.ts';
-import { specIn } from '../../tools/gate/spec-folder.ts';
+import { configIn, specIn } from '../../tools/gate/spec-folder.ts';
 import { renderGrade } from '../../tools/grade/render.ts';
 import { violationsOf } from '../../tools/hunt/outings.ts';
 import { check } from '../../tools/search/check.ts';
@@ -29,24 +28,19 @@ export const checkTool = defineTool({
   description:
     'Parses the spec and model-checks it with TLC. Gives errors with their fix, states per action, or the first counterexample.',
   input: {
-    config: z.string().optional().describe('A labelled configuration, in place of Name.cfg'),
+    config: z.string().optional().describe('In place of Name.cfg: `three` or `Name.three.cfg`'),
     seconds: z.number().positive().max(600).default(30),
   },
-  async run({ config, seconds }, bench) {
-    const job = {
-      spec: await specIn(bench.store.paths.spec),
-      config: config && resolveInside(bench.store.paths.spec, config),
-    };
-    const report = await check({ ...job, timeoutMs: seconds * 1000 }, bench.options);
-    await noteViolations(
-      bench,
-      job.spec,
-      violationsOf([{ config: basename(job.config ?? configBeside(job.spec)), searched: report }]),
-    );
+  async run({ config: named, seconds }, bench) {
+    const spec = await specIn(bench.store.paths.spec);
+    const config = named ? await configIn(bench.store.paths.spec, spec, named) : undefined;
+    const report = await check({ spec, config, timeoutMs: seconds * 1000 }, bench.options);
+    const used = config ?? configBeside(spec);
+    await noteViolations(bench, spec, violationsOf([{ config: basename(used), searched: report }]));
     const scores = { syntax: report.verdict === 'syntax-error' ? 0 : 1 };
     return measured(
       bench,
-      { scores, ...(!config && { checked: report.verdict === 'ok' }) },
+      { scores, ...(used === configBeside(spec) && { checked: report.verdict === 'ok' }) },
       renderCheck(report) + busyNote(report),
     );
   },

@@ -1,4 +1,4 @@
-import { positiveNumber, positiveWholeNumber, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
+import { configFlag, positiveNumber, positiveWholeNumber, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { printVerdict } from '../verdict.ts';
 
 export default toolCommand(
@@ -7,7 +7,7 @@ export default toolCommand(
   'tlafit check Election.tla',
   'tlafit check Election.tla --config Election.three.cfg --simulate --itf counterexample.itf.json',
 )
-  .option('--config <file>', "TLC's configuration (default: the .cfg file of the spec's name)")
+  .option('--config <file>', "TLC's configuration, by path or label (default: the .cfg file of the spec's name)")
   .option('--timeout <seconds>', 'end the search as bounded after this time', positiveNumber, 120)
   .option('--simulate', 'follow random behaviours in place of a full search')
   .option('--seed <n>', 'with --simulate: the seed', wholeNumber, 1)
@@ -21,7 +21,8 @@ export default toolCommand(
   .action(async (spec, flags) => {
     const { check } = await import('../../tools/search/check.ts');
     const { renderCheck } = await import('../../tools/search/render.ts');
-    const { config, workers, coverage, seed, traces, depth } = flags;
+    const config = await configFlag(spec, flags.config);
+    const { workers, coverage, seed, traces, depth } = flags;
     const simulate = flags.simulate && { seed, traces, depth };
     const limits = {
       timeoutMs: flags.timeout * 1000,

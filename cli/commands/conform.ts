@@ -1,5 +1,5 @@
 import type { ConformReport } from '../../tools/conform/conform-schema.ts';
-import { positiveNumber, secondsInMs, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
+import { configFlag, positiveNumber, secondsInMs, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
 
 function exitCodeOf({ verdict, violations = [] }: ConformReport): number {
@@ -15,7 +15,7 @@ export default toolCommand(
 )
   .option('--strictness', 'also measure how tightly the spec fits: strictness, slack and unexercised guards')
   .option('--invariants', "also check the configuration's invariants and action properties along the traces")
-  .option('--config <file>', 'the TLC configuration (default: the .cfg beside the spec)')
+  .option('--config <file>', 'the TLC configuration, by path or label (default: the .cfg beside the spec)')
   .option('--harness <folder>', 'keep the generated harness here, to read or to run with stock TLC')
   .option('--seed <number>', 'the seed of the corruptions that measure strictness', wholeNumber)
   .option('--timeout <seconds>', 'stop without a verdict after this long', secondsInMs)
@@ -24,7 +24,9 @@ export default toolCommand(
   .action(async (binding, traces, flags) => {
     const { conform } = await import('../../tools/conform/conform.ts');
     const { renderConform } = await import('../../tools/conform/render/render.ts');
-    const { strictness, invariants = false, config, harness, seed, timeout: timeoutMs, action, limit } = flags;
+    const { loadBinding } = await import('../../tools/conform/binding/binding.ts');
+    const config = flags.config && (await configFlag((await loadBinding(binding)).spec, flags.config));
+    const { strictness, invariants = false, harness, seed, timeout: timeoutMs, action, limit } = flags;
     const job = { binding, traces, strictness, invariants, config, harnessFolder: harness, seed, timeoutMs };
     const report = await conform(job, toolOptions(flags));
     if (harness) progress(`The harness is in ${harness}`);

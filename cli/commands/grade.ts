@@ -1,5 +1,5 @@
 import type { GradeReport } from '../../tools/grade/grade-schema.ts';
-import { positiveNumber, secondsInMs, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
+import { configFlag, positiveNumber, secondsInMs, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 
 function exitCodeOf({ tier, configurations, conformance }: GradeReport): number {
@@ -15,7 +15,10 @@ export default toolCommand(
   'tlafit grade spec/Election.tla --binding spec/binding.yaml --traces traces/',
   'tlafit grade Fixed.tla --before Broken.tla --json',
 )
-  .option('--config <file>', 'use this configuration alone (default: Name.cfg and each Name.<label>.cfg)')
+  .option(
+    '--config <file>',
+    'use this configuration alone, by path or label (default: Name.cfg and each Name.<label>.cfg)',
+  )
   .option('--binding <file>', 'measure conformance with this binding')
   .option('--traces <path...>', 'trace files or folders, for --binding')
   .option('--before <spec.tla>', "an earlier version: also print TLA-Prover's repair reward")
@@ -33,7 +36,8 @@ export default toolCommand(
   .action(async (spec, flags) => {
     const { grade } = await import('../../tools/grade/grade.ts');
     const { renderGrade } = await import('../../tools/grade/render.ts');
-    const { config, binding, traces, before, mutants, states, timeout, seed, huntSteps, tlaProver } = flags;
+    const config = await configFlag(spec, flags.config);
+    const { binding, traces, before, mutants, states, timeout, seed, huntSteps, tlaProver } = flags;
     const limits = {
       mutants,
       seed,

@@ -1,4 +1,12 @@
-import { positiveNumber, positiveWholeNumber, repeated, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
+import {
+  configFlag,
+  positiveNumber,
+  positiveWholeNumber,
+  repeated,
+  toolCommand,
+  toolOptions,
+  wholeNumber,
+} from '../flags.ts';
 import { printVerdict } from '../verdict.ts';
 
 export default toolCommand(
@@ -8,7 +16,7 @@ export default toolCommand(
   'tlafit hunt Raft.tla --seconds 600 --goal SecondLeaderCommits',
   'tlafit hunt spec/Raft.tla --binding spec/binding.yaml --traces traces/',
 )
-  .option('--config <file>', "TLC's configuration (default: the .cfg file of the spec's name)")
+  .option('--config <file>', "TLC's configuration, by path or label (default: the .cfg file of the spec's name)")
   .option('--seconds <n>', 'how long to look', positiveNumber, 60)
   .option('--seed <n>', 'with one worker, the same seed takes the same steps', wholeNumber, 1)
   .option('--workers <n>', 'threads (default: one for each core)', positiveWholeNumber)
@@ -21,7 +29,8 @@ export default toolCommand(
   .action(async (spec, flags) => {
     const { hunt } = await import('../../tools/hunt/hunt.ts');
     const { renderHunt } = await import('../../tools/hunt/render.ts');
-    const { config, seconds, seed, workers, goal: goals, first, binding, traces, memory: maxMemoryMebibytes } = flags;
+    const config = await configFlag(spec, flags.config);
+    const { seconds, seed, workers, goal: goals, first, binding, traces, memory: maxMemoryMebibytes } = flags;
     const report = await hunt(
       { spec, config, seconds, seed, workers, goals, first, binding, traces, maxMemoryMebibytes },
       toolOptions(flags),

@@ -22,7 +22,9 @@ test('a violation exits with 1, and an unfinished search with 4', async () => {
     ...lockFiles('INVARIANT NeverHeld'),
     'Up.tla': moduleOf('Up', "VARIABLE x\nInit == x = 0\nNext == x' = x + 1"),
   });
-  const violated = await tlafit(['grade', 'Lock.tla'], { cwd });
+  const unknown = await tlafit(['grade', 'Lock.tla', '--config', 'three'], { cwd });
+  expect(unknown).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('The configurations: Lock.cfg') });
+  const violated = await tlafit(['grade', 'Lock.tla', '--config', 'Lock'], { cwd });
   expect(violated.stdout).toMatch(/^Silver: NeverHeld is violated in Lock.cfg[\s\S]*2\. Acquire\(a\)/);
   expect(violated.exitCode).toBe(1);
   expect((await tlafit(['grade', 'Up.tla', '--states', '10'], { cwd })).exitCode).toBe(4);

@@ -3,7 +3,7 @@ import { InputError } from '../base/errors.ts';
 import { resolveInside } from '../base/files.ts';
 import { listFiles } from '../base/folder.ts';
 import { type Binding, loadBinding } from '../conform/binding/binding.ts';
-import { configBeside } from '../spec/sources.ts';
+import { configBeside, configNamed } from '../spec/sources.ts';
 import { BINDING_FILE } from './request.ts';
 
 /** The binding, once it is known to name files of the spec folder alone. */
@@ -21,4 +21,9 @@ export async function specIn(folder: string): Promise<string> {
   const configured = modules.filter((file) => files.includes(configBeside(file)));
   const [only, other] = configured.length > 0 ? configured : modules;
   return only && !other ? join(folder, only) : (await bindingIn(folder)).spec;
+}
+
+/** The configuration that a path in the folder, or a label, stands for. */
+export async function configIn(folder: string, spec: string, name: string): Promise<string> {
+  return resolveInside(folder, await configNamed(spec, name, resolveInside(folder, name.replace(/^spec\//, ''))));
 }

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { unzipSync } from 'fflate';
 import { InputError } from '../base/errors.ts';
 import { readText } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
+import { didYouMean } from '../base/text.ts';
 import { asOverridden, communityFolder, isCommunityModule } from '../tlc/community.ts';
 import { toolchainOf } from '../tlc/toolchain.ts';
 import { type Config, emptyConfig, formatConfig, parseConfig } from './config.ts';
@@ -88,4 +89,19 @@ export async function configsOf(specPath: string): Promise<string[]> {
     .filter((name) => name.startsWith(`${module}.`) && name.endsWith('.cfg'))
     .sort((a, b) => Number(b === `${module}.cfg`) - Number(a === `${module}.cfg`) || a.localeCompare(b))
     .map((name) => join(dirname(specPath), name));
+}
+
+/** The file at `path`, or else the spec's configuration that `name` stands for: `three`, `Name.three` or `Name.three.cfg`. */
+export async function configNamed(specPath: string, name: string, path = name): Promise<string> {
+  // A spec that is missing is the error to report, and whatever reads it will.
+  if (!existsSync(specPath) || (existsSync(path) && statSync(path).isFile())) return path;
+  const module = basename(specPath, '.tla');
+  const configs = await configsOf(specPath);
+  const stem = name.replace(/^spec\/|\.cfg$/g, '');
+  const found = configs.find((config) => [stem, `${module}.${stem}`].includes(basename(config, '.cfg')));
+  if (found) return found;
+  const files = configs.map((config) => basename(config));
+  const labels = files.flatMap((file) => file.slice(module.length + 1, -'.cfg'.length) || []);
+  const existing = files.length > 0 ? `The configurations: ${files.join(', ')}` : `${module}.tla has none yet`;
+  throw new InputError(`There is no configuration ${name}.${didYouMean(name, [...labels, ...files])} ${existing}`);
 }
