@@ -5,6 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { RunRecord } from '../report/run-schema.ts';
 import { type Task, type TaskInput, taskSchema } from '../report/task-schema.ts';
+import { advice } from '../tools/base/advice.ts';
 import { InputError } from '../tools/base/errors.ts';
 import { writeJson } from '../tools/base/files.ts';
 import { cacheFolder, isCheckout, isInside, packageRoot } from '../tools/base/paths.ts';
@@ -44,8 +45,7 @@ export function newRunFolder(repository: string, name = basename(repository, '.g
 
 async function claim(folder: string): Promise<void> {
   const { record } = layoutOf(folder);
-  if (existsSync(record))
-    throw new InputError(`${folder} holds a run already. Continue it with: tlafit resume ${shellWord(folder)}`);
+  if (existsSync(record)) throw new InputError(`${folder} holds a run already. ${advice('resume', shellWord(folder))}`);
   // A kill may have left the temporary file that was to become the record.
   const isFree = (name: string) => name.startsWith(`${basename(record)}.`);
   if (existsSync(folder) && !(statSync(folder).isDirectory() && (await readdir(folder)).every(isFree))) {

@@ -5,6 +5,7 @@ import { TOOLS } from '../agent/calls/toolbox.ts';
 import { modellingGuide, prompt } from '../agent/prompts.ts';
 import { type ClientCall, Session } from '../agent/session.ts';
 import { subjectSchema } from '../report/task-schema.ts';
+import { forModel } from '../tools/base/advice.ts';
 import { messageOf } from '../tools/base/errors.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { manifest } from '../tools/base/paths.ts';
@@ -40,7 +41,7 @@ async function respond({ mcpReq }: ServerContext, work: Work): Promise<CallToolR
   };
   const heartbeat = setInterval(progress, HEARTBEAT_MS);
   const { text, isError } = await work({ signal: mcpReq.signal, progress })
-    .catch((error) => ({ text: messageOf(error), isError: true }))
+    .catch((error) => ({ text: forModel(messageOf(error)), isError: true }))
     .finally(() => clearInterval(heartbeat));
   return { content: [{ type: 'text', text }], isError };
 }

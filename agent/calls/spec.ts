@@ -30,8 +30,9 @@ export const checkTool = defineTool({
   input: {
     config: z.string().optional().describe('In place of Name.cfg: `three` or `Name.three.cfg`'),
     seconds: z.number().positive().max(600).default(30),
+    all: z.boolean().default(false).describe('Show every error, and a long counterexample whole'),
   },
-  async run({ config: named, seconds }, bench) {
+  async run({ config: named, seconds, all }, bench) {
     const spec = await specIn(bench.store.paths.spec);
     const config = named ? await configIn(bench.store.paths.spec, spec, named) : undefined;
     const report = await check({ spec, config, timeoutMs: seconds * 1000 }, bench.options);
@@ -41,7 +42,7 @@ export const checkTool = defineTool({
     return measured(
       bench,
       { scores, ...(used === configBeside(spec) && { checked: report.verdict === 'ok' }) },
-      renderCheck(report) + busyNote(report),
+      renderCheck(report, { all }) + busyNote(report),
     );
   },
 });
@@ -50,12 +51,14 @@ export const gradeTool = defineTool({
   name: 'grade',
   description:
     'Judges each property on its own in every configuration, and mutates the actions, as the gate does. It looks at no trace, and lists the guards that no property needs. Tiers: Bronze does not parse, Silver fails or does not finish, Gold passes, and Diamond also catches a mutant.',
-  input: {},
-  async run(_, bench) {
+  input: {
+    all: z.boolean().default(false).describe('List every guard, mutant and error, and show counterexamples whole'),
+  },
+  async run({ all }, bench) {
     const spec = await specIn(bench.store.paths.spec);
     const { report } = await gradeForGate(spec, bench.options);
     await noteGrade(bench, spec, report);
     const { syntax, runtime, invariants } = report.scores;
-    return measured(bench, { scores: { syntax, runtime, invariants } }, renderGrade(report));
+    return measured(bench, { scores: { syntax, runtime, invariants } }, renderGrade(report, { all }));
   },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Measures } from '../../report/run-schema.ts';
+import { forModel } from '../../tools/base/advice.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { clip } from '../../tools/base/text.ts';
 import { snapshot } from '../store/revisions.ts';
@@ -36,6 +37,7 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: {
 
 /** Files a tool's report under the revision that it is about, and passes it on. */
 export async function measured({ store }: Workbench, measures: Measures, report: string): Promise<string> {
-  store.append({ type: 'measured', revision: await snapshot(store), measures, report: clip(report, REPORT_LENGTH) });
+  const filed = clip(forModel(report), REPORT_LENGTH);
+  store.append({ type: 'measured', revision: await snapshot(store), measures, report: filed });
   return report;
 }

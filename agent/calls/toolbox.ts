@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { forModel } from '../../tools/base/advice.ts';
 import { EnvironmentError, InputError, ModulesUnavailable, messageOf } from '../../tools/base/errors.ts';
 import { sha256 } from '../../tools/base/files.ts';
 import { hashOf } from '../../tools/base/folder.ts';
@@ -32,6 +33,8 @@ export const TOOLS = [
   finishTool,
 ];
 
+/** These answer with the words of a file or a program, which must stay as they are. */
+const QUOTING = [readTool, searchTool, historyTool, runTool];
 /** Faults of the machine, which no change to the spec can mend. */
 const MACHINE_FAULTS = ['ENOSPC', 'EDQUOT', 'EROFS', 'EIO', 'ENOMEM', 'EMFILE'];
 /** Short answers, such as "Edited Name.tla.", repeat for good reason. */
@@ -46,7 +49,9 @@ export function toolDefinitions(): ToolDefinition[] {
 
 async function answer(bench: Workbench, { name, input, malformed }: ToolCall): Promise<string> {
   if (malformed) throw new InputError(`The call could not be read, and did not run: ${malformed}`);
-  return oneNamed('tool', name, TOOLS, (tool) => tool.name).run(input, bench);
+  const tool = oneNamed('tool', name, TOOLS, (each) => each.name);
+  const text = await tool.run(input, bench);
+  return QUOTING.includes(tool) ? text : forModel(text);
 }
 
 /** Runs one call and journals its result. It rejects only when the run cannot go on. */
@@ -63,7 +68,7 @@ export async function callTool(bench: Workbench, call: ToolCall): Promise<ToolRe
     const isMachines = error instanceof EnvironmentError && !(error instanceof ModulesUnavailable);
     if (isMachines || MACHINE_FAULTS.includes(code)) throw error;
     if (!(error instanceof InputError)) store.log.error(error, `${call.name} failed`);
-    Object.assign(result, { text: messageOf(error), isError: true });
+    Object.assign(result, { text: forModel(messageOf(error)), isError: true });
   }
   result.text = clip(result.text.replaceAll(`${store.paths.folder}/`, ''), bench.answerLength);
   const asked = sha256(JSON.stringify([call.input, await hashOf(store.paths.spec)]));

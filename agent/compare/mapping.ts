@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { forModel } from '../../tools/base/advice.ts';
 import { InputError, ifBadInput } from '../../tools/base/errors.ts';
 import { writeText } from '../../tools/base/files.ts';
 import { loadBinding } from '../../tools/conform/binding/binding.ts';
@@ -56,7 +57,7 @@ async function saveBinding(text: string, { spec, contest }: Frozen): Promise<Sav
   }
   const report = await conform({ binding: file, traces: contest.samples }, contest.options);
   const mismatches = report.mismatches.filter(({ kind, provisional }) => kind === 'error' && !provisional);
-  return { file, errors: mismatches.length > 0 ? renderConform({ ...report, mismatches }) : undefined };
+  return { file, errors: mismatches.length > 0 ? forModel(renderConform({ ...report, mismatches })) : undefined };
 }
 
 async function saveProperties(definitions: string, { spec, contest }: Frozen): Promise<Saved> {

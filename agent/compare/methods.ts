@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Cost, MethodName } from '../../report/comparison-schema.ts';
 import type { Settings } from '../../report/task-schema.ts';
+import { forModel } from '../../tools/base/advice.ts';
 import { EnvironmentError, ifBadInput } from '../../tools/base/errors.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
 import { TIERS } from '../../tools/grade/grade-schema.ts';
@@ -52,8 +53,8 @@ function plain(converse: (caller: Caller, assignment: Assignment) => Promise<str
 /** The spec's errors, and any property that it breaks, as `check` reports them. */
 function errorsOf(spec: string, { options }: Contest): Promise<string | undefined> {
   return check({ spec, timeoutMs: CHECK_MS }, options).then(
-    (report) => (['ok', 'bounded'].includes(report.verdict) ? undefined : renderCheck(report)),
-    ifBadInput(({ message }) => message),
+    (report) => (['ok', 'bounded'].includes(report.verdict) ? undefined : forModel(renderCheck(report))),
+    ifBadInput(({ message }) => forModel(message)),
   );
 }
 

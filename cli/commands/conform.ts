@@ -30,5 +30,5 @@ export default toolCommand(
     const job = { binding, traces, strictness, invariants, config, harnessFolder: harness, seed, timeoutMs };
     const report = await conform(job, toolOptions(flags));
     if (harness) progress(`The harness is in ${harness}`);
-    print(flags, report, renderConform(report, { action, limit, reader: 'command' }), exitCodeOf(report));
+    print(flags, report, renderConform(report, { action, limit }), exitCodeOf(report));
   });

@@ -33,6 +33,7 @@ describe('a violation', () => {
     expect(answers('finish')[0]).toMatch(
       /these properties fail: NotFour[\s\S]*unconfirmed: no trace of the code breaks/,
     );
+    expect(answers('finish').join()).not.toContain('tlafit verify');
     expect(answers('confirm')[0]).toContain('Confirmed');
     expect(result.outcome).toBe('violation');
     expect(result.findings).toMatchObject([

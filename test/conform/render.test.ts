@@ -53,7 +53,7 @@ describe('the text of a report', () => {
     const report = withMismatches(
       Array.from({ length: 2000 }, (_, line) => ({ line, specLine: line, values: { log: huge } })),
     );
-    const text = renderConform(report, { limit, reader: 'command' });
+    const text = renderConform(report, { limit });
     expect(text.length).toBeLessThanOrEqual(limit);
     expect(text.length).toBeGreaterThan(limit * 0.7);
     expect(text).toMatch(/log is <<1, .*characters left out.*more causes.*--action NAME/s);

@@ -57,7 +57,7 @@ describe('what SANY rejects', () => {
     ['UNCHANGED a, b', ['A == UNCHANGED x, y'], 4, 'UNCHANGED <<x, y>>'],
     ['an open comment', ['A == 1', '(* never closed'], 5, 'Close the comment'],
     ['a misspelt module', ['INSTANCE Sequence'], 4, 'Did you mean Sequences?'],
-    ['PlusCal outside a comment', ['--algorithm A { { skip; } }'], 4, 'Put it inside (* *)'],
+    ['PlusCal outside a comment', ['--algorithm A { { skip; } }'], 4, 'put it inside (* *)'],
     ['a name that PlusCal would define', ['(* --algorithm A { { skip; } } *)', 'Done == pc = "Done"'], 4, 'pcal.trans'],
   ])('%s', async (_, lines, line, text) => {
     expect(await problemsIn(withVariables(...lines))).toEqual(expected([[line, text]]));

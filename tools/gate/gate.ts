@@ -67,7 +67,7 @@ function detailsOf(
     spec && (fails('runtime') || (hasUnconfirmed && !lastHunt)) && renderGrade(grade),
     ...(lastHunt?.violations ?? []).map(
       ({ violated, config, counterexample }) =>
-        `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample)}`,
+        `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample, undefined, { all: true })}`,
     ),
   );
 }

@@ -1,3 +1,4 @@
+import { advice } from '../base/advice.ts';
 import { columns, inParagraphs, plural } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
@@ -16,11 +17,12 @@ export function renderRows(rows: Rows): string {
 export function renderFinding(finding: Finding): string {
   const { invariant, confirmed, unconfirmedBecause, accepted, steps, reproduce } = finding;
   const standing = confirmed ? 'confirmed in the code' : `unconfirmed: ${unconfirmedBecause}`;
-  return [
-    `${invariant} is violated (${standing})${accepted ? `, and accepted: ${accepted}` : ''}`,
-    ...steps.map(({ name, code }, index) => `  ${index + 1}. ${name}${code ? `  ${code.file}:${code.line}` : ''}`),
-    `  To see it again: ${reproduce}`,
-  ].join('\n');
+  return (
+    [
+      `${invariant} is violated (${standing})${accepted ? `, and accepted: ${accepted}` : ''}`,
+      ...steps.map(({ name, code }, index) => `  ${index + 1}. ${name}${code ? `  ${code.file}:${code.line}` : ''}`),
+    ].join('\n') + advice('seeAgain', reproduce)
+  );
 }
 
 export function renderGate({ gate, findings, details }: GateReport): string {

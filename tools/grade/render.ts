@@ -1,3 +1,4 @@
+import { advice } from '../base/advice.ts';
 import { clip, columns, indent, inLines, inParagraphs, percent, plural } from '../base/text.ts';
 import { unreachedGoals } from '../hunt/extent.ts';
 import { renderCounterexample, renderDiagnostics } from '../search/render.ts';
@@ -11,7 +12,7 @@ const at = ({ module, line, text }: Pick<MutantResult, 'module' | 'line' | 'text
   `${module}.tla:${line}  ${clip(text, EXPRESSION_LENGTH)}`;
 
 function section(title: string, items: string[], limit: number): string {
-  const rest = items.length > limit && `... and ${items.length - limit} more (--all lists them)`;
+  const rest = items.length > limit && `... and ${items.length - limit} more${advice('restOfGrade')}`;
   return items.length > 0 ? `${title}\n${indent(inLines(...items.slice(0, limit), rest))}` : '';
 }
 
@@ -26,7 +27,11 @@ function headline({ tier, reason, scores, repair, mutation }: GradeReport): stri
   );
 }
 
-function failures({ diagnostics, definitions = [], invariants, configurations }: GradeReport, limit: number): string {
+function failures(
+  { diagnostics, definitions = [], invariants, configurations }: GradeReport,
+  limit: number,
+  all: boolean,
+): string {
   const errors = diagnostics.map((each) => renderDiagnostics([each]));
   const broken = definitions.filter(({ parses }) => !parses).map(({ name, line }) => `${name} (line ${line})`);
   const parsing = `${definitions.length - broken.length} of ${plural(definitions.length, 'definition')} parse alone`;
@@ -34,10 +39,12 @@ function failures({ diagnostics, definitions = [], invariants, configurations }:
     section('Errors:', errors, limit),
     definitions.length > 0 && (broken.length > 0 ? `${parsing}. These do not: ${broken.join(', ')}.` : `${parsing}.`),
     ...Object.entries(invariants).flatMap(([name, { counterexample, loop, config }]) =>
-      counterexample ? `${name} is violated in ${config}:\n${renderCounterexample(counterexample, loop)}` : [],
+      counterexample ? `${name} is violated in ${config}:\n${renderCounterexample(counterexample, loop, { all })}` : [],
     ),
     ...configurations.flatMap(({ file, deadlock }) =>
-      deadlock ? `Deadlock in ${file} (CHECK_DEADLOCK FALSE allows it):\n${renderCounterexample(deadlock)}` : [],
+      deadlock
+        ? `Deadlock in ${file} (CHECK_DEADLOCK FALSE allows it):\n${renderCounterexample(deadlock, undefined, { all })}`
+        : [],
     ),
   );
 }
@@ -113,14 +120,14 @@ function mutationNote({ caught, tried, possible, mutants }: NonNullable<GradeRep
 const proverNote = ({ caught, tried, diamond }: NonNullable<GradeReport['tlaProver']>) =>
   `Mutated invariants: ${caught} of ${tried} fail. TLA-Prover would ${diamond ? '' : 'not '}give Diamond.`;
 
-/** The tier and its reason, what to fix, and then the evidence. `all` lists every mutant, and cuts no list short. */
+/** The tier and its reason, what to fix, and then the evidence. `all` lists every mutant, and cuts no list or counterexample short. */
 export function renderGrade(report: GradeReport, { all = false } = {}): string {
   const { guessedConfig, conformance, mutation, tlaProver, timeouts } = report;
   const limit = all ? Number.POSITIVE_INFINITY : LISTED;
   return inParagraphs(
     headline(report),
     guessedConfig && `The spec has no .cfg, so this one was guessed:\n${indent(guessedConfig.trimEnd())}`,
-    failures(report, limit),
+    failures(report, limit, all),
     conformance && conformanceNote(conformance),
     tables(report),
     renderWeaknesses(report, limit),

@@ -1,3 +1,4 @@
+import { advice } from '../base/advice.ts';
 import { clip, inParagraphs, plural } from '../base/text.ts';
 import { firstOf, renderCheck, renderCounterexample, renderCoverage, renderDiagnostics } from '../search/render.ts';
 import type { HuntReport, Reach } from './hunt-schema.ts';
@@ -7,7 +8,7 @@ const LISTED = 8;
 const TEXT_LENGTH = 100;
 
 const section = (title: string, lines: string[], noun: string) =>
-  lines.length > 0 && [title, ...firstOf(lines, LISTED, noun)].join('\n  ');
+  lines.length > 0 && [title, ...firstOf(lines, LISTED, noun, advice('restOfSample'))].join('\n  ');
 
 function renderReach({ branches, idlePremises, goals }: Reach) {
   const at = ({ line, text }: { line: number; text: string }) => `line ${line}: ${clip(text, TEXT_LENGTH)}`;
@@ -29,9 +30,9 @@ function renderReach({ branches, idlePremises, goals }: Reach) {
   ];
 }
 
-export function renderHunt(report: HuntReport): string {
+export function renderHunt(report: HuntReport, { all = false } = {}): string {
   const { verdict, reach, violations, checked, generatedStates, depth = 0, seed, limit } = report;
-  if (!reach || verdict === 'error') return renderCheck(report);
+  if (!reach || verdict === 'error') return renderCheck(report, { all });
   const extent = `${plural(generatedStates, 'step')}, to depth ${depth}, under seed ${seed}${report.tracedStates ? `, from ${plural(report.tracedStates, 'state')} on traces` : ''}`;
   const unbroken = checked.filter((name) => !violations.some(({ violated }) => violated === name));
   return inParagraphs(
@@ -39,9 +40,9 @@ export function renderHunt(report: HuntReport): string {
       `bounded: nothing found in ${extent}. ${limit === 'memory' ? 'It ran out of memory.' : 'A hunt samples behaviours, so it cannot show that none fails.'}`,
     ...violations.map(({ violated, violatedKind, counterexample }) => {
       const what = violatedKind === 'assertion' ? 'an Assert fails' : `${violated} is violated`;
-      return `violation: ${what}.\n\n${renderCounterexample(counterexample)}`;
+      return `violation: ${what}.\n\n${renderCounterexample(counterexample, undefined, { all })}`;
     }),
-    renderDiagnostics(report.diagnostics),
+    renderDiagnostics(report.diagnostics, { all }),
     checked.length === 0 && 'No invariant or action property was checked.',
     unbroken.length > 0 &&
       (verdict === 'bounded' ? `Checked: ${unbroken.join(', ')}.` : `Not broken in ${extent}: ${unbroken.join(', ')}.`),
@@ -51,12 +52,13 @@ export function renderHunt(report: HuntReport): string {
   );
 }
 
+/** Counterexamples are whole, since the next hunt has another seed and may not find them again. */
 export function renderOutings(outings: Outing[]): string {
   return inParagraphs(
     ...outings.flatMap(({ config, searched, hunted, skipped }) => [
-      searched && `${config}, search: ${renderCheck(searched)}`,
+      searched && `${config}, search: ${renderCheck(searched, { all: true })}`,
       hunted &&
-        `${hunted.tracedStates === undefined ? `${config}, exploration` : `From the traces, with the constants of ${config}`}: ${renderHunt(hunted)}`,
+        `${hunted.tracedStates === undefined ? `${config}, exploration` : `From the traces, with the constants of ${config}`}: ${renderHunt(hunted, { all: true })}`,
       skipped && `No hunt from the traces: ${skipped}`,
     ]),
   );

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { advice } from '../base/advice.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
@@ -88,10 +89,7 @@ async function sightingOf(
     ...(givenConfig ? [] : [`${configSource.path} does not exist, so no invariant or property was checked.`]),
     ...sources
       .filter(lacksItsJava)
-      .map(
-        ({ module }) =>
-          `${module} does its work in Java, which is not loaded. Pass the Community Modules' jar with --lib, and a TLC that fits it with --tla2tools.`,
-      ),
+      .map(({ module }) => `${module} does its work in Java, which is not loaded. ${advice('communityJar')}`),
   ];
   const { config, problems, misfits } = await readForTlc(spec, configSource, options);
   const diagnostics = uniqueBy([...problems, ...misfits.values()], ({ message }) => message);

@@ -1,3 +1,4 @@
+import { advice } from '../base/advice.ts';
 import { clip, columns, inLines, inParagraphs, plural } from '../base/text.ts';
 import { changesOf, memberLines } from '../spec/changes.ts';
 import type { Diagnostic } from '../spec/diagnostic-schema.ts';
@@ -13,21 +14,23 @@ const MAX_PRINTED_LINES = 10;
 
 const LIMITS = {
   time: 'The time limit ended it. Lower the constants, add a CONSTRAINT, or allow more time.',
-  memory: 'It ran out of memory. Lower the constants, add a CONSTRAINT, or allow more memory.',
-  disk: 'Its state files reached their cap. Lower the constants, add a CONSTRAINT, or allow more disk.',
+  memory: `It ran out of memory. Lower the constants, ${advice('moreMemory')}`,
+  disk: `Its state files reached their cap. Lower the constants, ${advice('moreDisk')}`,
   output: 'The spec printed too much. Take out its Print and PrintT.',
   traces: 'A simulation samples behaviours, so it cannot show that none fails.',
 };
 
-export function renderCheck(report: CheckReport): string {
+/** `all` cuts no list, counterexample or value short. */
+export function renderCheck(report: CheckReport, { all = false } = {}): string {
   const { diagnostics, counterexample, warnings, printed } = report;
   return inParagraphs(
     headlineOf(report),
-    renderDiagnostics(diagnostics),
-    counterexample && renderCounterexample(counterexample, report.loop),
+    renderDiagnostics(diagnostics, { all }),
+    counterexample && renderCounterexample(counterexample, report.loop, { all }),
     renderCoverage(report),
     warnings.map((warning) => `Warning: ${warning}`).join('\n'),
-    printed.length > 0 && ['The spec printed:', ...firstOf(printed, MAX_PRINTED_LINES, 'line')].join('\n  '),
+    printed.length > 0 &&
+      ['The spec printed:', ...(all ? printed : firstOf(printed, MAX_PRINTED_LINES, 'line'))].join('\n  '),
   );
 }
 
@@ -55,12 +58,12 @@ function headlineOf(report: CheckReport): string {
   }
 }
 
-export function firstOf(items: string[], limit: number, noun: string): string[] {
+export function firstOf(items: string[], limit: number, noun: string, more = advice('restOfList')): string[] {
   const rest = items.length - limit;
-  return rest > 0 ? [...items.slice(0, limit), `... and ${plural(rest, `more ${noun}`)} (see --json)`] : items;
+  return rest > 0 ? [...items.slice(0, limit), `... and ${plural(rest, `more ${noun}`)}${more}`] : items;
 }
 
-export function renderDiagnostics(diagnostics: Diagnostic[]): string {
+export function renderDiagnostics(diagnostics: Diagnostic[], { all = false } = {}): string {
   const rendered = diagnostics.map(({ file, line, column, message, hint, excerpt }) =>
     inLines(
       `${[file, line, column].filter((part) => part !== undefined).join(':')}: ${message}`,
@@ -68,18 +71,22 @@ export function renderDiagnostics(diagnostics: Diagnostic[]): string {
       hint && `  hint: ${hint}`,
     ),
   );
-  return firstOf(rendered, MAX_DIAGNOSTICS, 'problem').join('\n');
+  return (all ? rendered : firstOf(rendered, MAX_DIAGNOSTICS, 'problem')).join('\n');
 }
 
 /** The first state whole, and after it only what each step changed. */
-export function renderCounterexample(steps: Step[], loop?: number): string {
+export function renderCounterexample(steps: Step[], loop?: number, { all = false } = {}): string {
+  const show = all ? formatValue : short;
   const rendered = steps.map(({ action, arguments: args, state, changed }, index) => {
-    const call = args ? `${action}(${args.map(short).join(', ')})` : action;
-    const changes = changed.flatMap((name) => changeLines(name, steps[index - 1]?.state[name], state[name] ?? false));
+    const call = args ? `${action}(${args.map((value) => show(value)).join(', ')})` : action;
+    const changes = changed.flatMap((name) =>
+      changeLines(name, steps[index - 1]?.state[name], state[name] ?? false, show),
+    );
     return [`${index + 1}. ${call}`, ...changes].join('\n     ');
   });
   const skipped = rendered.length - MAX_STEPS;
-  if (skipped > 0) rendered.splice(MAX_STEPS / 3, skipped, `... ${plural(skipped, 'step')} left out (see --json)`);
+  if (skipped > 0 && !all)
+    rendered.splice(MAX_STEPS / 3, skipped, `... ${plural(skipped, 'step')} left out${advice('restOfSteps')}`);
   if (loop !== undefined) {
     rendered.push(
       loop === steps.length - 1 ? 'Then nothing more happens.' : `Then it returns to state ${loop + 1}, for ever.`,
@@ -91,13 +98,13 @@ export function renderCounterexample(steps: Step[], loop?: number): string {
 const short = (value: Value) => clip(formatValue(value), MAX_VALUE_LENGTH);
 
 /** A sequence is shown whole, since its order matters. So is a set that changes in many members. */
-function changeLines(name: string, before: Value | undefined, after: Value): string[] {
-  if (before === undefined) return [`${name} = ${short(after)}`];
+function changeLines(name: string, before: Value | undefined, after: Value, show: (value: Value) => string): string[] {
+  if (before === undefined) return [`${name} = ${show(after)}`];
   return changesOf(name, before, after).flatMap((change) => {
-    const members = viewOf(change.after).kind === 'set' ? memberLines(change, short) : [];
+    const members = viewOf(change.after).kind === 'set' ? memberLines(change, show) : [];
     return members.length > 0 && members.length <= MAX_MEMBER_LINES
       ? members
-      : `${change.path} = ${short(change.after)}`;
+      : `${change.path} = ${show(change.after)}`;
   });
 }
 

@@ -1,3 +1,4 @@
+import { advice } from '../base/advice.ts';
 import { InputError } from '../base/errors.ts';
 import { didYouMean } from '../base/text.ts';
 import { type Position, positionAt, withoutComments } from './lexical.ts';
@@ -61,7 +62,7 @@ export function parseConfig(text: string, file = 'the configuration', known = KE
       tokens.fail(`Expected a keyword such as SPECIFICATION or INVARIANT, and found ${tokens.next}.${guess}`);
     }
     if (!known.includes(tokens.next) && tokens.next !== 'ALIAS') {
-      tokens.fail(`This TLC does not know ${tokens.next}. Take it out, or pass a newer jar with --tla2tools.`);
+      tokens.fail(`This TLC does not know ${tokens.next}. ${advice('newerKeyword')}`);
     }
     const written = tokens.take();
     const keyword = SYNONYMS[written] ?? written;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { advice } from '../base/advice.ts';
 import { ModulesUnavailable, messageOf } from '../base/errors.ts';
 import { gitIn, TRANSPORT } from '../base/git.ts';
 import type { ToolOptions } from '../base/options.ts';
@@ -81,8 +82,5 @@ export async function communityFolder(options: ToolOptions, { url, commit } = CO
 }
 
 function unavailable(reason: string): ModulesUnavailable {
-  return new ModulesUnavailable(
-    `The Community Modules are needed, and ${reason}\n` +
-      'Pass their modules/ folder or their jar with --lib, or define in the spec the operators that it uses.',
-  );
+  return new ModulesUnavailable(`The Community Modules are needed, and ${reason}\n${advice('communityModules')}`);
 }

@@ -1,7 +1,9 @@
 /** Fills the folder of a copy. The functions that leave something out give warnings that say what. */
+
 import { chmod, constants, copyFile, lstat, mkdir, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import { advice } from '../../base/advice.ts';
 import { sumOf } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { gitIn, gitOf, NO_USER_CONFIG } from '../../base/git.ts';
@@ -21,7 +23,7 @@ const SUBMODULE_MODE = '160000';
 function checkSize(files: number, bytes: number): void {
   if (files <= MAX_FILES && bytes <= MAX_GIBIBYTES * 2 ** 30) return;
   const limit = `${plural(MAX_FILES, 'file')} and ${MAX_GIBIBYTES} GiB`;
-  throw new InputError(`the source is over the limit of ${limit}. Give a subfolder, or leave data out with --exclude`);
+  throw new InputError(`the source is over the limit of ${limit}. Give a subfolder, or ${advice('exclude')}`);
 }
 
 function leftOut(entries: { path: string }[], noun: string, why: string): string[] {

@@ -1,3 +1,4 @@
+import { advice } from '../../base/advice.ts';
 import { groupsOf, sumOf } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { columns, didYouMean, percent, plural } from '../../base/text.ts';
@@ -24,17 +25,12 @@ export interface RenderOptions {
   action?: string;
   /** About how many characters the text may have. */
   limit?: number;
-  /** Whether the reader asks for more with the command line's flags, or with a tool's arguments. */
-  reader?: 'command' | 'tool';
 }
 
 const PROVISIONAL =
   'Provisional: an earlier mismatch may have caused these, through state that the trace does not record.';
 const COUNT_LENGTH = 50;
-const HOW_TO_GET_MORE = {
-  command: 'For the rest, pass --action NAME, a higher --limit, or --json.',
-  tool: 'For the rest, mend these and call conform again, or call it with `action` set to one name.',
-};
+const HOW_TO_GET_MORE = advice('restOfConform');
 
 const paragraphs = (parts: string[][]) =>
   parts
@@ -171,7 +167,7 @@ function narrowed(report: ConformReport, name: string): ConformReport {
 
 /** The report as text that leads with what to fix, fitted to a size. */
 export function renderConform(whole: ConformReport, options: RenderOptions = {}): string {
-  const { sites = [], action, limit = DEFAULT_LIMIT, reader = 'tool' } = options;
+  const { sites = [], action, limit = DEFAULT_LIMIT } = options;
   const report = action === undefined ? whole : narrowed(whole, action);
   const view = viewOf(report, sites);
   const causes = causesOf(report.mismatches);
@@ -186,9 +182,9 @@ export function renderConform(whole: ConformReport, options: RenderOptions = {})
 
   const compose = (middle: string[], footer: string) =>
     paragraphs([[head], middle, adviceLines(causes), [lists], [footer]]);
-  const details = detailsWithin(causes, limit - compose([' '], HOW_TO_GET_MORE[reader]).length, view);
+  const details = detailsWithin(causes, limit - compose([' '], HOW_TO_GET_MORE).length, view);
   const isWhole = lists === allLists && causes.every((_, index) => details[index] === 'full');
-  return compose(causeLines(causes, details, view), isWhole ? '' : HOW_TO_GET_MORE[reader]);
+  return compose(causeLines(causes, details, view), isWhole ? '' : HOW_TO_GET_MORE);
 }
 
 function valueLines(when: string, values: readonly string[]): string[] {

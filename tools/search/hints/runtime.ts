@@ -1,3 +1,4 @@
+import { advice } from '../../base/advice.ts';
 import { clip, singleSpaced } from '../../base/text.ts';
 import type { ConfiguredSpec } from '../../spec/calls.ts';
 import { type Diagnostic, diagnosticAt } from '../../spec/diagnostic-schema.ts';
@@ -51,7 +52,7 @@ const HINTS: [RegExp, string | ((definition: string) => string)][] = [
     /domain|out of bounds/,
     'The argument is outside the domain. Guard it with x \\in DOMAIN f first. Sequences start at 1.',
   ],
-  [/TLCGet\("?[a-z]+"?\) was undefined/, 'This needs TLC 1.8.0. Pass such a jar with --tla2tools.'],
+  [/TLCGet\("?[a-z]+"?\) was undefined/, `This needs TLC 1.8.0. ${advice('newerJar')}`],
   [/empty sequence/, 'Guard it with s # <<>> first.'],
   [/no element of S satisfied/, 'CHOOSE found nothing. Guard it with \\E x \\in S : P first.'],
   [/CASE with no conditions true/, 'Add [] OTHER -> ..., or a guard that rules this case out.'],

@@ -1,3 +1,4 @@
+import { advice } from '../../base/advice.ts';
 import { didYouMean } from '../../base/text.ts';
 import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { codeOf, namesListedAfter, offsetAt, offsetOfWord, type Position, positionAt } from '../lexical.ts';
@@ -15,11 +16,8 @@ const STANDARD_MODULES: Record<string, string> = {
 };
 
 const MODULES_ELSEWHERE: [RegExp, string][] = [
-  [
-    /^(TLAPS|\w+Theorems|\w+Induction)$/,
-    'It belongs to the proof system. Pass the library/ folder of tlaplus/tlapm with --lib.',
-  ],
-  [/^TLCExt$/, 'It came with TLC 1.8.0. Pass such a jar with --tla2tools.'],
+  [/^(TLAPS|\w+Theorems|\w+Induction)$/, `It belongs to the proof system. ${advice('proofModules')}`],
+  [/^TLCExt$/, `It came with TLC 1.8.0. ${advice('newerJar')}`],
 ];
 
 /** What other languages have built in. */
@@ -59,7 +57,7 @@ export function nameDiagnostic(
   if (module) {
     const known = MODULES_ELSEWHERE.find(([pattern]) => pattern.test(module))?.[1];
     const guess = didYouMean(module, Object.keys(STANDARD_MODULES)).trim();
-    const hint = known || guess || `Put ${module}.tla beside the spec, or pass its folder with --lib.`;
+    const hint = known || guess || `Put ${module}.tla ${advice('otherModule')}`;
     return diagnosticAt(source, offsetOfWord(code, module), message, hint);
   }
   return diagnosticAt(source, position, message, hintForUse(message, code.slice(offset)));

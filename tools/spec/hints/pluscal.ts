@@ -1,3 +1,4 @@
+import { advice } from '../../base/advice.ts';
 import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { codeOf } from '../lexical.ts';
 import type { Source } from '../tree.ts';
@@ -11,7 +12,6 @@ export function plusCalHint(source: Source): Diagnostic | undefined {
     source,
     algorithm.index,
     'The PlusCal algorithm has not been translated, and TLC reads only TLA+.',
-    `${inComment ? 'Translate it' : 'Put it inside (* *) and translate it'} with ` +
-      `java -cp JAR pcal.trans -nocfg ${source.module}.tla (tlafit setup shows the jar), or write Init and Next in TLA+.`,
+    advice('translate', inComment ? 'translate it' : 'put it inside (* *) and translate it', source.module),
   );
 }
