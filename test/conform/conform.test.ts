@@ -429,3 +429,16 @@ Next == \E m \in [type : {"vote", "ping"}, term : 0..3] : Receive(m)`;
     expect(text).not.toMatch(/never vary|waive\.nondeterministic/);
   });
 });
+
+it('asks for no check of a `tag` that only names the type of a record', async () => {
+  const entry = (n) => ({ event: 'Add', log: [{ tag: 'Entry', n, kind: { tag: n % 2 ? 'Odd' : 'Even' }, by: 'me' }] });
+  const { report } = await replay(
+    {
+      spec: "EXTENDS Naturals\nVARIABLE n\nInit == n = 0\nAdd == n' = n + 1\nNext == Add",
+      binding: { events: { Add: { action: 'Add', after: { n: 'e.log[1].n' } } } },
+      traces: { 't.ndjson': [1, 2, 3].map(entry) },
+    },
+    { strictness: true },
+  );
+  expect(report.strictness.unchecked.map(({ field }) => field)).toEqual(['log.kind.tag', 'log.by']);
+});

@@ -108,6 +108,13 @@ export class Census {
   }
 }
 
+/** Rust's `Debug` gives a struct inside another its name as `tag`. Unlike a variant's, it never varies, so it says nothing. */
+export function namesType(strata: Stratum[]): boolean {
+  if (!strata.every(({ field }) => field.length > 1 && field.at(-1) === 'tag')) return false;
+  const occurrences = strata.flatMap(({ field, spots }) => spots.flatMap(({ value }) => occurrencesOf(value, field)));
+  return occurrences.every(({ value }) => typeof value === 'string' && value === occurrences[0]?.value);
+}
+
 function keyOf({ field, items, isMap }: Occurrence, event: string | undefined): string {
   return `${event ?? ''}\0${items ? (isMap ? 'pairs' : 'items') : 'scalars'}\0${field.join('\0')}`;
 }

@@ -9,7 +9,7 @@ import { Selection } from '../binding/selection.ts';
 import type { Strictness, Tally } from '../conform-schema.ts';
 import type { Ask } from '../replay/engine.ts';
 import { repliesOf } from '../replay/protocol.ts';
-import { Census, type Spot, type Stratum } from './census.ts';
+import { Census, namesType, type Spot, type Stratum } from './census.ts';
 import { Corrupter, type Forgery, type Replayed } from './corruptions.ts';
 
 const DEFAULT_SEED = 1;
@@ -35,7 +35,9 @@ export async function measureStrictness(
   const fields = groupsOf(census.strata, (stratum) => JSON.stringify(nameOf(stratum)));
   const results = await resultsOf(corrupter.sample(), ask);
   if (!results) return undefined;
-  const doubtful = neverRejected(fields, results).filter((strata) => isNamed(strata, census.strata));
+  const doubtful = neverRejected(fields, results).filter(
+    (strata) => isNamed(strata, census.strata) && !namesType(strata),
+  );
   const probes = await resultsOf(corrupter.probe(doubtful), ask);
   if (!probes) return undefined;
 
