@@ -83,3 +83,27 @@ describe('a mistake', () => {
     expect(problems[0]).toMatchObject({ probe: 'Call@0', message: expect.stringContaining(message) });
   });
 });
+
+it.each([
+  'deny(warnings)',
+  'deny(unused, unused_qualifications, rust_2018_idioms, single_use_lifetimes, unit_bindings, unreachable_pub)',
+  'forbid(unused_must_use, unused_qualifications, unreachable_pub, elided_lifetimes_in_paths, missing_debug_implementations)',
+])('adds no warning to a crate that says %s', async (lints) => {
+  const source = `#![${lints}]
+    #[derive(Debug)] pub struct Door(std::sync::Mutex<u8>);
+    impl Door {
+      pub fn enter(&self) { let mut inside = self.0.lock().unwrap(); *inside += 1; }
+      pub async fn later(&self, n: u8) -> u8 { n + 1 }
+    }`;
+  const { status, output } = await target(folderWith({ 'lib.rs': source })).trace({
+    build: 'rustc --edition 2021 --crate-type lib --emit metadata lib.rs 2>said; cat said; test ! -s said',
+    run: 'true',
+    helpers: { 'lib.rs': 'use std::fmt;\n#[inline]\nfn spare(n: u8) -> u8 { let mut m = 1; m }' },
+    probes: [
+      { event: 'Enter', file: 'lib.rs', in: 'enter', at: 'exit', fields: { inside: '*inside' } },
+      { event: 'Later', file: 'lib.rs', in: 'later', at: 'exit', when: 'n > 0', fields: { n: '$result' } },
+      { event: 'Sum', file: 'lib.rs', in: 'later', at: { after: 'n + 1' }, fields: { n: 'n' } },
+    ],
+  });
+  expect({ status, output }).toEqual({ status: 'traced' });
+});

@@ -1,17 +1,32 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../../../base/errors.ts';
-import type { SyntaxNode } from '../../../code/parse/parse.ts';
+import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
 import { helpersAtEnd, type Logging, leaving, logging, mentions, without } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage } from '../language.ts';
 import { ancestors, codeIn, fieldOf, fieldText, isA, isComment } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
-import { around, at, beside, inside, type Side, type Wrap } from '../wraps.ts';
+import { around, at, beside, inside, type Side, type Wrap, wrapped } from '../wraps.ts';
 import { decodeValues } from './debug.ts';
 import { guardWraps } from './guard.ts';
 import { hasModifier, RUST, variableOf } from './rust-syntax.ts';
 
-/** The probes must get through `#![deny(warnings)]`. */
-const ALLOW = '#[allow(warnings, unused, unused_qualifications)] ';
+/**
+ * `warnings` does not cover a lint that the crate denies by name, and to allow one that it forbids is an error. So these
+ * are the lints that probes cannot help setting off, and no group of them.
+ */
+const LINTS =
+  'warnings, unused_parens, unused_braces, unused_mut, unused_variables, unused_assignments, unreachable_code, unreachable_patterns';
+const allow = (...more: string[]) => `#[allow(${[LINTS, ...more].join(', ')})] `;
+
+function quietHelpers(code: string): string {
+  const items = codeIn(parseSource('rust', code)).filter(({ type }) =>
+    /(?<!attribute)_item$|^use_declaration$/.test(type),
+  );
+  return wrapped(
+    code,
+    items.map((item) => around(item, allow('dead_code', 'unused_imports'))),
+  );
+}
 
 /** An attribute must stay on its statement. */
 function startOf(node: SyntaxNode, above = node.previousSibling): number {
@@ -43,7 +58,7 @@ function enclose(probed: ProbedFunction, tracer: string, code: Logging): [string
   const spelt = /\bimpl\b|^!$/.test(type) ? '_' : type;
   const [suspend, resume] = [probed.suspend, probed.resume].map((emits) => `|| { ${code(emits)}}`);
   const typed = `async { if let Some(never) = None::<${spelt}> { return never; } `;
-  if (probed.suspends) return [`${tracer}::Turns(${suspend}, ${resume}, ${tracer}::Box::pin(${typed}`, ' })).await'];
+  if (probed.suspends) return [`${tracer}::Turns(${suspend}, ${resume}, ${tracer}::Boxed::pin(${typed}`, ' })).await'];
   return [`${tracer}::once(${suspend}, ${lendsParameter(probed) ? 'move ' : ''}|| -> ${spelt} { `, ' })'];
 }
 
@@ -52,7 +67,7 @@ function wrapsOf(probed: ProbedFunction): Wrap[] {
   if (hasModifier(node, 'const'))
     throw new InputError(`${name} is a const fn, so it cannot hold a probe: probe its caller`);
   const depth = ancestors(node).filter((above) => isA(above, 'mod_item')).length;
-  const tracer = `${'super::'.repeat(depth) || 'self::'}tlafit_tracer`;
+  const tracer = `${'super::'.repeat(depth)}tlafit_tracer`;
   const code = logging(({ tag, when, values }) => {
     const read = `Some([${values.map((value) => `${tracer}::json(&(${value}))`).join(', ')}])`;
     const guarded = when ? `if (${when}) { ${read} } else { None }` : read;
@@ -62,10 +77,11 @@ function wrapsOf(probed: ProbedFunction): Wrap[] {
   // A call that has not taken the lock has no guard to read through.
   const unlocked = (emits: typeof exit) => (guard ? without(emits, guard, `${tracer}::NULL`) : emits);
   const [open, close] = enclose(probed, tracer, code);
-  const start = `let tlafit_released = &${tracer}::Released::default(); ${code(unlocked(entry))}let tlafit_result = ${open}`;
+  const start = `let tlafit_released = &${tracer}::Released::default(); ${code(unlocked(entry))}let tlafit_result: _ = ${open}`;
   const end = `${close}; ${leaving({ ...probed, exit: unlocked(exit) }, `tlafit_released.load(${tracer}::Relaxed)`, code)}tlafit_result `;
   return [
-    around(node, ALLOW),
+    // An inline module may have `use super::*`.
+    around(node, depth > 0 ? allow('unused_qualifications') : allow()),
     exit.length > 0 ? inside(body, start, end) : inside(body, code(entry)),
     ...(lock?.acquire ? guardWraps(lock.acquire, tracer, code(release)) : []),
     ...statements.map(({ at, side, emits }) => besideStatement(at, side, code(emits))),
@@ -80,6 +96,12 @@ export const rust: ProbeLanguage = {
   // Each probed file ends with a tracer of its own, so no manifest and no crate root has to change.
   instrument(file, functions, helpers) {
     const tracer = functions.length > 0 ? readFileSync(new URL('tracer.rs', import.meta.url), 'utf8') : '';
-    return { wraps: [...functions.flatMap(wrapsOf), helpersAtEnd(file, helpers), at(file.text.length, `\n${tracer}`)] };
+    return {
+      wraps: [
+        ...functions.flatMap(wrapsOf),
+        helpersAtEnd(file, quietHelpers(helpers)),
+        at(file.text.length, `\n${tracer}`),
+      ],
+    };
   },
 };

@@ -1,5 +1,5 @@
 // Added by tlafit: logs the values that probes read. It links std by itself, so a no_std crate may hold it.
-#[allow(warnings, unused, missing_debug_implementations, unreachable_pub, elided_lifetimes_in_paths)]
+#[allow(warnings, unknown_lints, dead_code, unused_imports, unused_extern_crates, redundant_imports)]
 mod tlafit_tracer {
     extern crate std;
     use self::std::cell::Cell;
@@ -15,7 +15,7 @@ mod tlafit_tracer {
     use self::std::{any, env, format, fs, process, thread, time};
 
     const MAX_BYTES: usize = 256 * 1024;
-    pub const NULL: Option<bool> = None;
+    pub(super) const NULL: Option<bool> = None;
 
     // Threads share nothing here, so the tracer orders none of them.
     self::std::thread_local! {
@@ -25,7 +25,7 @@ mod tlafit_tracer {
     }
 
     /// Logs what `read` returns, unless that is None. A panic in it is logged, and goes no further.
-    pub fn log<const N: usize>(tag: &str, read: impl FnOnce() -> Option<[String; N]>) {
+    pub(super) fn log<const N: usize>(tag: &str, read: impl FnOnce() -> Option<[String; N]>) {
         if IN_PROBE.with(|inside| inside.replace(true)) {
             return;
         }
@@ -80,7 +80,7 @@ mod tlafit_tracer {
     }
 
     /// The Debug text of a value, and the names in its type without their paths.
-    pub fn json<T: Debug + ?Sized>(value: &T) -> String {
+    pub(super) fn json<T: Debug + ?Sized>(value: &T) -> String {
         let text = format!("{:?}", value);
         assert!(text.len() <= MAX_BYTES, "the value is too large: record only the parts that the spec needs");
         let paths = any::type_name::<T>().split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
@@ -94,7 +94,7 @@ mod tlafit_tracer {
     }
 
     /// Runs a function's body, and `suspend` if that panics. Taking it as FnOnce lets it return what it borrows.
-    pub fn once<R>(suspend: impl Fn(), body: impl FnOnce() -> R) -> R {
+    pub(super) fn once<R>(suspend: impl Fn(), body: impl FnOnce() -> R) -> R {
         catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
             suspend();
             resume_unwind(panic)
@@ -102,12 +102,12 @@ mod tlafit_tracer {
     }
 
     /// An async function's body, with what to run when it gives up a thread and when it gets one.
-    pub struct Turns<S, R, F>(pub S, pub R, pub Pin<Box<F>>);
-    pub use self::std::boxed::Box;
+    pub(super) struct Turns<S, R, F>(pub(super) S, pub(super) R, pub(super) Pin<Box<F>>);
+    pub(super) use self::std::boxed::Box as Boxed;
 
     impl<S: Fn() + Unpin, R: Fn() + Unpin, F: Future> Future for Turns<S, R, F> {
         type Output = F::Output;
-        fn poll(self: Pin<&mut Self>, context: &mut Context) -> Poll<F::Output> {
+        fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<F::Output> {
             let Turns(suspend, resume, body) = self.get_mut();
             resume();
             let outcome = once(&*suspend, || body.as_mut().poll(context));
@@ -119,38 +119,38 @@ mod tlafit_tracer {
     }
 
     /// Whether a call has released its lock. Atomic only so that an async function's future stays Send.
-    pub type Released = AtomicBool;
-    pub use self::std::sync::atomic::Ordering::Relaxed;
+    pub(super) type Released = AtomicBool;
+    pub(super) use self::std::sync::atomic::Ordering::Relaxed;
 
-    pub fn call_id(released: &Released) -> String {
+    pub(super) fn call_id(released: &Released) -> String {
         format!("{:p}", released)
     }
 
     /// Stands in for a lock's guard, and runs `probes` just before the function gives the guard up.
-    pub struct Held<'a, G, F: Fn(&G)> {
-        pub tlafit_guard: Option<G>,
+    pub(super) struct Held<'a, G, F: Fn(&G)> {
+        pub(super) tlafit_guard: Option<G>,
         probes: F,
         released: &'a Released,
     }
 
-    pub fn held<'a, G, F: Fn(&G)>(guard: G, released: &'a Released, probes: F) -> Held<'a, G, F> {
+    pub(super) fn held<'a, G, F: Fn(&G)>(guard: G, released: &'a Released, probes: F) -> Held<'a, G, F> {
         Held { tlafit_guard: Some(guard), probes, released }
     }
 
-    impl<'a, G, F: Fn(&G)> Held<'a, G, F> {
+    impl<G, F: Fn(&G)> Held<'_, G, F> {
         /// Takes the guard out for a wait, which gives it back.
-        pub fn tlafit_lend(&mut self) -> G {
+        pub(super) fn tlafit_lend(&mut self) -> G {
             self.tlafit_guard.take().unwrap()
         }
 
-        pub fn tlafit_release(&mut self) -> G {
+        pub(super) fn tlafit_release(&mut self) -> G {
             self.released.store(true, Relaxed);
             (self.probes)(self.tlafit_guard.as_ref().unwrap());
             self.tlafit_lend()
         }
     }
 
-    impl<'a, G, F: Fn(&G)> Drop for Held<'a, G, F> {
+    impl<G, F: Fn(&G)> Drop for Held<'_, G, F> {
         fn drop(&mut self) {
             if self.tlafit_guard.is_some() {
                 drop(self.tlafit_release());
@@ -158,14 +158,14 @@ mod tlafit_tracer {
         }
     }
 
-    impl<'a, G: Deref, F: Fn(&G)> Deref for Held<'a, G, F> {
+    impl<G: Deref, F: Fn(&G)> Deref for Held<'_, G, F> {
         type Target = G::Target;
         fn deref(&self) -> &G::Target {
             self.tlafit_guard.as_ref().unwrap()
         }
     }
 
-    impl<'a, G: DerefMut, F: Fn(&G)> DerefMut for Held<'a, G, F> {
+    impl<G: DerefMut, F: Fn(&G)> DerefMut for Held<'_, G, F> {
         fn deref_mut(&mut self) -> &mut G::Target {
             self.tlafit_guard.as_mut().unwrap()
         }
