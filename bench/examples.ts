@@ -1,5 +1,6 @@
 // Runs the hints over every module of tlaplus/Examples, and compares `check` with the manifests for the quick models.
-// Usage: npx tsx bench/examples.ts <clone of tlaplus/Examples> [--lib PATH] [--seconds N] [--only TEXT]
+// With --hunt it hunts that many seconds in each model that is known to hold, where any violation is a false alarm.
+// Usage: npx tsx bench/examples.ts <clone of tlaplus/Examples> [--lib PATH] [--seconds N] [--only TEXT] [--hunt N]
 import { basename, dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { glob } from 'tinyglobby';
@@ -7,6 +8,7 @@ import { z } from 'zod';
 import { messageOf } from '../tools/base/errors.ts';
 import { readText } from '../tools/base/files.ts';
 import { columns } from '../tools/base/text.ts';
+import { hunt } from '../tools/hunt/hunt.ts';
 import { check } from '../tools/search/check.ts';
 import type { CheckReport } from '../tools/search/check-schema.ts';
 import { mistakesIn } from '../tools/spec/hints/mistakes.ts';
@@ -30,6 +32,7 @@ const { values, positionals } = parseArgs({
   options: {
     lib: { type: 'string', multiple: true },
     seconds: { type: 'string', default: '1' },
+    hunt: { type: 'string' },
     only: { type: 'string', default: '' },
   },
 });
@@ -85,10 +88,20 @@ async function compare(model: Model, cwd: string): Promise<[outcome: string, det
   ];
 }
 
-await flagModules(root);
+async function huntIn(model: Model, cwd: string): Promise<[outcome: string, detail: string]> {
+  const request = { spec: join(cwd, model.spec), config: join(cwd, model.path), seconds: Number(values.hunt) };
+  const report = await hunt({ ...request, workers: 1 }, { lib: values.lib });
+  if (report.verdict === 'violation') process.exitCode = 1;
+  const outcome = report.verdict === 'bounded' ? (report.reach ? 'explored' : 'simulated') : report.verdict;
+  return [outcome, report.violated ?? report.diagnostics[0]?.message ?? `${report.generatedStates} steps`];
+}
+
+if (!values.hunt) await flagModules(root);
+const tryOut = values.hunt ? huntIn : compare;
 const tally = new Map<string, number>();
 for (const model of await quickModels(root)) {
-  const [outcome, detail] = await compare(model, root).catch((error: unknown) => ['failed', messageOf(error)] as const);
+  if (values.hunt && model.result !== 'success') continue;
+  const [outcome, detail] = await tryOut(model, root).catch((error: unknown) => ['failed', messageOf(error)] as const);
   tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
   console.log(`${outcome} ${model.path}: ${detail}`);
 }
