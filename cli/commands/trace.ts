@@ -25,6 +25,7 @@ export default command(
   .option('--seeds <count>', 'how many traces to make', wholeNumber, 3)
   .option('--first-seed <seed>', 'the seed of the first trace', wholeNumber, 1)
   .option('--reproduce <property>', "run this property's `reproduce` command in place of `run`")
+  .option('--switches', 'count the branches of the code, pause its threads, and name the branches that never ran')
   .option('--timeout <seconds>', 'the limit for one run of the driver (default: 120)', secondsInMs)
   .option('--no-sandbox', 'run child processes unconfined')
   .action(async (specFolder, flags) => {
@@ -51,7 +52,7 @@ export default command(
       for (const warning of source.warnings) progress(warning);
       const seeds = Array.from({ length: flags.seeds }, (_, index) => flags.firstSeed + index);
       const request = { specFolder, original, copy: join(folder, 'source'), outFolder: out, seeds, reproduce };
-      return trace({ ...request, timeoutMs }, confinedTo(source, options));
+      return trace({ ...request, timeoutMs, switches: flags.switches }, confinedTo(source, options));
     });
     await writeText(patchPath, report.patch);
     print(flags, report, renderTrace(report), exitCodeOf(report));

@@ -1,5 +1,6 @@
 import { sumOf } from '../base/collections.ts';
 import { columns, indent, inLines, plural } from '../base/text.ts';
+import { unrunBranches } from './switches/branches.ts';
 import type { ProbeProblem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
@@ -50,6 +51,20 @@ function warningsOf({ runs, faults, sites, counts, neverFired, idleProbes }: Tra
   return warnings;
 }
 
+function switchesInWords({ changes, runs }: TraceReport): string[] {
+  if (!changes) return [];
+  const unrun = unrunBranches(changes, runs);
+  const reached = new Set(runs.flatMap((run) => run.reached ?? []));
+  const count = changes.filter(({ id }) => reached.has(id)).length;
+  return [
+    `The build holds ${plural(changes.length, 'change')} to the code, and these runs reached ${count}.`,
+    unrun.length > 0 ? 'Branches that never ran:' : 'Each condition that was evaluated went both ways.',
+    ...unrun.map(
+      ({ file, line, symbol, text, outcome }) => `  ${file}:${line} in ${symbol}: ${text} was never ${outcome}`,
+    ),
+  ];
+}
+
 export function renderTrace(report: TraceReport): string {
   const { status, problems, output, runs, counts, sites, driverWrites } = report;
   if (status !== 'traced') {
@@ -68,6 +83,7 @@ export function renderTrace(report: TraceReport): string {
   const writes = driverWrites.map(({ file, line, code }) => `  ${file}:${line}: ${code}`);
   return [
     ...warningsOf(report),
+    ...(report.warnings ?? []),
     `${plural(runs.length, 'trace')} with ${plural(total, 'event')}:`,
     ...listed,
     ...(runs.length > listed.length ? [`  and ${runs.length - listed.length} more beside them`] : []),
@@ -75,6 +91,7 @@ export function renderTrace(report: TraceReport): string {
       ['event', 'count', 'probed at'],
       ...Object.entries(counts).map(([event, count]) => [event, count, probedAt(event)]),
     ]),
+    ...switchesInWords(report),
     ...(writes.length > 0 ? [DRIVER_WRITES, ...writes] : []),
   ].join('\n');
 }

@@ -1,12 +1,13 @@
 import { join, resolve } from 'node:path';
-import { ifBadInput } from '../base/errors.ts';
+import { InputError, ifBadInput } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { build } from './build/build.ts';
+import { build, type ProbedCopy } from './build/build.ts';
 import { WorkingCopy } from './build/working-copy.ts';
 import { badProbes, TraceFailure } from './failure.ts';
 import { instrument, patchOf } from './instrument/instrument.ts';
 import { loadProbes, PROBES_FILE } from './probes-schema.ts';
 import { type DriveRequest, drive, jobsOf } from './run/drive.ts';
+import { SwitchedCopy } from './switches/switched-copy.ts';
 import type { TraceReport } from './trace-schema.ts';
 
 /** The folders that tracing needs. */
@@ -46,12 +47,27 @@ async function unbuiltRig(places: RigRequest, options: ToolOptions): Promise<Rig
     report.patch = patchOf(added);
 
     const probed = { ...added, probes, copy: await WorkingCopy.open(resolve(places.original), resolve(places.copy)) };
+    const switched = places.switches ? await SwitchedCopy.of(probed) : undefined;
     let built: Promise<void> | undefined;
+    let hasRun = false;
     const run = async (request: DriveRequest): Promise<TraceReport> => {
       const jobs = await jobsOf(probes, request);
-      built ??= build(probed, options);
-      await built;
-      return { ...report, ...(await drive(probed, jobs, request, options)) };
+      const current: ProbedCopy = switched?.probed ?? probed;
+      if (request.mutant !== undefined && !current.changes?.some(({ id }) => id === request.mutant))
+        throw new InputError(`the build holds no change with the id ${request.mutant}`);
+      try {
+        built ??= build(current, options);
+        await built;
+        const driven = await drive(current, jobs, request, options);
+        hasRun ||= driven.runs.length > 0;
+        const warnings = [...(report.warnings ?? []), ...(switched?.warnings ?? [])];
+        return { ...report, ...driven, ...(switched && { changes: current.changes, warnings }) };
+      } catch (error) {
+        // A `run` command may compile the code too, so the first run can still show that a switch does not build.
+        if (hasRun || !(error instanceof TraceFailure) || !switched?.retreat(error)) throw error;
+        built = undefined;
+        return run(request);
+      }
     };
     return { drive: (request) => run(request).catch(failed) };
   } catch (error) {

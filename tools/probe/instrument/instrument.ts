@@ -9,6 +9,7 @@ import { parseSource } from '../../code/parse/parse.ts';
 import { suggestPath } from '../../code/repo/source-paths.ts';
 import { HELPERS } from '../languages/emits.ts';
 import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
+import type { Additions } from '../languages/language.ts';
 import { lineOf } from '../languages/nodes.ts';
 import { wrapped } from '../languages/wraps.ts';
 import { writesIn } from '../languages/writes.ts';
@@ -24,6 +25,8 @@ interface ChangedFile {
   text: string;
   /** Missing for a new file. */
   before?: string;
+  /** What made `text` of `before`. */
+  additions?: Additions;
 }
 
 export interface Instrumentation extends Pick<TraceReport, 'problems' | 'sites' | 'driverWrites'> {
@@ -97,7 +100,7 @@ export async function instrument(all: Probes, specFolder: string, original: stri
       probeFunction(group, language, all.probes, found.meanings),
     );
     const { wraps, files = {} } = language.instrument(file, probed, helpers);
-    found.files.push({ path, before: file.text, text: wrapped(file.text, wraps) });
+    found.files.push({ path, before: file.text, text: wrapped(file.text, wraps), additions: { wraps, files } });
     for (const [added, text] of Object.entries(files)) {
       if (!found.files.some((other) => other.path === added)) found.files.push({ path: added, text });
     }

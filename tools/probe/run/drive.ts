@@ -14,6 +14,7 @@ import { failedToCompile, whatMatters } from '../build/build-output.ts';
 import { watched } from '../build/integrity.ts';
 import { badProbes } from '../failure.ts';
 import { PROBES_FILE, type Probes } from '../probes-schema.ts';
+import { readReached, switchVariables } from '../switches/reached.ts';
 import type { TraceReport } from '../trace-schema.ts';
 import { logBytes, logVariables, readLog } from './log.ts';
 
@@ -95,8 +96,8 @@ export async function jobsOf(probes: Probes, request: DriveRequest): Promise<Job
   return jobs;
 }
 
-function runDriver(probed: ProbedCopy, job: Job, options: ToolOptions) {
-  const { copy, probes, meanings } = probed;
+function runDriver(probed: ProbedCopy, job: Job, { mutant }: DriveRequest, options: ToolOptions) {
+  const { copy, probes, meanings, changes } = probed;
   return withTempFolder(async (folder) => {
     const [key, logFolder] = [randomUUID(), join(folder, 'log')];
     await mkdir(logFolder);
@@ -106,6 +107,7 @@ function runDriver(probed: ProbedCopy, job: Job, options: ToolOptions) {
       TLAFIT_SEED: String(job.seed),
       ...(script && { TLAFIT_SCRIPT: script }),
       ...logVariables(logFolder, key, probes.lockFree),
+      ...(changes && (await switchVariables(folder, mutant))),
     };
     const shell = shellCommand(job.command, copy.folder, job.timeoutMs);
     const confine = { writable: [copy.folder, folder], buildCaches: true };
@@ -117,7 +119,8 @@ function runDriver(probed: ProbedCopy, job: Job, options: ToolOptions) {
     const stopped = await isFull();
     const records = await readLog(logFolder, key, meanings, stopped ? FLOOD_LOG_BYTES : MAX_LOG_BYTES);
     const trace = assemble(records, probes.probes, MAX_EVENTS);
-    return { result, trace, overfull: stopped || trace.lines.length > MAX_EVENTS };
+    const reached = changes && (await readReached(folder, changes));
+    return { result, trace, reached, overfull: stopped || trace.lines.length > MAX_EVENTS };
   });
 }
 
@@ -134,7 +137,9 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     const { name, seed, script, path, timeoutMs } = job;
     if (!script && !moreSeeds) continue;
     options.progress?.(`Running the driver with ${script ? basename(script.path) : `seed ${seed}`}`);
-    const { result, trace, overfull } = await watched(copy, name, () => runDriver(probed, job, options));
+    const { result, trace, reached, overfull } = await watched(copy, name, () =>
+      runDriver(probed, job, request, options),
+    );
     const failure = overfull ? FLOOD : whyFailed(result, timeoutMs);
     const flooded = overfull || result.status === 'flooded';
     const status = flooded ? 'flooded' : result.status === 'timeout' ? 'hung' : failure ? 'failed' : 'ok';
@@ -156,6 +161,7 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
       events: lines.length,
       output,
       ms: result.ms,
+      ...(reached && { reached }),
     });
 
     for (const { event } of lines) counts.set(event, (counts.get(event) ?? 0) + 1);

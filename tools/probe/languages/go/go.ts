@@ -8,7 +8,7 @@ import { splitImports } from '../snippet.ts';
 import { around, at, beside, inside, type Side, type Wrap } from '../wraps.ts';
 import { enumMembers, GO, namesOf, packageOf } from './go-syntax.ts';
 
-const TRACER = 'tlafit_tracer';
+export const TRACER = 'tlafit_tracer';
 
 /** Makes the results of a function visible to deferred code, by naming those that have no name. */
 function nameResults(result: SyntaxNode | undefined): (Wrap & { name: string })[] {
@@ -23,7 +23,7 @@ function nameResults(result: SyntaxNode | undefined): (Wrap & { name: string })[
 }
 
 /** A label must stay on its loop, and `else` takes only a block or an `if`. */
-function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
+export function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
   const statement = node.parent?.type === 'labeled_statement' ? node.parent : node;
   return beside(statement, side, side === 'after' ? `; ${code}` : code, isA(node.parent, 'if_statement'));
 }
@@ -55,7 +55,7 @@ function wrapsOf(probed: ProbedFunction, tracer: string): Wrap[] {
 }
 
 /** One package in the file's module serves all its packages. Without a module, the file's own package holds it. */
-function placeTracer(file: SourceFile, folder = posix.dirname(file.path)): { path: string; module?: string } {
+export function placeTracer(file: SourceFile, folder = posix.dirname(file.path)): { path: string; module?: string } {
   const manifest = join(file.folder, folder, 'go.mod');
   const module = existsSync(manifest) && /^\s*module\s+"?([^\s"]+)/m.exec(readFileSync(manifest, 'utf8'))?.[1];
   if (module) return { path: posix.join(folder, TRACER, 'tracer.go'), module };

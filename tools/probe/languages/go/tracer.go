@@ -62,8 +62,7 @@ func TlafitTracerLog(tag string, read func() []interface{}) {
 	if tlafitFolder == "" {
 		return
 	}
-	var header [40]byte
-	thread, _ := strconv.ParseInt(string(bytes.Fields(header[:runtime.Stack(header[:], false)])[1]), 10, 64)
+	thread := tlafitThread()
 	slot := thread % tlafitSlots
 	for !atomic.CompareAndSwapInt64(&tlafitHolders[slot], 0, thread) {
 		if atomic.LoadInt64(&tlafitHolders[slot]) == thread {
@@ -88,6 +87,12 @@ func TlafitTracerLog(tag string, read func() []interface{}) {
 		defer log.Close()
 	}
 	fmt.Fprintf(log, "%d %s\n", check.Sum32(), record)
+}
+
+func tlafitThread() int64 {
+	var header [40]byte
+	thread, _ := strconv.ParseInt(string(bytes.Fields(header[:runtime.Stack(header[:], false)])[1]), 10, 64)
+	return thread
 }
 
 func tlafitOpen(name string) *os.File {

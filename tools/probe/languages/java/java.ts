@@ -20,7 +20,7 @@ function resultVariable(method: SyntaxNode): string {
 }
 
 /** A label must stay on its loop. */
-function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
+export function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
   const statement = node.parent?.type === 'labeled_statement' ? node.parent : node;
   return beside(statement, side, code, !isA(statement.parent, ...STATEMENT_LISTS));
 }

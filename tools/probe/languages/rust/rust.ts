@@ -34,7 +34,7 @@ function startOf(node: SyntaxNode, above = node.previousSibling): number {
   return above?.type === 'attribute_item' ? startOf(above) : node.startIndex;
 }
 
-function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
+export function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
   const isArm = isA(node.parent, 'match_arm');
   const givesValue = isArm || (!node.text.endsWith(';') && codeIn(node.parent).at(-1)?.id === node.id);
   const keepingValue = around(node, 'match (', `) { tlafit_value => { ${code}tlafit_value } }`);
