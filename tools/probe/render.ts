@@ -1,4 +1,4 @@
-import { sumOf } from '../base/collections.ts';
+import { sumOf, uniqueBy } from '../base/collections.ts';
 import { columns, indent, inLines, plural } from '../base/text.ts';
 import { unrunBranches } from './switches/branches.ts';
 import type { ProbeProblem, TraceReport } from './trace-schema.ts';
@@ -36,6 +36,9 @@ function warningsOf({ runs, faults, sites, counts, neverFired, idleProbes }: Tra
   if (troubled.length > 0) {
     const seeds = troubled.map(({ seed, status }) => `seed ${seed} ${status}`).join(', ');
     warnings.push(`The driver did not end well (${seeds}). Its events up to then are kept.`);
+  }
+  for (const { crash } of uniqueBy(runs, ({ crash }) => `${crash?.file}:${crash?.line}`)) {
+    if (crash) warnings.push(`A ${crash.kind} in the target's own code, at ${renderProblem(crash)}`);
   }
   if (shown?.output) warnings.push(`Output under seed ${shown.seed}:\n${indent(shown.output, 4)}`);
   if (silent) {

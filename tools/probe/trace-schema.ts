@@ -63,7 +63,7 @@ const runSchema = z.object({
   ms: z.number(),
   /** With switches: the changes that can matter in this run, and the sites that it evaluated. */
   reached: z.array(z.number()).optional(),
-  /** Set if the run failed or hung in the target's own code. */
+  /** Set if the target's own code crashed or deadlocked. The status is still `ok` if only a thread died. */
   crash: crashSchema.optional(),
 });
 export type DriverRun = z.infer<typeof runSchema>;

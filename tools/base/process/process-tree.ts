@@ -45,14 +45,36 @@ function procFile(pid: string, name: string): Promise<string> {
   return readFile(`/proc/${pid}/${name}`, 'latin1').catch(() => '');
 }
 
-/** The memory that a tree holds, without files that it has only mapped. Zero on a system without /proc. */
-async function memoryOf(mark: number): Promise<number> {
+/** The processes of a tree, each with the text of its status. None on a system without /proc. */
+async function membersOf(mark: number): Promise<{ pid: number; status: string }[]> {
   const marked = new RegExp(`^Max resident set +${mark * KIBIBYTE} `, 'm');
   const pids = (await readdir('/proc').catch(() => [])).filter((name) => /^\d+$/.test(name));
-  let kibibytes = 0;
+  const members = [];
   for (const pid of pids) {
-    if (!marked.test(await procFile(pid, 'limits'))) continue;
-    const status = await procFile(pid, 'status');
+    if (marked.test(await procFile(pid, 'limits')))
+      members.push({ pid: Number(pid), status: await procFile(pid, 'status') });
+  }
+  return members;
+}
+
+/** Sends SIGQUIT to the processes of a tree that handle it, as the JVM and Go do by printing their stacks. */
+export async function askForStacks(mark: number): Promise<boolean> {
+  // The third bit of the mask is SIGQUIT's.
+  const handlers = (await membersOf(mark)).filter(({ status }) => /^SigCgt:\s*\w*[4-7c-f]$/m.test(status));
+  for (const { pid } of handlers) {
+    try {
+      process.kill(pid, 'SIGQUIT');
+    } catch {
+      // It has ended since.
+    }
+  }
+  return handlers.length > 0;
+}
+
+/** The memory that a tree holds, without files that it has only mapped. */
+async function memoryOf(mark: number): Promise<number> {
+  let kibibytes = 0;
+  for (const { status } of await membersOf(mark)) {
     for (const [, size] of status.matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm)) kibibytes += Number(size);
   }
   return kibibytes * KIBIBYTE;

@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { PassThrough, type Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { EnvironmentError } from '../errors.ts';
 import { MAX_TIMER_MS, MEBIBYTE, memoryBytes } from '../machine.ts';
 import type { ToolOptions } from '../options.ts';
 import { cleanEnvironment } from './environment.ts';
 import { collectOutput } from './output.ts';
-import { LIFELINE, newMark, supervised, watchMemory } from './process-tree.ts';
+import { askForStacks, LIFELINE, newMark, supervised, watchMemory } from './process-tree.ts';
 import { findProgram } from './programs.ts';
 import { redact } from './redact.ts';
 import { type Confinement, confined, type Launch } from './sandbox.ts';
@@ -17,6 +18,9 @@ const DEFAULT_OUTPUT_BYTES = 16_000_000;
 const DEFAULT_MEMORY_SHARE = 0.8;
 /** How long an ended tree may take to close its pipes. */
 const GRACE_MS = 5000;
+/** How long stacks may take to print, and the silence that shows them to be whole. */
+const STACKS_MS = 3000;
+const STACKS_QUIET_MS = 250;
 
 export interface ProcessSpec {
   command: string;
@@ -26,6 +30,8 @@ export interface ProcessSpec {
   env?: Record<string, string>;
   /** From `MAX_TIMER_MS` up there is no limit. */
   timeoutMs: number;
+  /** At the time limit, JVMs and Go programs are asked for their stacks before they are ended. */
+  dumpStacks?: boolean;
   /** The process is ended as `flooded` past this much output. */
   maxOutputBytes?: number;
   /** `false` gives lines to `onLine` alone. `output` stays empty, and `maxOutputBytes` caps each line. */
@@ -46,6 +52,8 @@ export interface ProcessResult {
   exitCode: number | null;
   /** Standard output and standard error, interleaved. */
   output: string;
+  /** With `dumpStacks`, what was printed after the time limit. It is no part of `output`. */
+  stacks?: string;
   ms: number;
 }
 
@@ -127,7 +135,7 @@ function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): 
     keepOutput = true,
   } = spec;
   const mark = newMark();
-  const { child, pipes } = spawnTree(launch, mark, spec.timeoutMs, signal);
+  const { child, pipes } = spawnTree(launch, mark, spec.timeoutMs + (spec.dumpStacks ? STACKS_MS : 0), signal);
   // A process may end without reading what it was sent. Its status tells the caller.
   child.stdin.on('error', () => {});
 
@@ -153,8 +161,24 @@ function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): 
     },
   });
 
+  let stacksFrom: number | undefined;
+  const dumpAndEnd = async () => {
+    ending ??= { status: 'timeout' };
+    stacksFrom = kept().length;
+    if (await askForStacks(mark)) {
+      let seen: number;
+      do {
+        seen = kept().length;
+        await sleep(STACKS_QUIET_MS);
+      } while ((seen === stacksFrom || seen < kept().length) && child.exitCode === null && !child.signalCode);
+    }
+    child.kill();
+  };
+  const limit = spec.dumpStacks && spec.timeoutMs < MAX_TIMER_MS ? setTimeout(dumpAndEnd, spec.timeoutMs) : undefined;
+
   const done = child.then((result): ProcessResult => {
     unwatch();
+    clearTimeout(limit);
     signal?.throwIfAborted();
     if (failure) throw failure.error;
     const code = result.signal ? 128 + constants.signals[result.signal] : result.exitCode;
@@ -165,7 +189,9 @@ function supervise(launch: Launch, spec: ProcessSpec, { signal }: ToolOptions): 
     const note =
       exceeded === 'memory' ? `Ended for holding over ${Math.round(maxMemoryBytes / MEBIBYTE)} MiB of memory.\n` : '';
     const ms = Math.round(result.durationMs);
-    return { status, exceeded, exitCode: status === 'exited' ? code : null, output: printed + note, ms };
+    const output = printed.slice(0, stacksFrom) + note;
+    const stacks = stacksFrom === undefined ? {} : { stacks: printed.slice(stacksFrom) };
+    return { status, exceeded, exitCode: status === 'exited' ? code : null, output, ...stacks, ms };
   });
 
   const all = (method: 'ref' | 'unref') => () => {

@@ -16,6 +16,7 @@ import { badProbes } from '../failure.ts';
 import { PROBES_FILE, type Probes } from '../probes-schema.ts';
 import { readReached, switchVariables } from '../switches/reached.ts';
 import type { TraceReport } from '../trace-schema.ts';
+import { crashOf } from './crash.ts';
 import { logBytes, logVariables, readLog } from './log.ts';
 
 const RUN_TIMEOUT_MS = 120_000;
@@ -112,7 +113,7 @@ function runDriver(probed: ProbedCopy, job: Job, { mutant }: DriveRequest, optio
     const shell = shellCommand(job.command, copy.folder, job.timeoutMs);
     const confine = { writable: [copy.folder, folder], buildCaches: true };
     const isFull = async () => (await logBytes(logFolder).catch(() => 0)) > MAX_LOG_BYTES;
-    const running = startProcess({ ...shell, env, confine }, options);
+    const running = startProcess({ ...shell, env, confine, dumpStacks: true }, options);
     running.stdin.end();
     const timer = setInterval(async () => (await isFull()) && running.stop(), POLL_MS);
     const result = await running.done.finally(() => clearInterval(timer));
@@ -147,6 +148,7 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     if (status === 'failed' && lines.length === 0 && failedToCompile(result.output)) {
       throw buildFailure(probed, name, 'failed to compile the code', result.output);
     }
+    const crash = flooded ? undefined : crashOf(result, trace.faults.length > 0, probed);
     const output = inLines(
       failure && `The driver ${failure}.`,
       trace.cutAt && `The trace ends early, at a call of ${trace.cutAt} that released its lock and never returned.`,
@@ -162,6 +164,7 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
       output,
       ms: result.ms,
       ...(reached && { reached }),
+      ...(crash && { crash }),
     });
 
     for (const { event } of lines) counts.set(event, (counts.get(event) ?? 0) + 1);

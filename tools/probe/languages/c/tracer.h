@@ -200,15 +200,17 @@ enum tlafit_signed_enum { tlafit_signed_member = -1 };
 /* ---- The log ---- */
 
 #ifdef SA_NODEFER
-static const int tlafit_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+static const int tlafit_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 TLAFIT_SHARED struct sigaction tlafit_tracer_actions[TLAFIT_COUNT(tlafit_signals)];
 
 /* A crash outside a probe happens again on return, under the action that the target had. */
 static void tlafit_on_crash(int number) {
+  if (tlafit_tracer_thread.tag && number == SIGABRT) tlafit_fail("abort or failed assertion");
   if (tlafit_tracer_thread.tag) tlafit_fail(number == SIGFPE ? "division by zero" : "invalid memory access");
   for (size_t at = 0; at < TLAFIT_COUNT(tlafit_signals); at++) {
     if (tlafit_signals[at] == number) sigaction(number, &tlafit_tracer_actions[at], NULL);
   }
+  if (number == SIGABRT) raise(number);
 }
 #endif
 
