@@ -5,7 +5,7 @@ import type { ProbeProblem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
 const DRIVER_WRITES =
-  "The driver assigns to fields with the names of probed state, so its traces cannot confirm a bug. Go through the code's interface, and rename any that are the driver's own:";
+  "The driver writes state that the probes record, so its traces cannot confirm a bug. Go through the code's interface:";
 
 const HEADLINES: Record<Exclude<TraceReport['status'], 'traced'>, string> = {
   'bad-probes': 'No traces: mend probes.yaml or the driver.',

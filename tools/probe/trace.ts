@@ -42,7 +42,11 @@ async function unbuiltRig(places: RigRequest, options: ToolOptions): Promise<Rig
     const refuse = ifBadInput(({ message }) => Promise.reject(badProbes({ message })));
     const probes = await loadProbes(join(places.specFolder, PROBES_FILE)).catch(refuse);
     const added = await instrument(probes, places.specFolder, places.original);
-    Object.assign(report, { sites: added.sites, driverWrites: added.driverWrites });
+    Object.assign(
+      report,
+      { sites: added.sites, driverWrites: added.driverWrites },
+      added.warnings && { warnings: added.warnings },
+    );
     if (added.problems.length > 0) throw badProbes(...added.problems);
     report.patch = patchOf(added);
 

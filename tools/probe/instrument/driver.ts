@@ -1,13 +1,13 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
+import { uniqueBy } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
-import { parseSource, type SyntaxNode } from '../../code/parse/parse.ts';
-import { probeLanguageOf } from '../languages/index.ts';
-import { fieldOf, firstLine, lineOf, nodesIn } from '../languages/nodes.ts';
-import { type Write, writesIn } from '../languages/writes.ts';
-import type { Probes } from '../probes-schema.ts';
+import { firstLine, lineOf } from '../languages/nodes.ts';
+import { writesIn } from '../languages/writes.ts';
+import type { Unit } from '../resolve/program.ts';
 import { tracerMention } from './guards.ts';
+import type { RecordedState } from './state.ts';
 
 /** Ways to set a field that name it only in a string, or not at all. */
 const REFLECTION = /\bsetAccessible\(|\bprivateLookupIn\(|\bUnsafeAddr\(|\bunsafe\.Pointer\(|\bsun\.misc\.Unsafe\b/;
@@ -32,44 +32,15 @@ export async function readDriverFile(name: string, path: string, specFolder: str
   return { name, path, text };
 }
 
-const VARIABLE = /^(var_spec|short_var_declaration|parameter_declaration|variable_declarator|formal_parameter)$/;
-
-function namesDeclared(root: SyntaxNode, types: RegExp): string[] {
-  return nodesIn(root)
-    .filter(({ type }) => types.test(type))
-    .flatMap((node) => ['name', 'left', 'declarator'].flatMap((part) => node.childrenForFieldName(part)))
-    .flatMap((node) => (fieldOf(node, 'name') ?? node).text.split(/,\s*/))
-    .map((declarator) => /\w+/.exec(declarator)?.[0] ?? '');
-}
-
-/** A driver often has a variable or a field of the same name as one of the target's. */
-function ownWriteTest(root: SyntaxNode, inProbedPackage: boolean): (write: Write) => boolean {
-  const fields = namesDeclared(root, /^field_declaration$/);
-  const variables = namesDeclared(root, VARIABLE);
-  const receivers = root.descendantsOfType('method_declaration').flatMap((node) => fieldOf(node, 'receiver') ?? []);
-  const selves = ['', 'this', 'self', ...receivers.flatMap((receiver) => namesDeclared(receiver, VARIABLE))];
-  return ({ field, owner, local }) => {
-    if (owner === '' && (local || variables.includes(field))) return true;
-    return fields.includes(field) && (selves.includes(owner) || (!inProbedPackage && /^[a-z]/.test(field)));
-  };
-}
-
-/** The fields that a file sets only in values that it has just made. They belong to messages, and are no state. */
-export function messageFields(writes: Write[]): Set<string> {
-  const kept = new Set(writes.filter(({ local }) => !local).map(({ field }) => field));
-  return new Set(writes.filter(({ owner, field }) => owner !== '' && !kept.has(field)).map(({ field }) => field));
-}
-
-/** The writes in a driver to fields whose names the probes read. Syntax has no types, so names are all there is. */
-export function driverWrites({ name, path, text }: DriverFile, read: ReadonlySet<string>, { probes }: Probes) {
-  const language = probeLanguageOf(path);
-  if (!language) return [];
-  const root = parseSource(language.name, text);
-  const isBesideProbes = probes.some(({ file }) => basename(dirname(file)) === basename(dirname(path)));
-  const isOwn = ownWriteTest(root, isBesideProbes);
-  const direct = writesIn(root, language)
-    .filter((write) => read.has(write.field) && !isOwn(write))
-    .map(({ node }) => ({ file: name, line: lineOf(node), code: firstLine(node) }));
+/** The places where a driver writes the state that probes record. */
+export function driverWrites({ name, text }: DriverFile, unit: Unit | undefined, state: RecordedState) {
+  if (!unit) return [];
+  const writes = writesIn(unit.root, unit.syntax).filter((write) => state.isWrittenBy(write, unit));
+  const direct = uniqueBy(writes, ({ node }) => node.id).map(({ node }) => ({
+    file: name,
+    line: lineOf(node),
+    code: firstLine(node),
+  }));
   const reflective = text
     .split('\n')
     .flatMap((code, index) => (REFLECTION.test(code) ? { file: name, line: index + 1, code: code.trim() } : []));

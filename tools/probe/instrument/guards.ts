@@ -80,12 +80,6 @@ export function guardsOf(syntax: Syntax, file: SourceFile, functions: TargetFunc
   }
 
   return {
-    /** The names that the helpers and these probes read. */
-    reads(probes: readonly Probe[]): string[] {
-      const leaves = probes.flatMap(({ entry, fields }) => leavesOf({ ...entry, ...fields }));
-      return [helpers, ...leaves.map(({ code }) => parse(code))].flatMap(({ tokens }) => namesIn(tokens));
-    },
-
     faultsOfHelpers(): string[] {
       const fault = faultOfCode(helperCode, helpers, []);
       // The target's own code would call an overload.

@@ -12,13 +12,13 @@ import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
 import type { Additions } from '../languages/language.ts';
 import { lineOf } from '../languages/nodes.ts';
 import { wrapped } from '../languages/wraps.ts';
-import { writesIn } from '../languages/writes.ts';
 import type { Probes } from '../probes-schema.ts';
 import type { ProbeProblem, ProbeSite, TraceReport } from '../trace-schema.ts';
-import { type DriverFile, driverWrites, messageFields, readDriverFile } from './driver.ts';
+import { type DriverFile, readDriverFile } from './driver.ts';
 import { guardsOf, tracerMention } from './guards.ts';
 import { type Placed, placeProbe } from './place.ts';
 import { type Meaning, probeFunction, readsUnderLock } from './records.ts';
+import { type ProbedFile, review } from './review.ts';
 
 interface ChangedFile {
   path: string;
@@ -29,7 +29,7 @@ interface ChangedFile {
   additions?: Additions;
 }
 
-export interface Instrumentation extends Pick<TraceReport, 'problems' | 'sites' | 'driverWrites'> {
+export interface Instrumentation extends Pick<TraceReport, 'problems' | 'sites' | 'driverWrites' | 'warnings'> {
   /** Probed files and tracers. */
   files: ChangedFile[];
   drivers: DriverFile[];
@@ -71,7 +71,7 @@ function siteOf(placed: Placed): ProbeSite {
 
 export async function instrument(all: Probes, specFolder: string, original: string): Promise<Instrumentation> {
   const found: Found = { problems: [], sites: [], files: [], drivers: [], meanings: new Map() };
-  const stateRead = new Set<string>();
+  const probedFiles: ProbedFile[] = [];
   const report = (where: Partial<ProbeProblem>, ...messages: string[]) => {
     found.problems.push(...messages.map((message) => ({ ...where, message })));
   };
@@ -93,8 +93,7 @@ export async function instrument(all: Probes, specFolder: string, original: stri
       await attempt({ probe: probe.id, file: path }, async () => placed.push(placeProbe(probe, functions, language)));
     }
     found.sites.push(...placed.map(siteOf));
-    const ofMessages = messageFields(writesIn(file.root, language));
-    for (const name of guards.reads(probes)) if (!ofMessages.has(name)) stateRead.add(name);
+    probedFiles.push({ path, syntax: language, root: file.root, helpers, placed });
 
     const probed = groupsOf(placed, ({ target }) => target).map((group) =>
       probeFunction(group, language, all.probes, found.meanings),
@@ -126,7 +125,7 @@ export async function instrument(all: Probes, specFolder: string, original: stri
   return {
     ...found,
     sites: all.probes.flatMap(({ id }) => found.sites.filter(({ probe }) => probe === id)),
-    driverWrites: found.drivers.flatMap((driver) => driverWrites(driver, stateRead, all)),
+    ...(await review(probedFiles, found.drivers, original)),
   };
 }
 

@@ -5,6 +5,9 @@ import { ancestors, codeIn, fieldOf, fieldText, isA, nodesIn, textBefore } from 
 /** An assignment, or a call that is known to change its receiver or an argument. */
 export interface Write {
   node: SyntaxNode;
+  /** What is assigned, or with `inPlace` what the call changes. */
+  target: SyntaxNode;
+  inPlace: boolean;
   /** The last name in what is written: `votes` for `r.votes[id] = x`. */
   field: string;
   /** What comes before that name: `r`, or nothing for a plain variable. */
@@ -83,6 +86,8 @@ export function writesIn(top: SyntaxNode, rules: WriteRules): Write[] {
     const local = holds === 'fresh' || (holds !== undefined && !inPlace && (path.length === 1 || ownField));
     return {
       node,
+      target,
+      inPlace,
       field: fieldText(named, 'field') || variable.text,
       owner: (named && inward(named)?.text) ?? '',
       local,
