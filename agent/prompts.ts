@@ -14,7 +14,7 @@ export function prompt(name: string, values: Record<string, string> = {}): strin
 
 /** All that a model needs to know to write a spec folder. */
 export function modellingGuide(): string {
-  return ['guide', 'probes', 'bindings'].map((name) => prompt(name)).join('\n\n');
+  return ['guide', 'probes', 'scripts', 'bindings'].map((name) => prompt(name)).join('\n\n');
 }
 
 /** What is particular to probes in some languages. C++ builds on the notes for C. */

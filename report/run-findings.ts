@@ -4,7 +4,7 @@ import { h } from 'hastscript';
 import { writeJson } from '../tools/base/files.ts';
 import type { Finding } from '../tools/gate/gate-schema.ts';
 import { toItf } from '../tools/search/itf.ts';
-import { code, folded, list, strong } from './document.ts';
+import { code, codeBlock, folded, list, strong } from './document.ts';
 import { tlaBlock } from './highlight.ts';
 import { sequenceDiagram } from './sequence.ts';
 
@@ -20,10 +20,14 @@ export function authorOf({ suppliedBy, statement }: Pick<Finding, 'suppliedBy' |
 }
 
 export async function findingBlocks(finding: Finding): Promise<Element[]> {
-  const { invariant, definition, explanation, steps, confirmed, unconfirmedBecause, reproduce } = finding;
+  const { invariant, definition, explanation, steps, confirmed, unconfirmedBecause, script, crash, reproduce } =
+    finding;
   const why = confirmed
     ? ' A recorded run of the real code does this. Whether it matters is your call.'
-    : ` The spec can do this, but ${unconfirmedBecause}.`;
+    : ` The ${crash ? 'code did' : 'spec can do'} this, but ${unconfirmedBecause}.`;
+  const what = crash
+    ? [h('p', 'The run ended so:'), codeBlock(crash.output)]
+    : [h('p', `${authorOf(finding)} In TLA+ it reads:`), await tlaBlock(definition)];
   const items = steps.map(({ name, detail, code: place }) => [
     strong(name),
     ...(place ? [' at ', code(`${place.file}:${place.line}`)] : []),
@@ -33,9 +37,9 @@ export async function findingBlocks(finding: Finding): Promise<Element[]> {
     h('h3', `${invariant} is violated`),
     h('p', confirmation(confirmed), why),
     ...accountOf(explanation),
-    h('p', `${authorOf(finding)} In TLA+ it reads:`),
-    await tlaBlock(definition),
+    ...what,
     folded(confirmed ? 'The steps that the code took' : 'The steps, and where they lie in the code', list(items, 'ol')),
+    ...(script ? [folded('The script that the driver was given', codeBlock(script))] : []),
     h('p', 'To see it again: ', code(reproduce)),
   ];
 }

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Element } from 'hast';
 import { type Child, h } from 'hastscript';
 import { clip, percent, plural } from '../tools/base/text.ts';
-import { type ActionRow, CHECKS, type CheckName } from '../tools/gate/gate-schema.ts';
+import { type ActionRow, CHECKS, type CheckName, type CodeMutants } from '../tools/gate/gate-schema.ts';
 import type { Tier } from '../tools/grade/grade-schema.ts';
 import { chart, type Series } from './chart.ts';
 import { banner, code, codeBlock, folded, list, pageOnly, section, strong, table } from './document.ts';
@@ -20,8 +20,8 @@ const QUESTIONS: Record<CheckName, string> = {
   runtime: 'Can the model checker run all of it?',
   sameModel: 'Is the model that was searched the one compared with the code?',
   conformance: 'Does it allow what the code did?',
-  coverage: 'Did the code take every action?',
-  strictness: 'Does it reject falsified traces?',
+  coverage: 'Did the code take every action and branch?',
+  strictness: 'Does it reject falsified traces and changed code?',
   tightness: 'Does it forbid what the code refused?',
   invariants: 'Do its properties hold, and say something?',
 };
@@ -80,6 +80,20 @@ async function propertyBlock(property: RunResult['properties'][number]): Promise
   return folded(summary, statement && h('p', `You asked: ${statement}`), await tlaBlock(definition));
 }
 
+function survivorBlocks({ codeMutants }: RunResult): Element[] {
+  const itemOf = ({ file, line, change, reason }: CodeMutants['survivors'][number]) => [
+    code(`${file}:${line}`),
+    ` ${change}`,
+    reason && ` (${reason})`,
+  ];
+  const { survivors = [], waived = [] } = codeMutants ?? {};
+  const excused =
+    waived.length > 0
+      ? [folded(`Not counted, for the reasons given (${waived.length})`, list(waived.map(itemOf)))]
+      : [];
+  return [...list(survivors.map(itemOf)), ...excused];
+}
+
 function revisionBlocks({ revisions, kept, usage }: RunResult): Element[] {
   if (revisions.length === 0) return [];
   const scores: Series[] = [
@@ -126,6 +140,7 @@ export async function writeRunReports(result: RunResult, folder: string): Promis
     banner(outcomeInWords(result)),
     h('p', SPEC_IN_WORDS),
     section('Findings', ...(await Promise.all(findings.map(findingBlocks)))),
+    section('Changes to the code that the spec did not notice', survivorBlocks(result)),
     section('What was not checked', actions.length > 0 ? [scope, ...limitBlocks(loosenings)] : []),
     section('The gate', gateBlocks(result)),
     section('Actions', await actionBlocks(actions)),

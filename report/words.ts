@@ -27,7 +27,7 @@ export function rowsOf<Item, Cell = string>(items: Item[], columns: Record<strin
 }
 
 /** The outcome, for a reader who knows no TLA+. */
-export function outcomeInWords({ outcome, reason, figures, findings, kept, hunts }: RunResult): Headline {
+export function outcomeInWords({ outcome, reason, figures, findings, kept, hunts, codeMutants }: RunResult): Headline {
   if (outcome === 'failed') return { title: 'Failed', tone: 'bad', text: `The run could not go on: ${reason}` };
   if (outcome === 'incomplete') {
     const left = kept ? 'The best revision is kept, but says nothing yet about the code.' : 'No spec was written.';
@@ -35,15 +35,18 @@ export function outcomeInWords({ outcome, reason, figures, findings, kept, hunts
     return { title: 'Incomplete', tone: 'warn', text };
   }
   const fit = `The spec explains all ${plural(figures.events, 'event')} recorded in ${plural(figures.traces, 'run')} of the real code`;
+  const noticed = codeMutants
+    ? ` The spec noticed ${codeMutants.caught} of ${plural(codeMutants.tried, 'change')} to the code.`
+    : '';
   if (outcome === 'validated') {
     const steps = sumOf(hunts, (hunt) => hunt.steps);
     const hunted = steps > 0 ? `, and in ${plural(steps, 'step')} of hunting in larger ones` : '';
-    const text = `${fit}, and its properties hold in a small model of ${plural(figures.states ?? 0, 'state')}${hunted}. No bug was found. That is evidence, not proof: see what was not checked.`;
+    const text = `${fit}, and its properties hold in a small model of ${plural(figures.states ?? 0, 'state')}${hunted}.${noticed} No bug was found. That is evidence, not proof: see what was not checked.`;
     return { title: 'Validated', tone: 'good', text };
   }
   const confirmed = findings.filter((finding) => finding.confirmed).map(({ invariant }) => invariant);
   if (confirmed.length > 0) {
-    const text = `${fit}. The real code was made to break ${new Intl.ListFormat('en').format(confirmed)}.`;
+    const text = `${fit}. The real code was made to break ${new Intl.ListFormat('en').format(confirmed)}.${noticed}`;
     return { title: 'Violation confirmed', tone: 'bad', text };
   }
   const text = `${fit}, and the spec can break a property. The real code has not been seen to.`;

@@ -9,7 +9,7 @@ const LAYERS = [
   ['tools/search/'],
   ['tools/probe/', 'tools/conform/'],
   ['tools/hunt/'],
-  ['tools/grade/'],
+  ['tools/grade/', 'tools/steer/'],
   ['tools/gate/'],
   ['report/'],
   ['agent/'],

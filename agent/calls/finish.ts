@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { sha256, writeJson, writeText } from '../../tools/base/files.ts';
 import { MOST_SEED } from '../../tools/gate/evidence/fresh-traces.ts';
+import { keepersOf } from '../../tools/gate/evidence/keepers.ts';
 import { gate } from '../../tools/gate/gate.ts';
 import { CHECKS, type GateReport } from '../../tools/gate/gate-schema.ts';
 import { renderGate } from '../../tools/gate/render.ts';
 import { bindingIn } from '../../tools/gate/spec-folder.ts';
 import { renderWeaknesses } from '../../tools/grade/render.ts';
+import { keep } from '../../tools/steer/kept.ts';
 import { huntSecondsOf } from '../budget.ts';
 import { noteConformance, noteGrade, noteViolations, pastOf } from '../past.ts';
 import { prompt } from '../prompts.ts';
@@ -45,7 +47,7 @@ export const finishTool = defineTool({
     const { store, options } = bench;
     const { paths, task } = store;
     const { spec } = await bindingIn(store.paths.spec);
-    const revision = await snapshot(store);
+    await snapshot(store);
     const { report, evidence } = await gate(
       {
         ...placesOf(store),
@@ -60,6 +62,9 @@ export const finishTool = defineTool({
       options,
     );
     const { conformance, grade, tracing, lastHunt } = evidence;
+    const worthKeeping = keepersOf(evidence);
+    if (worthKeeping) await keep(paths.spec, worthKeeping);
+    const revision = await snapshot(store);
     if (conformance) await noteConformance(bench, spec, conformance);
     await noteGrade(bench, spec, grade);
     await noteViolations(bench, spec, lastHunt?.violations ?? []);

@@ -13,6 +13,7 @@ import { editTool, writeTool } from './edit.ts';
 import { finishTool } from './finish.ts';
 import { huntTool } from './hunt.ts';
 import { checkTool, gradeTool } from './spec.ts';
+import { steerTool } from './steer.ts';
 import { confirmTool, conformTool, inspectTool, traceTool } from './traces.ts';
 
 export const TOOLS = [
@@ -26,6 +27,7 @@ export const TOOLS = [
   checkTool,
   traceTool,
   conformTool,
+  steerTool,
   inspectTool,
   gradeTool,
   huntTool,

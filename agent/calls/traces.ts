@@ -20,6 +20,8 @@ import { bindingIn } from '../../tools/gate/spec-folder.ts';
 import { scoreConformance } from '../../tools/grade/conformance.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
 import { type Places, trace } from '../../tools/probe/trace.ts';
+import type { TraceReport } from '../../tools/probe/trace-schema.ts';
+import { readKept } from '../../tools/steer/kept.ts';
 import { readTraces } from '../../tools/trace/read.ts';
 import { firstLinesOf } from '../logs.ts';
 import { noteConformance, pastOf } from '../past.ts';
@@ -52,18 +54,28 @@ export function placesOf({ paths }: Store): Places {
 
 /** A hash of the files that can change a trace. */
 function inputsOf({ paths }: Store): Promise<string> {
-  return hashOf(paths.spec, (file) => isAuthored(file) && file !== BINDING_FILE && !/\.(tla|cfg|md)$/.test(file));
+  return hashOf(
+    paths.spec,
+    (file) => isAuthored(file) && file !== BINDING_FILE && !/\.(tla|cfg|md)$|seeds\.txt$/.test(file),
+  );
+}
+
+export function newSeeds({ entries }: Store, count: number): number[] {
+  const first = 1 + sumOf(entriesOf(entries, 'traced'), ({ traces }) => traces.length);
+  return Array.from({ length: count }, (_, index) => first + index);
+}
+
+export async function noteTraces(store: Store, report: TraceReport): Promise<void> {
+  const traces = pathsOf(report).map((path) => relative(store.paths.folder, path));
+  if (traces.length === 0) return;
+  store.append({ type: 'traced', inputs: await inputsOf(store), traces, sites: report.sites });
+  await writeText(store.paths.patch, report.patch);
 }
 
 async function takeTraces({ store, options }: Workbench, count: number) {
-  const first = 1 + sumOf(entriesOf(store.entries, 'traced'), ({ traces }) => traces.length);
-  const seeds = Array.from({ length: count }, (_, index) => first + index);
-  const report = await trace({ ...placesOf(store), seeds }, options);
-  const traces = pathsOf(report).map((path) => relative(store.paths.folder, path));
-  if (traces.length > 0) {
-    store.append({ type: 'traced', inputs: await inputsOf(store), traces, sites: report.sites });
-    await writeText(store.paths.patch, report.patch);
-  }
+  const { scripts } = await readKept(store.paths.spec);
+  const report = await trace({ ...placesOf(store), seeds: newSeeds(store, count), scripts, switches: true }, options);
+  await noteTraces(store, report);
   return report;
 }
 
@@ -91,7 +103,7 @@ export const traceTool = defineTool({
 export const conformTool = defineTool({
   name: 'conform',
   description:
-    'Checks the latest traces, and those that failed before, against the spec, and gives every mismatch. It traces the code first if the probes or the driver have changed.',
+    'Checks the latest traces, and those that failed before, against the spec, and gives every mismatch and the branches of the spec and the code that never ran. It traces the code first if the probes or the driver have changed.',
   input: {
     strictness: z.boolean().default(false).describe('Also find fields and variables that nothing compares, and slack'),
     action: z.string().optional().describe("Show only this action's mismatches, in more detail"),
@@ -107,7 +119,14 @@ export const conformTool = defineTool({
     const traced = lastOf(store.entries, 'traced');
     const traces = [...new Set([...latestTraces(store), ...(await pastOf(store)).failing])];
     const before = tracing ? `${renderTrace(tracing)}\n\n` : '';
-    const job = { binding: binding.path, traces, strictness, invariants: true, harnessFolder: store.paths.harness };
+    const job = {
+      binding: binding.path,
+      traces,
+      strictness,
+      invariants: true,
+      branches: true,
+      harnessFolder: store.paths.harness,
+    };
     const report = await conform(job, options).catch((error) => {
       throw error instanceof InputError ? new InputError(before + error.message) : error;
     });
@@ -137,12 +156,20 @@ export const inspectTool = defineTool({
 export const confirmTool = defineTool({
   name: 'confirm',
   description:
-    "Runs the command that probes.yaml gives for a property under `reproduce`, and decides whether the real code's trace conforms and breaks the property.",
+    "Runs the real code along a property's latest counterexample with `steer`, or else runs its command under `reproduce`, and decides whether the trace conforms and breaks the property.",
   input: { property: z.string().min(1) },
   async run({ property }, bench) {
     const { spec } = await bindingIn(bench.store.paths.spec);
-    const report = await confirm(placesOf(bench.store), property, bench.options);
-    if (report.conformance) await noteConformance(bench, spec, report.conformance);
+    const { search } =
+      (await pastOf(bench.store)).failures.findLast((each) => each.name === property && each.search) ?? {};
+    const report = await confirm(
+      placesOf(bench.store),
+      property,
+      bench.options,
+      search?.counterexample && { property, config: search.config, counterexample: search.counterexample },
+    );
+    if (report.conformance && !('fitsBinding' in report && !report.fitsBinding))
+      await noteConformance(bench, spec, report.conformance);
     return renderConfirm(report);
   },
 });

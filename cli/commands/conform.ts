@@ -15,6 +15,7 @@ export default toolCommand(
 )
   .option('--strictness', 'also measure how tightly the spec fits: strictness, slack and unexercised guards')
   .option('--invariants', "also check the configuration's invariants and action properties along the traces")
+  .option('--branches', 'also count the branches of the spec that the traces take')
   .option('--config <file>', 'the TLC configuration, by path or label (default: the .cfg beside the spec)')
   .option('--harness <folder>', 'keep the generated harness here, to read or to run with stock TLC')
   .option('--seed <number>', 'the seed of the corruptions that measure strictness', wholeNumber)
@@ -26,8 +27,8 @@ export default toolCommand(
     const { renderConform } = await import('../../tools/conform/render/render.ts');
     const { loadBinding } = await import('../../tools/conform/binding/binding.ts');
     const config = flags.config && (await configFlag((await loadBinding(binding)).spec, flags.config));
-    const { strictness, invariants = false, harness, seed, timeout: timeoutMs, action, limit } = flags;
-    const job = { binding, traces, strictness, invariants, config, harnessFolder: harness, seed, timeoutMs };
+    const { strictness, invariants = false, branches, harness, seed, timeout: timeoutMs, action, limit } = flags;
+    const job = { binding, traces, strictness, invariants, branches, config, harnessFolder: harness, seed, timeoutMs };
     const report = await conform(job, toolOptions(flags));
     if (harness) progress(`The harness is in ${harness}`);
     print(flags, report, renderConform(report, { action, limit }), exitCodeOf(report));

@@ -20,14 +20,20 @@ export default toolCommand(
     'once all else passes, hunt this long in the larger models and from the traces',
     positiveNumber,
   )
+  .option(
+    '--code-mutants <n>',
+    'how many small changes to the code to try (10 to 60 unless set; 0 for none)',
+    wholeNumber,
+  )
+  .option('--keep', 'write the scripts and seeds that add coverage into the spec folder')
   .option('--finding <property>', 'run only the driver that reproduces this finding')
   .option('--junit <file>', 'write the rows as JUnit XML')
   .option('--out <dir>', 'keep the traces and the harness here')
   .action(async (specFolder, flags) => {
     const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
     const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
-    const { repo, ref, seed, runs: traces, logs, strict, huntSeconds, out } = flags;
-    const request = { specFolder, repo, ref, seed, traces, logs, strict, huntSeconds, out };
+    const { repo, ref, seed, runs: traces, logs, strict, huntSeconds, codeMutants, keep, out } = flags;
+    const request = { specFolder, repo, ref, seed, traces, logs, strict, huntSeconds, codeMutants, keep, out };
     if (flags.finding) {
       const report = await verifyFinding(request, flags.finding, toolOptions(flags));
       const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;

@@ -100,6 +100,24 @@ const coverageSchema = z.object({
   silent: z.boolean(),
 });
 
+export const branchCoverageSchema = z.object({
+  taken: count,
+  total: count,
+  /** `text` never had this `outcome` in a step. `waived` is the binding's reason. */
+  missed: z.array(
+    z.object({
+      id: count,
+      operator: z.string(),
+      module: z.string(),
+      line: count,
+      text: z.string(),
+      outcome: z.boolean(),
+      waived: z.string().optional(),
+    }),
+  ),
+});
+export type BranchCoverage = z.infer<typeof branchCoverageSchema>;
+
 const linesSchema = z.object({ events: count, matched: count });
 
 export const conformReportSchema = z.object({
@@ -115,6 +133,8 @@ export const conformReportSchema = z.object({
       /** The most states that explained the trace at any one line. */
       candidates: count,
       stopped: z.object({ line: count, reason: z.string() }).optional(),
+      /** The ids of the branches and conditions that it takes. */
+      outcomes: z.array(count).optional(),
     }),
   ),
   coverage: z.record(z.string(), coverageSchema),
@@ -126,6 +146,10 @@ export const conformReportSchema = z.object({
     constants: z.record(z.string(), z.string()),
     overrides: z.record(z.string(), z.string()),
   }),
+  /** The arms of IF and CASE and the disjuncts inside the actions, down through their helpers. */
+  branches: branchCoverageSchema.optional(),
+  /** The operands of their conditions, each as the one that decides it. */
+  conditions: branchCoverageSchema.optional(),
   strictness: strictnessSchema.optional(),
   slack: z.array(slackSchema).optional(),
   /** Guards that could be deleted without a refusal or any slack showing it. */

@@ -9,6 +9,7 @@ import { rankTrace } from '../trace/rank.ts';
 import { readTraces } from '../trace/read.ts';
 import { type Compiled, compile } from './binding/compile.ts';
 import { loadSetting, type Setting } from './binding/setting.ts';
+import { branchCoverageOf, outcomesAlong } from './branches.ts';
 import type { ConformReport } from './conform-schema.ts';
 import { coverageOf, hollowRefusalsOf, unexercisedGuardsOf } from './explain/coverage.ts';
 import { Narrator, oneLine } from './explain/narrator.ts';
@@ -27,6 +28,8 @@ export interface ConformInput {
   strictness?: boolean;
   /** Checks the configuration's invariants and action properties along the traces. */
   invariants?: boolean;
+  /** Counts the branches of the spec that the traces take. */
+  branches?: boolean;
   config?: string;
   /** Where to keep a harness that stock TLC can run. */
   harnessFolder?: string;
@@ -55,7 +58,7 @@ export async function conformTo(
   if (input.harnessFolder) await keepHarness(compiled, maker, traces, input.harnessFolder);
 
   options.progress?.(`Replaying ${plural(lines.flat().length, 'event')}`);
-  return withEngine({ compiled, traces: lines, timeoutMs: input.timeoutMs }, options, async (ask) => {
+  const checked = await withEngine({ compiled, traces: lines, timeoutMs: input.timeoutMs }, options, async (ask) => {
     const answer = await ask({
       traces: traces.map((_, index) => ({ index })),
       thorough: input.strictness,
@@ -90,11 +93,20 @@ export async function conformTo(
     }
     if (input.strictness && !report.strictness)
       report.warnings.push('The time limit was reached before strictness was measured.');
-    return { ...report, ms: Math.round(performance.now() - started) };
+    return report;
   });
+  if (input.branches) {
+    const taken = await outcomesAlong(compiled, lines, options);
+    if (typeof taken === 'string') checked.warnings.push(`The branches of the spec could not be counted (${taken}).`);
+    else {
+      Object.assign(checked, branchCoverageOf(compiled, taken));
+      for (const [index, trace] of checked.traces.entries()) trace.outcomes = taken[index]?.outcomes;
+    }
+  }
+  return { ...checked, ms: Math.round(performance.now() - started) };
 }
 
-function propertiesOf(compiled: Compiled): Request['properties'] {
+export function propertiesOf(compiled: Compiled): Request['properties'] {
   const { config } = compiled.setting;
   const harness = { spec: compiled.tree, config };
   return unique([...config.invariants, ...config.properties]).map((name) => {

@@ -1,14 +1,16 @@
+import { readText } from '../base/files.ts';
 import { clip, shellWord } from '../base/text.ts';
 import { eventName } from '../conform/binding/binding.ts';
 import type { ProbeSite } from '../probe/trace-schema.ts';
+import { scriptPath } from '../steer/kept.ts';
 import { formatJson, isObject, setMembers } from '../trace/json.ts';
 import { readTrace } from '../trace/read.ts';
 import { STAMPS } from '../trace/stamps.ts';
-import { judge } from './evidence/confirm.ts';
+import { tellingCrashes, UNSTATED } from './crashes.ts';
 import type { Evidence } from './evidence/evidence.ts';
-import { countsHunts } from './evidence/hunting.ts';
+import { doubtAbout, judge } from './evidence/judge.ts';
 import type { Finding } from './gate-schema.ts';
-import { OLDER_RULES } from './rules.ts';
+import { applies, OLDER_RULES } from './rules.ts';
 
 const LAST_EVENTS = 20;
 const DETAIL_LENGTH = 300;
@@ -35,9 +37,9 @@ async function stepsOfTrace({ binding, tracing }: Evidence, path: string, last: 
   });
 }
 
-/** Each property that fails in a search or along a trace. */
+/** Each property that fails in a search or along a trace, and a crash or a deadlock of the code. */
 export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
-  const { request, grade, tracing, steered, conformance, standing, lastHunt } = evidence;
+  const { request, grade, tracing, reproductions, conformance, standing, lastHunt, steerings } = evidence;
   const findings: Finding[] = [];
   for (const [invariant, property] of Object.entries(grade.invariants)) {
     const graded = property.holds === false && !property.error ? property : undefined;
@@ -48,15 +50,23 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
     const breach = conformance?.violations?.find((violation) => violation.property === invariant);
     if (!search && !breach) continue;
 
-    const verdict = judge(invariant, evidence.binding, tracing ? [tracing, ...steered] : [], conformance);
+    const seen = judge(invariant, evidence.binding, tracing ? [tracing, ...reproductions] : [], conformance);
+    const steering = steerings?.find((each) => each.property === invariant);
+    const verdict = steering?.confirmation ?? seen;
+    const scripted = seen.confirmed
+      ? tracing?.runs.find(({ path }) => path === seen.witness.trace)?.script
+      : steering?.script;
     const required = request.properties?.find(({ name }) => name === invariant);
     const modelSteps = (search?.counterexample ?? []).map(({ action }) => ({
       name: action,
       code: codePlaceOf(sitesOfAction(evidence, action)[0]),
     }));
-    const isSteered =
-      verdict.confirmed && steered.some(({ runs }) => runs.some(({ path }) => path === verdict.witness.trace));
-    const isHunted = !breach && (!graded || graded.hunted);
+    const isKept = seen.confirmed
+      ? scripted === scriptPath(request.specFolder, invariant)
+      : verdict.confirmed && steering?.fitsBinding && request.past;
+    const isReproduced =
+      verdict.confirmed && reproductions.some(({ runs }) => runs.some(({ path }) => path === verdict.witness.trace));
+    const isHunted = !breach && !verdict.confirmed && (!graded || graded.hunted);
     const verify = `tlafit verify ${shellWord(request.specFolder)}`;
     const longer =
       breach || graded ? '' : ` --hunt-seconds ${Math.ceil(Math.max(LEAST_HUNT_SECONDS, lastHunt?.seconds ?? 0))}`;
@@ -67,7 +77,7 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
       statement: required?.text,
       definition: property.definition,
       explanation: request.past?.explanations[invariant],
-      accepted: request.accepted?.[invariant] ?? (isHunted && !countsHunts(request) ? OLDER_RULES : undefined),
+      accepted: request.accepted?.[invariant] ?? (isHunted && !applies('hunting', request) ? OLDER_RULES : undefined),
       config: search?.config,
       counterexample: search?.counterexample,
       ...(verdict.confirmed
@@ -76,7 +86,35 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
             unconfirmedBecause: verdict.because,
             steps: breach && !search ? await stepsOfTrace(evidence, breach.trace, breach.line) : modelSteps,
           }),
-      reproduce: isSteered ? `${verify} --finding ${invariant}` : verify + longer,
+      script: scripted && (await readText(scripted)),
+      reproduce: isReproduced || isKept ? `${verify} --finding ${invariant}` : verify + longer,
+    });
+  }
+  return [...findings, ...(await crashFindings(evidence))];
+}
+
+async function crashFindings(evidence: Evidence): Promise<Finding[]> {
+  const { request, binding, tracing } = evidence;
+  const findings: Finding[] = [];
+  for (const { crash, script, seed, path, output, events } of tellingCrashes(evidence)) {
+    if (!crash) continue;
+    const invariant = UNSTATED[crash.kind];
+    const doubt = script
+      ? doubtAbout(binding, tracing ? [tracing] : [])
+      : 'the driver chose the steps, and may have broken a precondition of the code';
+    findings.push({
+      invariant,
+      confirmed: !doubt,
+      unconfirmedBecause: doubt,
+      suppliedBy: 'spec',
+      definition: crash.message,
+      explanation: request.past?.explanations[invariant],
+      accepted: request.accepted?.[invariant],
+      script: script && (await readText(script)),
+      crash: { file: crash.file, line: crash.line, seed, output },
+      witness: { trace: path, line: events },
+      steps: await stepsOfTrace(evidence, path, events),
+      reproduce: `tlafit verify ${shellWord(request.specFolder)}${script ? '' : ` --seed ${seed} --runs 1`}`,
     });
   }
   return findings;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { branchCoverageSchema } from '../conform/conform-schema.ts';
 import { gradeReportSchema, scoresSchema, tallySchema, tierSchema } from '../grade/grade-schema.ts';
 import { extentSchema } from '../hunt/hunt-schema.ts';
 import { stepSchema } from '../search/check-schema.ts';
@@ -42,6 +43,11 @@ const looseningSchema = z.object({
     'bounded',
     'hunted',
     'goal',
+    'branch',
+    'condition',
+    'unrun',
+    'outside',
+    'unmeasured',
     'constant',
     'unsearched',
     'slow',
@@ -73,6 +79,12 @@ const findingSchema = z.object({
   unconfirmedBecause: z.string().optional(),
   config: z.string().optional(),
   counterexample: z.array(stepSchema).optional(),
+  script: z.string().optional().describe('The steps that the driver was given'),
+  crash: placeSchema
+    .partial()
+    .extend({ seed: z.number(), output: z.string() })
+    .optional()
+    .describe('For a crash or a deadlock of the code, whose message stands in `definition`'),
   witness: z.object({ trace: z.string(), line: z.number() }).optional().describe('Where a real trace breaks it'),
   steps: z
     .array(z.object({ name: z.string(), detail: z.string().optional(), code: placeSchema.optional() }))
@@ -102,6 +114,21 @@ const propertyRowSchema = z.object({
   mutantsCaught: z.number(),
 });
 
+const codeChangeSchema = placeSchema.extend({
+  symbol: z.string(),
+  text: z.string(),
+  change: z.string(),
+  reached: z.boolean().describe('Whether any run got to where it makes a difference'),
+  reason: z.string().optional().describe('For waiving it'),
+});
+
+const codeMutantsSchema = tallySchema.extend({
+  possible: z.number().describe('The changes that the sample was drawn from'),
+  survivors: z.array(codeChangeSchema),
+  waived: z.array(codeChangeSchema).describe('They survived too, and are not among those tried'),
+});
+export type CodeMutants = z.output<typeof codeMutantsSchema>;
+
 export const gateReportSchema = z.object({
   verdict: z.enum(['validated', 'violation', 'failed']).describe('violation: only a property fails'),
   gate: z.record(z.enum(CHECKS), rowSchema),
@@ -111,6 +138,11 @@ export const gateReportSchema = z.object({
   unprotectedGuards: gradeReportSchema.shape.unprotectedGuards
     .default([])
     .describe('Guards that no property was seen to need'),
+  branches: branchCoverageSchema.optional().describe('The branches of the spec that the real code took'),
+  conditions: branchCoverageSchema.optional(),
+  codeMutants: codeMutantsSchema
+    .optional()
+    .describe('Small changes to the code, and how many of them the spec noticed'),
   hunts: z.array(extentSchema).default([]),
   huntSeconds: z.number().optional().describe('The time of the hunt that followed the other checks'),
   rules: z.number().default(RULES.first).describe('The rules that were applied'),

@@ -1,3 +1,4 @@
+import { withTempFolder } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { inParagraphs } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
@@ -6,11 +7,14 @@ import { renderTrace } from '../probe/render.ts';
 import type { TraceReport } from '../probe/trace-schema.ts';
 import { renderCounterexample } from '../search/render.ts';
 import { actionRows } from './action-rows.ts';
+import { tryCodeMutants } from './evidence/code-mutants.ts';
 import { type Evidence, gather } from './evidence/evidence.ts';
 import { huntsOf, withLastHunt } from './evidence/hunting.ts';
+import { type Steered, steerInto } from './evidence/steering.ts';
 import { findingsOf } from './findings.ts';
 import { CHECKS, type Finding, type GateReport, notReached, type Rows, rowsNotReached } from './gate-schema.ts';
 import { looseningsOf } from './loosenings.ts';
+import { renderConfirm } from './render.ts';
 import type { GateRequest } from './request.ts';
 import { conformanceRow, coverageRow, strictnessRow } from './rows/fit.ts';
 import { holdingProperties, invariantsRow, propertyProblems } from './rows/invariants.ts';
@@ -48,16 +52,48 @@ async function judge(evidence: Evidence) {
   return { evidence, findings, rows, verdict: verdictOf(rows, evidence, findings) };
 }
 
+/** Before that, what a change to the code does to the traces says nothing. */
+const isFitted = ({ conformance, strictness, tightness }: Rows) =>
+  conformance.passed && strictness.passed && tightness.passed;
+
+async function withCodeMutants(evidence: Evidence, options: ToolOptions): Promise<Evidence> {
+  const { rig, setting, tracing, conformance, request } = evidence;
+  if (!rig || !setting || !tracing?.changes?.length || request.codeMutants === 0) return evidence;
+  const broken = conformance?.violations?.map(({ property }) => property) ?? [];
+  const codeMutants = await withTempFolder((outFolder) =>
+    tryCodeMutants({ rig, setting, tracing, broken, outFolder, count: request.codeMutants }, options),
+  );
+  return { ...evidence, codeMutants };
+}
+
+/** Runs the code along each counterexample that no trace has confirmed. */
+async function withSteerings(evidence: Evidence, findings: Finding[], options: ToolOptions): Promise<Evidence> {
+  const { helm, conformance, grade } = evidence;
+  const steerings: Steered[] = [];
+  for (const { invariant: property, confirmed, counterexample, config } of findings) {
+    if (
+      !helm ||
+      conformance?.verdict !== 'conforms' ||
+      confirmed ||
+      !counterexample ||
+      grade.invariants[property]?.kind === 'liveness'
+    )
+      continue;
+    steerings.push(await steerInto(helm, { property, counterexample, config }, options));
+  }
+  return { ...evidence, steerings };
+}
+
 const isTroubled = ({ status, runs, faults }: TraceReport) =>
   status !== 'traced' || faults.length > 0 || runs.some((run) => run.status !== 'ok');
 
 function detailsOf(
-  { spec, tracing, steered, conformance, grade, lastHunt }: Evidence,
+  { spec, tracing, reproductions, steerings = [], conformance, grade, lastHunt }: Evidence,
   rows: Rows,
   findings: Finding[],
 ): string {
   const fails = (...names: (keyof Rows)[]) => spec && names.some((name) => !rows[name].passed);
-  const troubled = [tracing ?? [], steered].flat().find(isTroubled);
+  const troubled = [tracing ?? [], reproductions].flat().find(isTroubled);
   const fitFails = fails('conformance', 'strictness', 'tightness') || conformance?.violations?.length;
   // A confirmed finding has its real steps, which say more than the search's counterexample.
   const hasUnconfirmed = rows.invariants.problems.length > findings.filter(({ confirmed }) => confirmed).length;
@@ -65,6 +101,7 @@ function detailsOf(
     fails('conformance') && troubled && renderTrace(troubled),
     fitFails && conformance && renderConform(conformance, { sites: tracing?.sites }),
     spec && (fails('runtime') || (hasUnconfirmed && !lastHunt)) && renderGrade(grade),
+    ...steerings.flatMap((steering) => (steering.confirmation.confirmed ? [] : renderConfirm(steering))),
     ...(lastHunt?.violations ?? []).map(
       ({ violated, config, counterexample }) =>
         `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample, undefined, { all: true })}`,
@@ -78,9 +115,11 @@ export async function gate(
   options: ToolOptions = {},
 ): Promise<{ report: GateReport; evidence: Evidence }> {
   let judged = await judge(await gather(request, options));
+  if (isFitted(judged.rows)) judged = await judge(await withCodeMutants(judged.evidence, options));
   if (judged.verdict === 'validated' && request.huntSeconds) {
     judged = await judge(await withLastHunt(judged.evidence, request.huntSeconds, options));
   }
+  judged = await judge(await withSteerings(judged.evidence, judged.findings, options));
   const { evidence, findings, rows, verdict } = judged;
   const { grade, conformance } = evidence;
   // A property can hold in every search and still fail along a trace.
@@ -94,6 +133,9 @@ export async function gate(
     tier: grade.tier,
     mutants: grade.mutation && { caught: grade.mutation.caught, tried: grade.mutation.tried },
     unprotectedGuards: grade.unprotectedGuards,
+    branches: conformance?.branches,
+    conditions: conformance?.conditions,
+    codeMutants: evidence.codeMutants?.report,
     hunts: huntsOf(evidence),
     huntSeconds: evidence.lastHunt?.seconds,
     rules: request.rules ?? TODAYS_RULES,

@@ -6,7 +6,9 @@ import { surveyFile } from '../code/survey/survey.ts';
 import type { Binding } from '../conform/binding/binding.ts';
 import { extentInWords, unreachedGoals } from '../hunt/extent.ts';
 import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
+import { unrunBranches } from '../probe/switches/branches.ts';
 import { definitionOf, textOf } from '../spec/tree.ts';
+import { codeWaiverFor } from './evidence/code-mutants.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import { huntsOf } from './evidence/hunting.ts';
 import type { Finding, Loosening } from './gate-schema.ts';
@@ -64,6 +66,37 @@ function* inModel(evidence: Evidence): Generator<Loosening> {
     yield entry('unsearched', name, 'traces take it, but no search got to it');
 }
 
+function* inReach({ conformance, tracing, binding, codeMutants, request }: Evidence): Generator<Loosening> {
+  if (!conformance) return;
+  for (const [kind, coverage] of [
+    ['branch', conformance.branches],
+    ['condition', conformance.conditions],
+  ] as const) {
+    for (const { operator, line, text, outcome, waived } of coverage?.missed ?? []) {
+      yield entry(
+        kind,
+        `${operator}, line ${line}`,
+        `${clip(text, CONSTRAINT_LENGTH)} was never ${outcome}${waived ? `: ${waived}` : ''}`,
+      );
+    }
+  }
+  for (const branch of tracing?.changes ? unrunBranches(tracing.changes, tracing.runs) : []) {
+    const waiver = codeWaiverFor(binding, branch);
+    if (!waiver?.isWhole)
+      yield entry(
+        'unrun',
+        `${branch.file}:${branch.line}`,
+        `${branch.text} was never ${branch.outcome}${waiver ? `: ${waiver.reason}` : ''}`,
+      );
+  }
+  for (const [key, reason] of Object.entries(binding.waive.code))
+    if (!key.includes(': ')) yield entry('outside', key, reason);
+  if (!conformance.branches) yield entry('unmeasured', 'branches', 'they could not be counted');
+  if (!codeMutants)
+    yield entry('unmeasured', 'changes to the code', request.logs ? 'logs stand in for the code' : 'none was tried');
+  for (const warning of tracing?.warnings ?? []) yield entry('unmeasured', 'probes', warning);
+}
+
 function* inPast({ request, tracing, unseen, changed }: Evidence): Generator<Loosening> {
   const { past } = request;
   if (!past) return;
@@ -113,6 +146,7 @@ export async function looseningsOf(evidence: Evidence, findings: Finding[]): Pro
     ...inPast(evidence),
     ...inBinding(evidence.binding),
     ...inModel(evidence),
+    ...inReach(evidence),
     ...(await inCode(evidence)),
   ];
   return uniqueBy(all, (loosening) => JSON.stringify(loosening));

@@ -1,10 +1,9 @@
 import { advice } from '../base/advice.ts';
-import { columns, inParagraphs, plural } from '../base/text.ts';
+import { columns, indent, inParagraphs, plural } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
-import type { ConfirmReport } from './evidence/confirm.ts';
-import { CHECKS, type Finding, type GateReport, type Rows } from './gate-schema.ts';
-import type { VerifyReport } from './verify.ts';
+import type { ConfirmReport } from './evidence/judge.ts';
+import { CHECKS, type CodeMutants, type Finding, type GateReport, type Rows } from './gate-schema.ts';
 
 export function renderRows(rows: Rows): string {
   const table = CHECKS.map((name) => {
@@ -15,21 +14,31 @@ export function renderRows(rows: Rows): string {
 }
 
 export function renderFinding(finding: Finding): string {
-  const { invariant, confirmed, unconfirmedBecause, accepted, steps, reproduce } = finding;
+  const { invariant, confirmed, unconfirmedBecause, accepted, steps, crash, reproduce } = finding;
   const standing = confirmed ? 'confirmed in the code' : `unconfirmed: ${unconfirmedBecause}`;
   return (
     [
       `${invariant} is violated (${standing})${accepted ? `, and accepted: ${accepted}` : ''}`,
       ...steps.map(({ name, code }, index) => `  ${index + 1}. ${name}${code ? `  ${code.file}:${code.line}` : ''}`),
+      ...(crash ? [indent(crash.output)] : []),
     ].join('\n') + advice('seeAgain', reproduce)
   );
 }
 
-export function renderGate({ gate, findings, details }: GateReport): string {
+function renderSurvivors({ survivors }: CodeMutants): string | false {
+  const lines = survivors.map(
+    ({ file, line, symbol, change, reached }) =>
+      `  ${file}:${line}, ${symbol}: ${change}${reached ? '' : '  (no run got to where that matters)'}`,
+  );
+  return lines.length > 0 && ['Changes to the code that the spec did not notice:', ...lines].join('\n');
+}
+
+export function renderGate({ gate, findings, codeMutants, details }: GateReport): string {
   const problems = CHECKS.flatMap((name) => gate[name].problems.map((problem) => `- ${name}: ${problem}`));
   return inParagraphs(
     renderRows(gate),
     problems.length > 0 && `What fails:\n${problems.join('\n')}`,
+    codeMutants && renderSurvivors(codeMutants),
     ...findings.map(renderFinding),
     details,
   );
@@ -52,7 +61,7 @@ export function renderConfirm({ property, confirmation, tracing, conformance }: 
   );
 }
 
-export function renderVerify(report: VerifyReport): string {
+export function renderVerify(report: GateReport & { seed: number; changedFiles: string[] }): string {
   const { verdict, changedFiles, loosenings, seed } = report;
   return inParagraphs(
     changedFiles.length > 0 && `Changed since the spec was fitted: ${changedFiles.join(', ')}`,

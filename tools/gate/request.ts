@@ -26,6 +26,8 @@ export interface GateRequest extends Places {
   rules?: number;
   /** For a hunt in the unfinished configurations and from the traces, once every row has passed. */
   huntSeconds?: number;
+  /** How many changes to the code to try. By default a fifth of those possible, from 10 to 60. */
+  codeMutants?: number;
   /** What has happened while the spec was written. A finished folder has no past. */
   past?: Past;
 }

@@ -10,9 +10,12 @@ import { copySource } from '../code/repo/copy.ts';
 import { confinedTo, requireSandboxFor } from '../code/repo/trust.ts';
 import { PROBES_FILE } from '../probe/probes-schema.ts';
 import type { Places } from '../probe/trace.ts';
+import { keep } from '../steer/kept.ts';
 import { readTraces } from '../trace/read.ts';
-import { type ConfirmReport, confirm } from './evidence/confirm.ts';
+import { confirm } from './evidence/confirm.ts';
 import { MOST_SEED } from './evidence/fresh-traces.ts';
+import type { ConfirmReport } from './evidence/judge.ts';
+import { keepersOf } from './evidence/keepers.ts';
 import { changedFiles, readFittedSource, SOURCE_FILE } from './fitted-schema.ts';
 import { gate } from './gate.ts';
 import type { GateReport } from './gate-schema.ts';
@@ -20,13 +23,18 @@ import { BINDING_FILE, type GateRequest } from './request.ts';
 import { RULES, TODAYS_RULES } from './rules.ts';
 
 export interface VerifyRequest
-  extends Pick<GateRequest, 'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted' | 'huntSeconds'> {
+  extends Pick<
+    GateRequest,
+    'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted' | 'huntSeconds' | 'codeMutants'
+  > {
   /** The code to check against. By default, the source and commit that the folder records. */
   repo?: string;
   ref?: string;
   seed?: number;
   /** Applies today's rules, whichever the folder was validated under. */
   strict?: boolean;
+  /** Writes the scripts and seeds that add coverage into the spec folder. */
+  keep?: boolean;
   /** Keeps the traces and the harness. */
   out?: string;
 }
@@ -65,15 +73,17 @@ async function withCode<T>(
 
 /** Probes, traces and gates a finished spec folder, with no model. */
 export function verify(request: VerifyRequest, options: ToolOptions = {}): Promise<VerifyReport> {
-  const { seed = randomInt(MOST_SEED), traces, properties, accepted, huntSeconds, out } = request;
+  const { seed = randomInt(MOST_SEED), traces, properties, accepted, huntSeconds, codeMutants, out } = request;
   return withCode(request, options, async (places, confined, changed) => {
     const logs = request.logs && (await readTraces(request.logs)).map(({ path }) => path);
     const harnessFolder = out && join(out, 'harness');
     const rules = request.strict ? TODAYS_RULES : ((await readFittedSource(request.specFolder))?.rules ?? RULES.first);
-    const { report } = await gate(
-      { ...places, seed, traces, logs, properties, accepted, harnessFolder, rules, huntSeconds },
+    const { report, evidence } = await gate(
+      { ...places, seed, traces, logs, properties, accepted, harnessFolder, rules, huntSeconds, codeMutants },
       confined,
     );
+    const worthKeeping = request.keep && keepersOf(evidence);
+    if (worthKeeping) await keep(request.specFolder, worthKeeping);
     return { ...report, seed, changedFiles: changed };
   });
 }

@@ -41,6 +41,8 @@ export interface Expedition {
   /** Leads then have no states, and nothing is shrunk. */
   areMutants?: boolean;
   footholds?: Footholds;
+  /** Numbers of outcomes to find ways to. The properties then only guide it. */
+  targets?: number[];
   /** The limits of each relation. With one worker, `steps` makes a hunt repeat itself exactly. */
   searchMs: number;
   steps?: number;
@@ -74,6 +76,7 @@ export interface Lead {
 export type ExplorerReply = { in?: string } & (
   | Lead
   | { type: 'reached'; name: string; depth: number }
+  | { type: 'way'; outcomes: number[]; start: string; actions: number[]; arguments: string[][] }
   | { type: 'ended'; isLate: boolean }
   | { type: 'unfit'; error: string }
 );
@@ -144,7 +147,8 @@ export async function runExplorer(expedition: Expedition, options: ToolOptions):
       findings,
       constraints,
       actions: model.actions.map(({ name }) => name),
-      claims: [...properties, ...others],
+      targets: expedition.targets,
+      claims: expedition.targets ? [] : [...properties, ...others],
       guides: telling.length > 0 ? telling : properties,
     },
     files: {

@@ -1,10 +1,10 @@
 import { InputError } from '../base/errors.ts';
 import { didYouMean } from '../base/text.ts';
+import { choicesOf, notingOf, placeOf } from '../spec/edit/outcomes.ts';
 import { type Implication, implicationsOf, outermostOf } from '../spec/edit/properties.ts';
 import { quotationOf } from '../spec/lexical.ts';
 import type { Model } from '../spec/model.ts';
-import { contains, type Definition, definitionOf, isWritten, LEVEL } from '../spec/tree.ts';
-import { outcomesOf } from './branches.ts';
+import { type Definition, definitionOf, isWritten, LEVEL } from '../spec/tree.ts';
 import type { Haul, Waypoint } from './explorer.ts';
 import type { Reach } from './hunt-schema.ts';
 
@@ -25,7 +25,7 @@ function goalsOf({ spec }: Model, named: string[]): Definition[] {
 
 /** What a hunt watches besides the properties, and how to read off what it reached. */
 export function reachFor(model: Model, namedGoals: string[]) {
-  const { outcomes, edits } = outcomesOf(model);
+  const outcomes = choicesOf(model);
   const goals = goalsOf(model, namedGoals);
   const premises = model.properties
     .flatMap((property) => (property.kind === 'liveness' ? [] : implicationsOf(model, property)))
@@ -36,15 +36,13 @@ export function reachFor(model: Model, namedGoals: string[]) {
       return { name, definition, isInvariant: section === 'invariants', edits: [edit] };
     }),
   ];
-  const definitions = model.spec.modules.flatMap((module) => module.definitions);
 
   function read({ replies, counts }: Haul): { reach: Reach; exercised: Implication[] } {
     const depths = new Map(replies.flatMap((reply) => (reply.type === 'reached' ? [[reply.name, reply.depth]] : [])));
-    const branches = [...outcomes.entries()].filter(([, { isBranch }]) => isBranch);
-    const missed = branches.flatMap(([number, { condition, holds }]) => {
-      const operator = definitions.find(({ range }) => contains(range, condition.range))?.name ?? model.next;
-      return counts.branches?.includes(number) ? [] : { ...quotationOf(condition), operator, outcome: holds };
-    });
+    const branches = [...outcomes.entries()].filter(([, { kind }]) => kind);
+    const missed = branches.flatMap(([number, outcome]) =>
+      counts.branches?.includes(number) ? [] : placeOf(model, outcome),
+    );
     const idle = premises.filter(({ name }) => !depths.has(name));
     const reach = {
       branches: {
@@ -59,5 +57,5 @@ export function reachFor(model: Model, namedGoals: string[]) {
     };
     return { reach, exercised: premises.filter(({ name }) => depths.has(name)) };
   }
-  return { waypoints, edits, read };
+  return { waypoints, edits: notingOf(outcomes), read };
 }

@@ -1,19 +1,17 @@
 import { unique, uniqueBy } from '../base/collections.ts';
 import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { compile } from '../conform/binding/compile.ts';
+import { compile, harnessModelOf } from '../conform/binding/compile.ts';
 import type { Setting } from '../conform/binding/setting.ts';
 import { traceFilesOf } from '../conform/replay/engine.ts';
-import { LineMaker } from '../conform/replay/lines.ts';
+import { loadLines } from '../conform/replay/load.ts';
 import type { Plan } from '../conform/replay/protocol.ts';
 import type { EditedSpec } from '../spec/edit/edited.ts';
 import { type Edit, wrap } from '../spec/edit/edits.ts';
-import { type Model, modelOf } from '../spec/model.ts';
+import type { Model } from '../spec/model.ts';
 import { builtinOf } from '../spec/tree.ts';
 import { formatValue } from '../spec/values.ts';
 import { isObject, type Json } from '../trace/json.ts';
-import { rankTrace } from '../trace/rank.ts';
-import { readTraces } from '../trace/read.ts';
 
 /** Every state is kept, and a counterexample has to be shrunk from its whole length. */
 const MOST_EVENTS_EACH = 1000;
@@ -32,24 +30,18 @@ export interface Footholds {
 const scalarsIn = (value: Json): Json[] =>
   Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(scalarsIn) : [value];
 
-/** The model in which the traces are behaviours: that of the binding's constants, which no constraint bounds. */
 export async function tracedModelOf(setting: Setting, paths: string[], options: ToolOptions) {
   const { binding } = setting;
   if (binding.windows) throw new InputError('With `windows` a trace is no behaviour, so a hunt cannot start from it.');
   const compiled = await compile(setting, options);
-  const maker = new LineMaker(compiled);
   let left = MOST_EVENTS;
-  const traces = (await readTraces(paths)).flatMap((trace) => {
-    const lines = maker.linesOf(rankTrace(trace, binding.rank), trace).slice(0, Math.min(left, MOST_EVENTS_EACH));
+  const traces = (await loadLines(compiled, paths)).flatMap((all) => {
+    const lines = all.slice(0, Math.min(left, MOST_EVENTS_EACH));
     left -= lines.length;
     return lines.length > 0 ? [lines] : [];
   });
-  const {
-    config: { constants, overrides },
-    plan,
-  } = compiled.harness;
-  const config = { ...setting.config, constants, overrides, constraints: [], actionConstraints: [] };
-  const model = modelOf({ spec: compiled.tree, config }, setting.configuredNext && binding.next);
+  const model = harnessModelOf(compiled);
+  const { plan } = compiled.harness;
   const scalars = unique(traces.flat().flatMap(({ value }) => scalarsIn(value)));
   const footholds: Footholds = {
     plan,

@@ -12,6 +12,8 @@ TlafitCounted(tlafitA) == 0
 TlafitTried(tlafitA, tlafitB) == TRUE
 TlafitSame(tlafitA, tlafitB) == TRUE
 TlafitBranch(tlafitA, tlafitB) == tlafitB
+TlafitNoted(tlafitA) == 0
+TlafitKeep(tlafitA, tlafitB) == tlafitB
 TlafitAmong(tlafitA, tlafitB) == tlafitA
 
 \* The configuration replaces these with operators of the root module, which an instance could not name.

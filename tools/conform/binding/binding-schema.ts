@@ -111,7 +111,14 @@ export const bindingSchema = z.strictObject({
     .describe('Steps that leave no event'),
   maxSilent: z.number().int().min(0).max(MOST_SILENT).default(DEFAULT_MAX_SILENT).describe('Silent steps in a row'),
   waive: z
-    .strictObject({ hidden: reasons, unobservable: reasons, spontaneous: reasons, nondeterministic: reasons })
+    .strictObject({
+      hidden: reasons,
+      unobservable: reasons,
+      spontaneous: reasons,
+      nondeterministic: reasons,
+      branches: reasons.describe('By `Operator`, or `Operator: condition`'),
+      code: reasons.describe('By `path`, `Function`, or `Function: code`'),
+    })
     .prefault({})
     .describe('Exceptions to the gate, each with its reason'),
 });

@@ -5,6 +5,7 @@ import { didYouMean, singleSpaced } from '../../base/text.ts';
 import { type Action, actionsReachedBy } from '../../spec/actions.ts';
 import { usedBy } from '../../spec/calls.ts';
 import type { Diagnostic } from '../../spec/diagnostic-schema.ts';
+import { type Model, modelOf } from '../../spec/model.ts';
 import { branchesOf } from '../../spec/routes.ts';
 import { parseSources } from '../../spec/sany.ts';
 import {
@@ -191,4 +192,11 @@ function problemOf({ file, line, message, hint }: Diagnostic, { binding }: Setti
     ? 'There is no line to read here. Pass it as an argument, or for `start` set `windows: true`.'
     : hint;
   return bindingError(binding, piece.key, advice ? `${text} ${advice}` : text).message;
+}
+
+/** The model in which the traces are behaviours: that of the binding's constants, which no constraint bounds. */
+export function harnessModelOf({ setting, harness, tree }: Compiled): Model {
+  const { constants, overrides } = harness.config;
+  const config = { ...setting.config, constants, overrides, constraints: [], actionConstraints: [] };
+  return modelOf({ spec: tree, config }, setting.configuredNext && setting.binding.next);
 }

@@ -1,6 +1,6 @@
 import { groupsOf } from '../../base/collections.ts';
 import { percent, plural } from '../../base/text.ts';
-import type { ConformReport, Slack, Strictness, Tally } from '../conform-schema.ts';
+import type { BranchCoverage, ConformReport, Slack, Strictness, Tally } from '../conform-schema.ts';
 import { blameLines, verbOf } from './causes.ts';
 import { at, diffLines, firstOf, indent, inline, listPlaces, number, shortest, type View } from './parts.ts';
 
@@ -100,6 +100,29 @@ export const slackLines: Section = ({ slack: all, waived }, view, most) => {
     'the action under `waive.nondeterministic`.';
   const blocks = groupsOf(slack, ({ action }) => action).map((group) => slackBlock(group, view, most));
   return [...headed(heading, blocks, most), ...note];
+};
+
+export const missedInWords = ({ operator, module, line, text, outcome }: BranchCoverage['missed'][number]) =>
+  `${operator}, ${module}.tla:${line}: ${inline(text, 120)}  (never ${outcome})`;
+
+export const branchLines: Section = ({ branches, conditions }, _, most) => {
+  const open = (coverage?: BranchCoverage) => coverage?.missed.filter(({ waived }) => !waived).map(missedInWords) ?? [];
+  if (!branches?.total && !conditions?.total) return [];
+  return [
+    `Branches of the spec that the code took: ${branches?.taken} of ${branches?.total}.`,
+    ...indent([
+      ...headed(
+        'Never taken (make the driver reach each, or list it under `waive.branches` as "Operator: condition"):',
+        open(branches),
+        3 * most,
+      ),
+      ...headed(
+        'Never the deciding part of their condition, so the code could lack them unnoticed. This fails no check:',
+        open(conditions),
+        most,
+      ),
+    ]),
+  ];
 };
 
 export const guardLines: Section = ({ unexercisedGuards = [] }, _, most) =>

@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { columns, didYouMean, percent, plural } from '../../base/text.ts';
 import type { ConformReport, InspectReport } from '../conform-schema.ts';
 import { ADVICE, type Cause, causeKey, causesOf, type Detail, renderCause } from './causes.ts';
-import { guardLines, slackLines, strictnessLines, violationLines, warningLines } from './fit.ts';
+import { branchLines, guardLines, slackLines, strictnessLines, violationLines, warningLines } from './fit.ts';
 import { firstOf, indent, inline, number, type ProbePlace, type View, viewOf } from './parts.ts';
 
 const DEFAULT_LIMIT = 12_000;
@@ -12,7 +12,7 @@ const DEFAULT_LIMIT = 12_000;
 const LIMIT_PER_ITEM = 1000;
 const FEWEST_ITEMS = 3;
 const TABLE_ROWS = 20;
-const LISTS = [violationLines, strictnessLines, slackLines, guardLines, warningLines];
+const LISTS = [violationLines, branchLines, strictnessLines, slackLines, guardLines, warningLines];
 /** Mismatches must be mended first, so while there are any the other findings get only this share of the room. */
 const LIST_SHARE_BESIDE_MISMATCHES = 0.3;
 const INSPECTED_VALUE_LENGTH = 3000;
@@ -86,8 +86,12 @@ function tableLines({ actions, mismatches, strictness, coverage }: ConformReport
   const idle = Object.entries(coverage)
     .filter(([, { taken, silent }]) => taken === 0 && !silent)
     .map(([name]) => name);
+  const below = Object.entries(coverage).flatMap(([name, { taken }]) =>
+    taken > 0 && !actions[name] ? `${name} ${number(taken)}` : [],
+  );
   return [
     ...(rows.length > 0 ? [header, ...firstOf(lines, Math.max(TABLE_ROWS, 3 * most))] : []),
+    ...(below.length > 0 ? [`Under these, by action: ${firstOf(below, 6 * most).join(', ')}.`] : []),
     ...(idle.length > 0 ? [`No matched line takes ${firstOf(idle, 3 * most).join(', ')}.`] : []),
   ];
 }

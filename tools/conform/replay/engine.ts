@@ -8,7 +8,7 @@ import { type Compiled, withoutHarnessPlaces } from '../binding/compile.ts';
 import { bindingError } from '../binding/expressions.ts';
 import type { Line, Reply, Request } from './protocol.ts';
 
-const DEFAULT_TIMEOUT_MS = 600_000;
+export const REPLAY_TIMEOUT_MS = 600_000;
 /** From this many events on, a JVM with the optimising compiler repays its start. */
 const LONG_JOB_EVENTS = 20_000;
 /** Saved states from which corruptions start. Each can hold its own copy of a growing set. */
@@ -32,6 +32,8 @@ export type Ask = (request: Request) => Promise<Answer>;
 
 const traceFile = (index: number) => `trace-${index}.ndjson`;
 
+export const isShortJob = (traces: Line[][]) => sumOf(traces, (lines) => lines.length) < LONG_JOB_EVENTS;
+
 export const traceFilesOf = (traces: Line[][]): Record<string, string> =>
   Object.fromEntries(
     traces.map((lines, index) => [traceFile(index), lines.map((line) => JSON.stringify(line)).join('\n')]),
@@ -39,12 +41,12 @@ export const traceFilesOf = (traces: Line[][]): Record<string, string> =>
 
 /** Loads a harness and its traces into the replay engine. After an answer that timed out, it must not be asked again. */
 export function withEngine<T>(input: EngineInput, options: ToolOptions, use: (ask: Ask) => Promise<T>): Promise<T> {
-  const { compiled, traces, timeoutMs = DEFAULT_TIMEOUT_MS } = input;
+  const { compiled, traces, timeoutMs = REPLAY_TIMEOUT_MS } = input;
   const { source, config, plan } = compiled.harness;
   const events = sumOf(traces, (lines) => lines.length);
   const inputs = { ...filesOf([source, ...compiled.setting.spec.sources], config), ...traceFilesOf(traces) };
   const always = { plan, checkpointSpacing: Math.ceil(events / MAX_CHECKPOINTS) };
-  return withJvm({ warm: events < LONG_JOB_EVENTS }, options, (jvm) => {
+  return withJvm({ warm: isShortJob(traces) }, options, (jvm) => {
     const deadline = performance.now() + timeoutMs;
     let asked = 0;
     return use(async (request) => {

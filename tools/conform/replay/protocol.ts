@@ -50,6 +50,8 @@ export interface Request {
   traces: { index: number; corruptions?: Corruption[]; inspect?: { line: number; operator: string } }[];
   /** Look for slack and for the guards that refusals exercise. Corruptions can be asked for only after that. */
   thorough?: boolean;
+  /** Leave each trace at its first mismatch. */
+  firstMismatch?: boolean;
   /** The properties to check, each with the definition that its name stands for and the variables that it reads. */
   properties?: { name: string; operator: string; isInvariant: boolean; reads: string[] }[];
 }

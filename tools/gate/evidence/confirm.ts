@@ -1,69 +1,46 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ToolOptions } from '../../base/options.ts';
-import type { Binding } from '../../conform/binding/binding.ts';
 import { loadSetting } from '../../conform/binding/setting.ts';
 import { conformTo } from '../../conform/conform.ts';
-import type { ConformReport } from '../../conform/conform-schema.ts';
-import { type Places, trace } from '../../probe/trace.ts';
+import { loadProbes, PROBES_FILE } from '../../probe/probes-schema.ts';
+import { type Places, type Rig, rigOf } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
+import { scriptPath } from '../../steer/kept.ts';
 import { BINDING_FILE } from '../request.ts';
 import { pathsOf } from './fresh-traces.ts';
+import { type ConfirmReport, judge } from './judge.ts';
+import { type Refutation, steerInto } from './steering.ts';
 
-/** A steering driver should not depend on luck, but a race may need a second try. */
-const STEERED_SEEDS = [1, 2, 3];
-
-export type Confirmation =
-  { confirmed: true; witness: { trace: string; line: number } } | { confirmed: false; because: string };
-
-export interface ConfirmReport {
-  property: string;
-  confirmation: Confirmation;
-  tracing: TraceReport;
-  conformance?: ConformReport;
-}
+/** A reproducing driver should not depend on luck, but a race may need a second try. */
+const REPRODUCING_SEEDS = [1, 2, 3];
 
 /** Runs the driver that `reproduce` names for a property. */
-export function steer(places: Places, property: string, options: ToolOptions): Promise<TraceReport> {
-  const outFolder = join(places.outFolder, `reproduce-${property.replace(/\W/g, '_')}`);
-  return trace({ ...places, outFolder, seeds: STEERED_SEEDS, reproduce: property }, options);
+export function reproduce(rig: Rig, { outFolder }: Places, property: string): Promise<TraceReport> {
+  const own = join(outFolder, `reproduce-${property.replace(/\W/g, '_')}`);
+  return rig.drive({ outFolder: own, seeds: REPRODUCING_SEEDS, reproduce: property });
 }
 
-/** Why traces may show something that the code did not do by itself. */
-function doubtAbout(binding: Binding, tracings: TraceReport[]): string | undefined {
-  const write = tracings.flatMap(({ driverWrites }) => driverWrites)[0];
-  if (write) return `the driver writes probed state itself (${write.file}:${write.line}: ${write.code})`;
-  if (tracings.some(({ faults }) => faults.length > 0)) return 'a probe threw, so the traces lack events';
-  return binding.windows ? 'with `windows`, each line starts from a state that the binding supplies' : undefined;
-}
-
-/** Decides whether real traces show that the code breaks a property. */
-export function judge(
+/**
+ * Takes the real code towards breaking a property, and checks what it did: with the property's `reproduce` command,
+ * or else along the given counterexample, or else along the script that the folder keeps for it.
+ */
+export async function confirm(
+  places: Places,
   property: string,
-  binding: Binding,
-  tracings: TraceReport[],
-  report?: ConformReport,
-): Confirmation {
-  const no = (because: string): Confirmation => ({ confirmed: false, because });
-  if (!report) return no('there is no trace of the code to check');
-  const conforming = report.traces.filter(({ events, matched }) => matched === events).map(({ path }) => path);
-  const breaches = (report.violations ?? []).filter((violation) => violation.property === property);
-  const witness = breaches
-    .filter(({ trace, certain }) => certain && conforming.includes(trace))
-    .toSorted((a, b) => a.line - b.line)[0];
-  const doubt = doubtAbout(binding, tracings);
-  if (witness && doubt) return no(`a conforming trace breaks the property, but ${doubt}`);
-  if (witness) return { confirmed: true, witness: { trace: witness.trace, line: witness.line } };
-  if (conforming.length < report.traces.length)
-    return no('the code did not take the steps that the spec says it takes');
-  if (breaches.length > 0) return no('only some of the states that explain the trace break the property');
-  const gap = report.unevaluated?.find((unchecked) => unchecked.property === property);
-  return no(gap?.why ?? 'no trace of the code breaks the property');
-}
-
-/** Steers the real code towards a property's counterexample, and checks what it did. */
-export async function confirm(places: Places, property: string, options: ToolOptions = {}): Promise<ConfirmReport> {
-  const setting = await loadSetting(join(places.specFolder, BINDING_FILE), undefined, options);
-  const tracing = await steer(places, property, options);
+  options: ToolOptions = {},
+  refutation?: Refutation,
+): Promise<ConfirmReport> {
+  const { specFolder, outFolder } = places;
+  const setting = await loadSetting(join(specFolder, BINDING_FILE), undefined, options);
+  const probes = await loadProbes(join(specFolder, PROBES_FILE));
+  const rig = await rigOf({ ...places, switches: true }, options);
+  const isScripted = probes.steer && !Object.hasOwn(probes.reproduce, property);
+  if (isScripted && refutation) return steerInto({ rig, setting, outFolder }, refutation, options);
+  const script = scriptPath(specFolder, property);
+  const tracing = await (isScripted && existsSync(script)
+    ? rig.drive({ outFolder, seeds: [], scripts: [script] })
+    : reproduce(rig, places, property));
   const traces = pathsOf(tracing);
   const conformance = traces.length > 0 ? await conformTo(setting, { traces, invariants: true }, options) : undefined;
   const confirmation = judge(property, setting.binding, [tracing], conformance);

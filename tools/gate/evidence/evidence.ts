@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { unique } from '../../base/collections.ts';
 import { ifBadInput } from '../../base/errors.ts';
 import { hashOfFile } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
@@ -10,15 +11,18 @@ import { withConformance } from '../../grade/conformance.ts';
 import type { GradeReport } from '../../grade/grade-schema.ts';
 import type { Extent, HuntViolation } from '../../hunt/hunt-schema.ts';
 import { loadProbes, PROBES_FILE } from '../../probe/probes-schema.ts';
+import { type Rig, rigOf } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { parseSpec } from '../../spec/sany.ts';
 import type { Spec } from '../../spec/tree.ts';
 import { BINDING_FILE, type GateRequest } from '../request.ts';
-import { steer } from './confirm.ts';
+import type { MutantEvidence } from './code-mutants.ts';
+import { reproduce } from './confirm.ts';
 import { freshTraces, pathsOf } from './fresh-traces.ts';
 import { gradeForGate } from './grading.ts';
 import { type PastFailures, pastFailures } from './past-failures.ts';
 import { alteredDefinitions } from './required.ts';
+import { type Attempt, type Helm, type Steered, steerToMissed } from './steering.ts';
 
 /** All that the gate measures. The rows only read it. */
 export interface Evidence extends Fit, PastFailures {
@@ -29,14 +33,21 @@ export interface Evidence extends Fit, PastFailures {
   spec?: Spec;
   /** The definition in which the spec departs from a property that the user gave in TLA+, by that property. */
   altered?: Map<string, string>;
+  codeMutants?: MutantEvidence;
+  /** Runs of the code along counterexamples. */
+  steerings?: Steered[];
   lastHunt?: { seconds: number; extents: Extent[]; violations: (HuntViolation & { config: string })[] };
 }
 
 interface Fit {
   /** Absent when the user's logs stand in for probes. */
   tracing?: TraceReport;
-  /** Runs of the drivers that steer towards a counterexample. */
-  steered: TraceReport[];
+  rig?: Rig;
+  /** Present when the driver takes scripts. */
+  helm?: Helm;
+  attempts?: Attempt[];
+  /** Runs of the `reproduce` commands. */
+  reproductions: TraceReport[];
   /** How many of the new traces differ from each other and from all that the author has seen. */
   unseen: number;
   /** The model that the traces were checked against, and the result. */
@@ -50,7 +61,7 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
   const binding = await loadBinding(join(request.specFolder, BINDING_FILE));
   const parsed = await parseSpec(binding.spec, options);
   const spec = parsed.ok ? parsed.spec : undefined;
-  const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { steered: [], unseen: 0 };
+  const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { reproductions: [], unseen: 0 };
   const { report } = await gradeForGate(binding.spec, options, parsed);
   const altered = spec && (await alteredDefinitions(request.properties ?? [], spec, report));
   const past = await pastFailures(request.past?.failures ?? [], { binding, spec, grade: report, ...fit }, options);
@@ -59,20 +70,28 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
 }
 
 async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, options: ToolOptions): Promise<Fit> {
-  const { logs, past, harnessFolder } = request;
-  const tracing = logs ? undefined : await freshTraces(request, options);
-  const fresh = tracing ? pathsOf(tracing) : (logs ?? []);
-  const steered: TraceReport[] = [];
-  if (fresh.length === 0) return { tracing, steered, unseen: 0 };
-  if (tracing) {
-    const { reproduce } = await loadProbes(join(request.specFolder, PROBES_FILE));
-    for (const property of Object.keys(reproduce)) steered.push(await steer(request, property, options));
+  const { logs, past, harnessFolder, outFolder } = request;
+  const rig = logs ? undefined : await rigOf({ ...request, switches: true }, options);
+  const fit: Fit = { rig, tracing: rig && (await freshTraces(rig, request)), reproductions: [], unseen: 0 };
+  const fresh = fit.tracing ? pathsOf(fit.tracing) : (logs ?? []);
+  if (fresh.length === 0) return fit;
+  const probes = rig && (await loadProbes(join(request.specFolder, PROBES_FILE)));
+  for (const property of Object.keys(probes?.reproduce ?? {})) {
+    if (rig) fit.reproductions.push(await reproduce(rig, request, property));
   }
-  const hashes = new Set(await Promise.all(fresh.map(hashOfFile)));
-  const fit = { tracing, steered, unseen: [...hashes].filter((hash) => !past?.seen.includes(hash)).length };
-  const traces = [...new Set([...fresh, ...steered.flatMap(pathsOf), ...(past?.failing ?? [])])];
-  const job = { traces, strictness: true, invariants: true, harnessFolder };
-  return settingOf(binding, spec)
-    .then(async (setting) => ({ ...fit, setting, conformance: await conformTo(setting, job, options) }))
-    .catch(ifBadInput(({ message }) => ({ ...fit, badBinding: message })));
+  const seeded = fresh.filter((path) => !fit.tracing?.runs.some((run) => run.path === path && run.script));
+  const hashes = new Set(await Promise.all(seeded.map(hashOfFile)));
+  fit.unseen = [...hashes].filter((hash) => !past?.seen.includes(hash)).length;
+
+  async function check(): Promise<Fit> {
+    const setting = await settingOf(binding, spec);
+    const helm = rig && probes?.steer ? { rig, setting, outFolder } : undefined;
+    const { tracing, attempts } =
+      helm && fit.tracing ? await steerToMissed(helm, fit.tracing, options) : { ...fit, attempts: [] };
+    const own = [...(tracing ? pathsOf(tracing) : fresh), ...fit.reproductions.flatMap(pathsOf)];
+    const traces = unique([...own, ...(past?.failing ?? [])]);
+    const job = { traces, strictness: true, invariants: true, branches: true, harnessFolder };
+    return { ...fit, tracing, helm, attempts, setting, conformance: await conformTo(setting, job, options) };
+  }
+  return check().catch(ifBadInput(({ message }) => ({ ...fit, badBinding: message })));
 }

@@ -3,11 +3,7 @@ import type { ToolOptions } from '../../base/options.ts';
 import { joinedExtents } from '../../hunt/extent.ts';
 import type { Extent } from '../../hunt/hunt-schema.ts';
 import { extentsOf, huntEach, violationsOf } from '../../hunt/outings.ts';
-import type { GateRequest } from '../request.ts';
-import { RULES, TODAYS_RULES } from '../rules.ts';
 import type { Evidence } from './evidence.ts';
-
-export const countsHunts = ({ rules = TODAYS_RULES }: GateRequest) => rules >= RULES.hunting;
 
 /** Adds a hunt against the clock, on every core: in each configuration that no search finished, and from the traces. */
 export async function withLastHunt(evidence: Evidence, seconds: number, options: ToolOptions): Promise<Evidence> {

@@ -5,21 +5,25 @@ import type { ConformReport } from '../../conform/conform-schema.ts';
 import { renderProblem } from '../../probe/render.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { actionsUnder } from '../../spec/actions.ts';
+import { crashesOf } from '../crashes.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Row, row } from '../gate-schema.ts';
+import { branchesInWords, branchProblems, codeMutantProblems, codeMutantsInWords } from './reach.ts';
 
 const LEAST_UNSEEN = 2;
 const LEAST_CORRUPTIONS = 300;
 const LEAST_REJECTED = 0.9;
 
-function tracingProblems({ status, problems, faults, runs }: TraceReport, steered: boolean): string[] {
-  // A steered run may end in the very crash that it was written to show.
-  const broken = steered ? [] : runs.filter((run) => run.status !== 'ok' || run.events === 0);
+type Run = TraceReport['runs'][number];
+
+function tracingProblems({ status, problems, faults, runs }: TraceReport, isExcused: (run: Run) => boolean): string[] {
+  const broken = runs.filter((run) => (run.status !== 'ok' || (run.events === 0 && !run.script)) && !isExcused(run));
   return [
     ...problems.map((problem) => `${status}: ${renderProblem(problem)}`),
     ...faults.map((fault) => renderProblem({ ...fault, message: `threw ${fault.message}` })),
     ...broken.map(
-      ({ seed, status }) => `Under seed ${seed} the driver ${status === 'ok' ? 'caused no event' : status}.`,
+      ({ seed, script, status }) =>
+        `${script ? `Along ${basename(script)}` : `Under seed ${seed}`} the driver ${status === 'ok' ? 'caused no event' : status}.`,
     ),
   ];
 }
@@ -35,10 +39,18 @@ function mismatchProblems({ mismatches, traces }: ConformReport): string[] {
   return [...actions, ...stopped];
 }
 
-export function conformanceRow({ request, tracing, steered, unseen, conformance, badBinding }: Evidence): Row {
+export function conformanceRow(evidence: Evidence): Row {
+  const { request, tracing, reproductions, steerings = [], unseen, conformance, badBinding } = evidence;
+  const crashes = crashesOf(evidence);
   const problems = [
-    ...(tracing ? tracingProblems(tracing, false) : []),
-    ...steered.flatMap((report) => tracingProblems(report, true)),
+    ...(tracing ? tracingProblems(tracing, (run) => crashes.includes(run)) : []),
+    // Such a run may end in the very crash that it was written to show.
+    ...[...reproductions, ...steerings.map((one) => one.tracing)].flatMap((report) =>
+      tracingProblems(report, () => true),
+    ),
+    ...steerings.flatMap(({ property, conformance: own }) =>
+      own ? mismatchProblems(own).map((problem) => `Along the counterexample to ${property}: ${problem}`) : [],
+    ),
     ...(badBinding ? [badBinding] : []),
   ];
   if (!conformance) return row('no trace was checked', problems.length > 0 ? problems : ['The driver gave no trace.']);
@@ -55,10 +67,8 @@ export function conformanceRow({ request, tracing, steered, unseen, conformance,
   );
 }
 
-export function coverageRow(
-  { request, binding, setting }: Evidence,
-  { coverage, mismatches, model }: ConformReport,
-): Row {
+export function coverageRow(evidence: Evidence, { coverage, mismatches, model }: ConformReport): Row {
+  const { request, binding, setting } = evidence;
   const names = Object.keys(coverage);
   // An action that only mismatched has events. That is the conformance row's to report.
   const isExercised = (name: string) =>
@@ -82,10 +92,14 @@ export function coverageRow(
   }
   const exercised = names.filter(isExercised).length;
   if (exercised === 0) problems.push('No event takes any action of the spec.');
-  return row(`traces exercise ${exercised} of ${plural(names.length, 'action')}`, problems);
+  return row(`traces exercise ${exercised} of ${plural(names.length, 'action')}${branchesInWords(evidence)}`, [
+    ...problems,
+    ...branchProblems(evidence),
+  ]);
 }
 
-export function strictnessRow({ binding }: Evidence, { strictness }: ConformReport): Row {
+export function strictnessRow(evidence: Evidence, { strictness }: ConformReport): Row {
+  const { binding } = evidence;
   if (!strictness) return row('strictness was not measured', ['No corruption could be tried.']);
   const { tried, rejected, unchecked, uncompared, constant, fields } = strictness;
   const problems: string[] = [];
@@ -114,5 +128,8 @@ export function strictnessRow({ binding }: Evidence, { strictness }: ConformRepo
       `The variable ${name} is compared only with values that never vary. Record the code's own state, and drive it to change.`,
     );
   }
-  return row(`${rejected} of ${plural(tried, 'corruption')} are rejected`, problems);
+  return row(`${rejected} of ${plural(tried, 'corruption')} are rejected${codeMutantsInWords(evidence)}`, [
+    ...problems,
+    ...codeMutantProblems(evidence),
+  ]);
 }

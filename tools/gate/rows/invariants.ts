@@ -39,12 +39,16 @@ export function holdingProperties({ grade }: Evidence, findings: Finding[]): str
 export function invariantsRow(evidence: Evidence, findings: Finding[]): Row {
   const properties = Object.entries(evidence.grade.invariants);
   const problems = propertyProblems(evidence);
-  for (const { invariant, config, confirmed } of findings.filter(({ accepted }) => !accepted)) {
-    problems.push(`${invariant} is violated ${confirmed || !config ? 'along a trace of the code' : `in ${config}`}.`);
+  for (const { invariant, config, confirmed, crash, definition } of findings.filter(({ accepted }) => !accepted)) {
+    problems.push(
+      crash
+        ? `${invariant} is violated: ${definition}`
+        : `${invariant} is violated ${confirmed || !config ? 'along a trace of the code' : `in ${config}`}.`,
+    );
   }
   const telling = properties.filter(([, { typeOnly, mutantsCaught }]) => !typeOnly && mutantsCaught > 0);
   // A property that the spec as it is already breaks has shown that it can fail.
-  if (telling.length === 0 && findings.length === 0) {
+  if (telling.length === 0 && findings.every(({ crash }) => crash)) {
     problems.push(
       `No property beyond type correctness caught any of ${plural(evidence.grade.mutation?.tried ?? 0, 'mutant')} of the actions, so none is shown to say anything. State what the guards are there to protect, in a model large enough to break it.`,
     );

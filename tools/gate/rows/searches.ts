@@ -4,8 +4,9 @@ import type { Configuration } from '../../grade/grade-schema.ts';
 import type { Diagnostic } from '../../spec/diagnostic-schema.ts';
 import { definitionOf } from '../../spec/tree.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import { countsHunts, huntsOf } from '../evidence/hunting.ts';
+import { huntsOf } from '../evidence/hunting.ts';
 import { notReached, type Row, row } from '../gate-schema.ts';
+import { applies } from '../rules.ts';
 
 function inWords({ line, message, hint }: Diagnostic): string {
   return `${line ? `line ${line}: ` : ''}${message}${hint ? ` Fix: ${hint}` : ''}`;
@@ -45,7 +46,7 @@ export function runtimeRow(evidence: Evidence): Row {
   const hunts = huntsOf(evidence);
   // The binding's constants may be too large for an action that no trace has taken with them.
   for (const { config, errors } of hunts.filter(({ tracedStates }) => tracedStates === undefined)) {
-    if (countsHunts(evidence.request))
+    if (applies('hunting', evidence.request))
       problems.push(...errors.map((error) => `${config}, in a hunt: ${inWords(error)}`));
   }
   if (main.verdict === 'bounded') {

@@ -28,9 +28,15 @@ export class EditedSpec {
     private readonly library: Source,
   ) {}
 
+  /** What the latest variant added to the names of its copies. */
+  get lastSuffix(): string {
+    return `_tlafit${this.#variants}`;
+  }
+
   /** Copies `root` and the definitions between it and the edits, each beside its original. Returns the copy's name. */
   variant(root: Definition, edits: Edit[]): string {
-    const suffix = `_tlafit${++this.#variants}`;
+    this.#variants++;
+    const suffix = this.lastSuffix;
     // One definition of an inner module can have several objects.
     const keyOf = ({ name, range }: Definition) => `${range.source.module} ${range.start} ${name}`;
     const copied = new Map<string, boolean>();

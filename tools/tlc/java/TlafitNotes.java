@@ -47,6 +47,16 @@ public final class TlafitNotes {
     return condition;
   }
 
+  public static Value TlafitNoted(Value any) {
+    return IntValue.gen(Notes.BRANCHES.get().size);
+  }
+
+  /** Returns `holds`, and if that is false forgets the outcomes that were noted since there were `noted`. */
+  public static Value TlafitKeep(Value noted, Value holds) {
+    if (holds instanceof BoolValue truth && !truth.val) Notes.BRANCHES.get().size = ((IntValue) noted).val;
+    return holds;
+  }
+
   /** A set too large to list stands for those of its members that are among the tuples of `samples`, one for each type. */
   public static Value TlafitAmong(Value set, Value samples) {
     if (isListable(set)) return set;

@@ -194,6 +194,18 @@ public final class Evaluator {
     return new Term(callee.getBody(), context, scopeInside(term, callee));
   }
 
+  /** The body of the copy of a call's operator that has this suffix, or null if there is none. */
+  public Term expandCopy(Term call, String suffix) {
+    OpDefNode callee = calleeOf(call);
+    if (callee == null) return null;
+    String name = callee.getName() + suffix;
+    boolean isFromRoot = call.scope().prefix().isEmpty() && definition(name) != null;
+    OpDefNode copy = (isFromRoot ? root : callee.getOriginallyDefinedInModuleNode()).getOpDef(name);
+    if (copy == null) return null;
+    Context context = tool.getOpContext(copy, call.application().getArgs(), call.context(), true);
+    return new Term(copy.getBody(), context, Term.Scope.ROOT);
+  }
+
   private Term.Scope scopeInside(Term call, OpDefNode callee) {
     Term.Scope outer = call.passed().scope();
     List<Term> arguments = call.arguments();

@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import tlafit.eval.Formula;
 import tlafit.eval.Formula.Part;
 import tlafit.eval.State;
+import tlafit.eval.Values;
 import tlc2.util.IdThread;
 
 /** One worker of a hunt. It takes short walks, most of them from places that are seldom seen. */
@@ -152,10 +153,20 @@ final class Explorer {
     hunt.count(node);
     BitSet taken = node.outcomes();
     for (int one = taken.nextSetBit(0); one >= 0; one = taken.nextSetBit(one + 1)) {
-      if (!outcomes.get(one)) hunt.took(one);
+      if (!outcomes.get(one) && hunt.took(one)) tellWay(node, one);
     }
     outcomes.or(taken);
     check(node);
+  }
+
+  private void tellWay(Node last, int outcome) {
+    List<Node> nodes = shrinker.shrink(last, one -> one.outcomes().get(outcome)).behaviour();
+    List<List<String>> arguments = new ArrayList<>();
+    for (Node node : nodes.subList(1, nodes.size())) {
+      if (shrinker.repeat(node, node.parent()) == null) return;
+      arguments.add(stepper.arguments().stream().map(Values::whole).toList());
+    }
+    hunt.led(outcome, nodes, arguments);
   }
 
   private Node shrunk(Node last, Predicate<Node> isFault) {

@@ -39,9 +39,10 @@ final class Ground {
     constraints = request.get("constraints").map(json -> new Formula(evaluator, json));
     guides = request.get("guides").map(json -> new Formula(evaluator, json));
     if (request.has("traces")) {
-      Transitions transitions = new Transitions(evaluator, request.get("traces"));
+      Transitions transitions = new Transitions(evaluator, request.get("traces").get("plan"));
+      for (String file : request.get("traces").texts("files"))
+        transitions.along(file, false, traced::add);
       wanted = transitions.starts;
-      traced.addAll(transitions.all);
     }
     try {
       evaluator.tool.getInitStates(state -> sample(state, dice));

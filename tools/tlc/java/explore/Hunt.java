@@ -56,6 +56,7 @@ final class Hunt {
   private final LongAdder steps = new LongAdder();
   private final LongAccumulator depth = new LongAccumulator(Math::max, 0);
   private final Set<Integer> branches = ConcurrentHashMap.newKeySet();
+  private final Set<Integer> targets = ConcurrentHashMap.newKeySet();
   private final AtomicLong errors = new AtomicLong();
   private final Consumer<Fields> reply;
   private final long deadline;
@@ -69,6 +70,7 @@ final class Hunt {
     this.reply = reply;
     next = evaluator.call(evaluator.definition(relation), List.of());
     claims = request.get("claims").map(json -> new Claim(evaluator, json));
+    targets.addAll(request.get("targets").map(json -> (Integer) json.value()));
     isMutant = request.flag("areMutants");
     wanted = request.number("findings");
     workers = request.number("workers");
@@ -101,8 +103,25 @@ final class Hunt {
     Notes.counter(node.action()).increment();
   }
 
-  void took(int outcome) {
+  /** Says whether the outcome is a target, which it then no longer is. */
+  boolean took(int outcome) {
     branches.add(outcome);
+    return targets.remove(outcome);
+  }
+
+  /**
+   * Tells a way to a target, with each step's arguments. It serves for the others that it takes.
+   */
+  void led(int outcome, List<Node> nodes, List<List<String>> arguments) {
+    List<Integer> outcomes = new ArrayList<>(List.of(outcome));
+    nodes.forEach(node -> node.outcomes().stream().filter(targets::remove).forEach(outcomes::add));
+    reply.accept(
+        Fields.of("type", "way")
+            .with("outcomes", outcomes)
+            .with("start", nodes.get(0).state().tlc.toString())
+            .with("actions", nodes.stream().skip(1).map(Node::action).toList())
+            .with("arguments", arguments));
+    if (targets.isEmpty()) isDone = true;
   }
 
   synchronized void found(Claim claim, Node last) {

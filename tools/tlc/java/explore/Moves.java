@@ -23,8 +23,11 @@ final class Moves {
 
   private static final int MOST_MEMBERS = 32;
 
-  /** The moves of one `kind` differ only in their `arguments`. `action` is 0 until one is known. */
-  record Move(int index, int kind, int action, List<Value> arguments, Rest rest) {}
+  /**
+   * The moves of one `kind` differ only in their `arguments`. `action` is 0 until one is known,
+   * whose call is `site`.
+   */
+  record Move(int index, int kind, int action, Term site, List<Value> arguments, Rest rest) {}
 
   /** What a conjunct is to a step. */
   enum Role {
@@ -42,21 +45,22 @@ final class Moves {
   private final Map<List<SemanticNode>, Integer> kinds = new HashMap<>();
 
   /** The way from the relation to where the split stands. */
-  private record Way(List<Term> guards, List<SemanticNode> taken, List<Value> values, int action) {
+  private record Way(
+      List<Term> guards, List<SemanticNode> taken, List<Value> values, int action, Term site) {
     private static <T> List<T> plus(List<T> items, T item) {
       return Stream.concat(items.stream(), Stream.of(item)).toList();
     }
 
     Way past(Term guard) {
-      return new Way(plus(guards, guard), taken, values, action);
+      return new Way(plus(guards, guard), taken, values, action, site);
     }
 
     Way into(Term disjunct) {
-      return new Way(guards, plus(taken, disjunct.node()), values, action);
+      return new Way(guards, plus(taken, disjunct.node()), values, action, site);
     }
 
     Way with(Value value) {
-      return new Way(guards, taken, plus(values, value), action);
+      return new Way(guards, taken, plus(values, value), action, site);
     }
   }
 
@@ -64,7 +68,7 @@ final class Moves {
     evaluator = hunt.ground.evaluator;
     actions = hunt.ground.actions;
     isMutant = hunt.isMutant;
-    split(new Rest(hunt.next, null), new Way(List.of(), List.of(), List.of(), 0));
+    split(new Rest(hunt.next, null), new Way(List.of(), List.of(), List.of(), 0, null));
   }
 
   int kinds() {
@@ -141,7 +145,8 @@ final class Moves {
         || role == Role.EFFECT && way.action > 0
         || !open(term, rest, way)) {
       int kind = kinds.computeIfAbsent(way.taken, taken -> kinds.size());
-      all.add(new Move(all.size(), kind, way.action, way.values, Rest.of(way.guards, rest)));
+      all.add(
+          new Move(all.size(), kind, way.action, way.site, way.values, Rest.of(way.guards, rest)));
     }
   }
 
@@ -160,7 +165,8 @@ final class Moves {
         // TLC keeps the value of an argument, which would then be that of the first state.
         if (!term.arguments().stream().allMatch(Term::isConstant)) return false;
         int action = way.action > 0 ? way.action : actionOf(term);
-        Way inside = new Way(way.guards, way.taken, way.values, action);
+        Way inside =
+            new Way(way.guards, way.taken, way.values, action, way.action > 0 ? way.site : term);
         split(new Rest(evaluator.expand(term), rest.more()), inside);
       }
       default -> {

@@ -49,6 +49,7 @@ final class Stepper {
   private Move move;
   private Node from;
   private Node found;
+  private Term site;
 
   Stepper(Evaluator evaluator, Moves moves, List<Formula> constraints) {
     this.evaluator = evaluator;
@@ -61,10 +62,17 @@ final class Stepper {
     this.move = move;
     this.from = from;
     this.chooser = chooser;
+    site = move.site();
     picks.clear();
     branches.size = 0;
     IdThread.setCurrentState(from.state().tlc);
     return follow(move.rest(), move.action(), true) ? found : null;
+  }
+
+  /** The arguments of the action of the step that was just taken. */
+  List<Value> arguments() {
+    if (found.action() == 0) return List.of();
+    return site.arguments().stream().map(one -> evaluator.argument(one, from.state())).toList();
   }
 
   /** After an error: the step that was being tried, as if it had changed nothing. */
@@ -109,6 +117,7 @@ final class Stepper {
         yield follow(new Rest(branch, more), action, mayPool);
       }
       default -> {
+        if (action == 0) site = term;
         int inside = action > 0 ? action : moves.actionOf(term);
         yield follow(new Rest(evaluator.expand(term), more), inside, mayPool);
       }

@@ -86,7 +86,7 @@ public final class Engine implements Launcher.Job {
     try {
       while (replay.position < lines.size()) {
         if (thorough && replay.position % spacing == 0) corruptions.saveCheckpoint(replay);
-        replay.step();
+        if (!replay.step() && request.flag("firstMismatch")) break;
       }
     } catch (Search.Overflow overflow) {
       replay.commit();

@@ -12,29 +12,34 @@ import tlafit.eval.Fields;
 import tlafit.eval.State;
 import tlafit.eval.Transition;
 
-/** The steps of the spec that explain some traces, each trace as far as its first mismatch. */
+/** The steps of the spec that explain some traces. */
 public final class Transitions {
   public final Set<State> starts = new LinkedHashSet<>();
-  public final List<Transition> all = new ArrayList<>();
+  private final Plan plan;
 
-  /** `request` has a `plan`, and the `files` of the traces. */
-  public Transitions(Evaluator evaluator, Json request) {
-    Plan plan = new Plan(evaluator, request.get("plan"));
+  public Transitions(Evaluator evaluator, Json plan) {
+    this.plan = new Plan(evaluator, plan);
+  }
+
+  /** Says whether every line matched. After a mismatch the states are a guess. */
+  public boolean along(String file, boolean pastMismatches, Consumer<Transition> use) {
     Properties none = new Properties(plan, new Json(null), record -> {});
     Consumer<Fields> keep =
         record -> {
-          if (record.get("step") instanceof Transition step) all.add(step);
+          if (record.get("step") instanceof Transition step) use.accept(step);
         };
-    for (String file : request.texts("files")) {
-      Replay replay = new Replay(plan, plan.linesOf(file), Transitions::see, none, keep);
-      replay.candidates.forEach(candidate -> starts.add(candidate.state()));
-      try {
-        boolean matches = true;
-        while (matches && replay.position < replay.lines.size()) matches = replay.step();
-      } catch (Search.Overflow overflow) {
-        replay.commit();
+    Replay replay = new Replay(plan, plan.linesOf(file), Transitions::see, none, keep);
+    replay.candidates.forEach(candidate -> starts.add(candidate.state()));
+    boolean matches = true;
+    try {
+      while ((matches || pastMismatches) && replay.position < replay.lines.size()) {
+        matches &= replay.step();
       }
+    } catch (Search.Overflow overflow) {
+      replay.commit();
+      return false;
     }
+    return matches;
   }
 
   private static Function<Attempt.Run, Trail> see(int line, boolean silent, Attempt attempt) {
@@ -42,7 +47,8 @@ public final class Transitions {
       List<Fields> facts = new ArrayList<>();
       for (Walk.Step step : run.steps()) {
         Transition one =
-            new Transition(step.leaf(), run.call().arguments(), step.from(), step.to());
+            new Transition(
+                step.leaf(), step.site(), run.call().arguments(), step.from(), step.to());
         facts.add(Fields.of("step", one));
       }
       return attempt.from.trail().then(facts);

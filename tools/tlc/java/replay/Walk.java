@@ -43,10 +43,11 @@ final class Walk {
   }
 
   /**
-   * A step, the action of the next-state relation that it belongs to, and the conjuncts that it
-   * passed.
+   * A step, the action of the next-state relation that it belongs to, its call of that if any, and
+   * the conjuncts that it passed.
    */
-  record Step(String leaf, State from, State to, List<Term> guards, List<Term> effects) {}
+  record Step(
+      String leaf, Term site, State from, State to, List<Term> guards, List<Term> effects) {}
 
   /**
    * Where a branch ended. `waivable` says that a later walk could go past `node`; `error` is null
@@ -77,26 +78,27 @@ final class Walk {
   private record Entry(String action, List<FormalParamNode> parameters, Term body, Rest rest) {}
 
   /** What a branch has passed so far. `effects` are its conjuncts that assign variables. */
-  record Branch(boolean called, String leaf, List<Term> guards, List<Term> effects, int progress) {
+  record Branch(
+      boolean called, String leaf, Term site, List<Term> guards, List<Term> effects, int progress) {
     Branch passed(int amount) {
-      return new Branch(called, leaf, guards, effects, progress + amount);
+      return new Branch(called, leaf, site, guards, effects, progress + amount);
     }
 
     Branch withGuard(Term guard) {
       int amount = guard.isConstant() ? TAG_PROGRESS : 1;
-      return new Branch(called, leaf, plus(guards, guard), effects, progress + amount);
+      return new Branch(called, leaf, site, plus(guards, guard), effects, progress + amount);
     }
 
     Branch with(Term effect) {
-      return new Branch(called, leaf, guards, plus(effects, effect), progress + 1);
+      return new Branch(called, leaf, site, guards, plus(effects, effect), progress + 1);
     }
 
-    Branch inside(String action) {
-      return new Branch(called, action, guards, effects, progress);
+    Branch inside(String action, Term call) {
+      return new Branch(called, action, call, guards, effects, progress);
     }
 
     Branch insideCall() {
-      return new Branch(true, leaf, guards, effects, progress + CALL_PROGRESS);
+      return new Branch(true, leaf, site, guards, effects, progress + CALL_PROGRESS);
     }
 
     private static List<Term> plus(List<Term> terms, Term term) {
@@ -138,7 +140,7 @@ final class Walk {
     this.call = call;
     this.mode = mode;
     this.waived = waived;
-    follow(new Rest(plan.next, null), new Branch(false, null, List.of(), List.of(), 0));
+    follow(new Rest(plan.next, null), new Branch(false, null, null, List.of(), List.of(), 0));
   }
 
   static Walk quick(Plan plan, State state, Call call) {
@@ -231,7 +233,12 @@ final class Walk {
     for (int i = 0; i < next.size(); i++) {
       steps.add(
           new Step(
-              leaf, state, new State(next.elementAt(i), state), branch.guards, branch.effects));
+              leaf,
+              branch.site,
+              state,
+              new State(next.elementAt(i), state),
+              branch.guards,
+              branch.effects));
     }
   }
 
@@ -352,7 +359,7 @@ final class Walk {
     }
     String name = term.name();
     if (branch.leaf == null && plan.actions.contains(name) && !name.equals(plan.nextName)) {
-      branch = branch.inside(name);
+      branch = branch.inside(name, term);
       if (branch.called) {
         entries.add(new Entry(name, List.of(evaluator.calleeOf(term).getParams()), body, rest));
       }

@@ -1,0 +1,142 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { renderVerify } from '../../tools/gate/render.ts';
+import { verify, verifyFinding } from '../../tools/gate/verify.ts';
+import { parseConfig } from '../../tools/spec/config.ts';
+import { modelOf } from '../../tools/spec/model.ts';
+import { scriptOf } from '../../tools/steer/script.ts';
+import { folderWith } from '../support/folders.ts';
+import { call, deskFiles, deskRepo, replaced, runScripted, writes } from '../support/scripted.ts';
+import { parsed, RELATION, tla } from '../support/specs.ts';
+
+const DESK = readFileSync(join(deskRepo, 'src/desk/Desk.java'), 'utf8');
+const STEER = `import desk.Desk;
+import java.nio.file.*;
+
+public final class Steer {
+  public static void main(String[] args) throws Exception {
+    Desk desk = new Desk();
+    for (String line : Files.readAllLines(Path.of(System.getenv("TLAFIT_SCRIPT")))) {
+      if (line.startsWith("Take\\tg=")) desk.take(Integer.parseInt(line.split("=")[1]));
+      if (line.startsWith("GiveBack\\tg=")) desk.giveBack(Integer.parseInt(line.split("=")[1]));
+    }
+  }
+}`;
+
+/** The desk, with something more that it does for guest 7, whom the driver never sends. */
+const repoWith = (code, before = 'loans++;') =>
+  folderWith({ 'src/desk/Desk.java': replaced(DESK, [before, `if (guest == 7) { ${code} }\n    ${before}`]) });
+
+function specWith({ steer = true, waive = '', property = '' } = {}) {
+  const files = deskFiles({
+    'Desk.tla': [
+      ["loans' = loans + 1", "loans' = loans + (IF g = 7 THEN 2 ELSE 1)"],
+      ['Small ==', 'Even == holder = 7 => loans # 3\nSmall =='],
+    ],
+    'Desk.cfg': [
+      ['{1, 2}', '{1, 7}'],
+      ['INVARIANT TypeOK', `INVARIANTS TypeOK ${property}`],
+    ],
+    'binding.yaml': [['{1, 2, 3}', '{1, 2, 3, 7}']],
+  });
+  files['binding.yaml'] += waive;
+  if (!steer) return files;
+  const probes = replaced(
+    files['probes.yaml'],
+    ['driver:', 'steer: java -cp out Steer\ndriver:\n  Steer.java: src/Steer.java'],
+    [' src/Drive.java\nrun', ' src/Drive.java src/Steer.java\nrun'],
+  );
+  return { ...files, 'probes.yaml': probes, 'Steer.java': STEER };
+}
+const doubling = repoWith('loans += 1;');
+const verified = (files, repo, request = {}) => verify({ specFolder: folderWith(files), repo, traces: 1, ...request });
+
+describe('a branch that the driver never reaches', () => {
+  it("is named in the spec and in the code, and fails only under today's rules", async () => {
+    const report = await verified(specWith({ steer: false }), doubling);
+    expect(report).toMatchObject({
+      verdict: 'validated',
+      branches: { taken: 1, total: 2, missed: [{ operator: 'Take', line: 13 }] },
+      codeMutants: { survivors: [{ file: 'src/desk/Desk.java', text: 'guest == 7', reached: false }] },
+    });
+    expect(report.loosenings).toContainEqual(
+      expect.objectContaining({ kind: 'unrun', reason: 'guest == 7 was never true' }),
+    );
+    const { gate } = await verified(specWith({ steer: false }), doubling, { strict: true });
+    expect(gate.coverage.problems[0]).toContain('g = 7');
+    expect(gate.strictness.problems[0]).toContain('90% of the changes to the code');
+  });
+
+  it('can be waived, with reasons that are shown', async () => {
+    const waive = 'waive: { branches: { "Take: g = 7": abroad }, code: { "take: guest == 7": still abroad } }';
+    const report = await verified(specWith({ steer: false, waive }), doubling, { strict: true });
+    expect(report).toMatchObject({
+      verdict: 'validated',
+      codeMutants: { survivors: [], waived: [{ reason: 'still abroad' }] },
+    });
+    expect(report.loosenings).toContainEqual(
+      expect.objectContaining({ kind: 'branch', reason: 'g = 7 was never true: abroad' }),
+    );
+  });
+
+  it('is steered to, and the kept script catches a later change there', async () => {
+    const turns = [[...writes(specWith()), call('steer')], [call('finish')]];
+    const { result, out, answers } = await runScripted(turns, { repository: doubling });
+    expect(answers('steer')[0]).toContain('the code took: 2 of 2');
+    expect(result).toMatchObject({ outcome: 'validated', branches: { missed: [] }, codeMutants: { survivors: [] } });
+    const { caught } = result.codeMutants;
+    expect(readFileSync(join(out, 'report.md'), 'utf8')).toContain(
+      `The spec noticed ${caught} of ${caught} changes to the code`,
+    );
+    const [script] = readdirSync(join(out, 'spec/scripts')).filter((file) => file.startsWith('Take-'));
+    expect(readFileSync(join(out, 'spec/scripts', script), 'utf8')).toMatch(/\nInit\t.*holder=0.*\nTake\tg=7\n$/);
+
+    const later = await verify({ specFolder: join(out, 'spec'), repo: repoWith('loans += 2;'), traces: 1 });
+    expect(later.gate.conformance.problems).toEqual([expect.stringContaining('Take does not match 1 event')]);
+  });
+});
+
+describe('a counterexample', () => {
+  it('is confirmed in the code with no model, and its script can be kept to show it again', async () => {
+    const specFolder = folderWith(specWith({ property: 'Even' }));
+    const { verdict, findings } = await verify({ specFolder, repo: doubling, traces: 1, codeMutants: 0, keep: true });
+    expect([verdict, findings]).toMatchObject(['violation', [{ invariant: 'Even', confirmed: true }]]);
+    expect(findings[0].script).toMatch(/\nTake\tg=1\nGiveBack\tg=1\nTake\tg=7\n$/);
+    expect((await verifyFinding({ specFolder, repo: doubling }, 'Even')).confirmation.confirmed).toBe(true);
+  });
+
+  it('that the code refuses shows a spec that is too permissive', async () => {
+    const picky = repoWith('if (loans == 1) { return false; } loans += 1;', 'holder = guest;');
+    const report = await verified(specWith({ property: 'Even' }), picky, { codeMutants: 0 });
+    expect(report).toMatchObject({ verdict: 'failed', findings: [{ confirmed: false }] });
+    expect(renderVerify(report)).toMatch(/Along the counterexample to Even: Take .*too-permissive/);
+  });
+});
+
+it("a crash in the target's code under a script is a finding, with that script", async () => {
+  const throwing = repoWith(
+    'if (loans == 0) { throw new IllegalStateException("no sevens"); } loans += 1;',
+    'holder = guest;',
+  );
+  const files = specWith();
+  // The probe of a call that throws would record a refusal.
+  files['probes.yaml'] = files['probes.yaml'].replaceAll('at: exit', 'at: exit\n    when: $thrown == null');
+  const { findings } = await verified(files, throwing, { codeMutants: 0 });
+  expect(findings).toMatchObject([{ invariant: 'NoCrash', confirmed: true, crash: { file: 'src/desk/Desk.java' } }]);
+  expect([findings[0].definition, findings[0].script]).toEqual([
+    expect.stringContaining('no sevens'),
+    expect.stringMatching(/Take\tg=7\n$/),
+  ]);
+});
+
+it('a script flattens values, and keeps each step on its line', async () => {
+  const spec = await parsed({
+    'M.tla': tla(['VARIABLE x', 'Init == x = 0', "Put(m, all) == x' = m", 'Next == Put(1, 2)']),
+  });
+  const m = { to: { $model: 'n1' }, text: 'a\tb\n', log: [{ ok: true }], by: { $map: [[0, 4]] } };
+  const steps = [{ action: 'Put', arguments: [m, { $set: [] }] }];
+  expect(scriptOf(modelOf({ spec, config: parseConfig(RELATION) }), { N: '{1, 2}' }, { x: 0 }, steps)).toBe(
+    'Constants\tN={1, 2}\nInit\tx=0\nPut\tm.to=n1\tm.text=a\\tb\\n\tm.log.length=1\tm.log.1.ok=true\tm.by.0=4\tall.length=0\n',
+  );
+});

@@ -1,0 +1,18 @@
+const squeezed = (text: string) => text.replace(/\s/g, '');
+
+export interface Waiver {
+  key: string;
+  reason: string;
+  /** It names an operator, a function or a path, and nothing in it. */
+  isWhole: boolean;
+}
+
+/** The waiver for a piece of a spec or of code. A key is one of its `owners`, alone or with `: ` and how its text starts. */
+export function waiverFor(reasons: Record<string, string>, owners: string[], text: string): Waiver | undefined {
+  const fitting = Object.entries(reasons).flatMap(([key, reason]) => {
+    const [, owner = key, start] = /^(.+?): +(.+)$/s.exec(key) ?? [];
+    const fits = owners.includes(owner.replace(/\/$/, '')) && squeezed(text).startsWith(squeezed(start ?? ''));
+    return fits ? { key, reason, isWhole: start === undefined } : [];
+  });
+  return fitting.find(({ isWhole }) => isWhole) ?? fitting[0];
+}
