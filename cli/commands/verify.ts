@@ -25,6 +25,7 @@ export default toolCommand(
     'how many small changes to the code to try (10 to 60 unless set; 0 for none)',
     wholeNumber,
   )
+  .option('--mutant-seed <n>', 'draw those changes from the ones that a run is never shown', wholeNumber)
   .option('--keep', 'write the scripts and seeds that add coverage into the spec folder')
   .option('--finding <property>', 'run only the driver that reproduces this finding')
   .option('--junit <file>', 'write the rows as JUnit XML')
@@ -32,8 +33,9 @@ export default toolCommand(
   .action(async (specFolder, flags) => {
     const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
     const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
-    const { repo, ref, seed, runs: traces, logs, strict, huntSeconds, codeMutants, keep, out } = flags;
-    const request = { specFolder, repo, ref, seed, traces, logs, strict, huntSeconds, codeMutants, keep, out };
+    const { repo, ref, seed, runs: traces, logs, strict, huntSeconds, codeMutants, mutantSeed, keep, out } = flags;
+    const measures = { huntSeconds, codeMutants, mutantSeed };
+    const request = { specFolder, repo, ref, seed, traces, logs, strict, keep, out, ...measures };
     if (flags.finding) {
       const report = await verifyFinding(request, flags.finding, toolOptions(flags));
       const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;

@@ -61,7 +61,10 @@ async function withCodeMutants(evidence: Evidence, options: ToolOptions): Promis
   if (!rig || !setting || !tracing?.changes?.length || request.codeMutants === 0) return evidence;
   const broken = conformance?.violations?.map(({ property }) => property) ?? [];
   const codeMutants = await withTempFolder((outFolder) =>
-    tryCodeMutants({ rig, setting, tracing, broken, outFolder, count: request.codeMutants }, options),
+    tryCodeMutants(
+      { rig, setting, tracing, broken, outFolder, count: request.codeMutants, seed: request.mutantSeed },
+      options,
+    ),
   );
   return { ...evidence, codeMutants };
 }

@@ -28,6 +28,8 @@ export interface GateRequest extends Places {
   huntSeconds?: number;
   /** How many changes to the code to try. By default a fifth of those possible, from 10 to 60. */
   codeMutants?: number;
+  /** Tries other changes than those that a run is shown. */
+  mutantSeed?: number;
   /** What has happened while the spec was written. A finished folder has no past. */
   past?: Past;
 }

@@ -25,7 +25,7 @@ import { RULES, TODAYS_RULES } from './rules.ts';
 export interface VerifyRequest
   extends Pick<
     GateRequest,
-    'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted' | 'huntSeconds' | 'codeMutants'
+    'specFolder' | 'traces' | 'logs' | 'properties' | 'accepted' | 'huntSeconds' | 'codeMutants' | 'mutantSeed'
   > {
   /** The code to check against. By default, the source and commit that the folder records. */
   repo?: string;
@@ -73,13 +73,34 @@ async function withCode<T>(
 
 /** Probes, traces and gates a finished spec folder, with no model. */
 export function verify(request: VerifyRequest, options: ToolOptions = {}): Promise<VerifyReport> {
-  const { seed = randomInt(MOST_SEED), traces, properties, accepted, huntSeconds, codeMutants, out } = request;
+  const {
+    seed = randomInt(MOST_SEED),
+    traces,
+    properties,
+    accepted,
+    huntSeconds,
+    codeMutants,
+    mutantSeed,
+    out,
+  } = request;
   return withCode(request, options, async (places, confined, changed) => {
     const logs = request.logs && (await readTraces(request.logs)).map(({ path }) => path);
     const harnessFolder = out && join(out, 'harness');
     const rules = request.strict ? TODAYS_RULES : ((await readFittedSource(request.specFolder))?.rules ?? RULES.first);
     const { report, evidence } = await gate(
-      { ...places, seed, traces, logs, properties, accepted, harnessFolder, rules, huntSeconds, codeMutants },
+      {
+        ...places,
+        seed,
+        traces,
+        logs,
+        properties,
+        accepted,
+        harnessFolder,
+        rules,
+        huntSeconds,
+        codeMutants,
+        mutantSeed,
+      },
       confined,
     );
     const worthKeeping = request.keep && keepersOf(evidence);

@@ -29,6 +29,8 @@ export interface Trial {
   broken: string[];
   outFolder: string;
   count?: number;
+  /** Draws the sample from the changes that the usual one leaves out. */
+  seed?: number;
 }
 
 export interface MutantEvidence {
@@ -50,20 +52,21 @@ export function codeWaiverFor(
  * The same code gives the same sample, so that waivers keep fitting. Code that never ran is left out: the branch that
  * leads to it stands for it.
  */
-function sampleOf({ tracing, setting, count }: Trial): { sample: CodeChange[]; possible: number } {
+function sampleOf({ tracing, setting, count, seed }: Trial): { sample: CodeChange[]; possible: number } {
   const { changes = [], runs } = tracing;
   const reached = new Set(runs.flatMap((run) => run.reached ?? []));
   const evaluated = new Set(changes.flatMap(({ id, site }) => (reached.has(id) || reached.has(site) ? site : [])));
   const pool = changes.filter(
     (change) => evaluated.has(change.site) && !codeWaiverFor(setting.binding, change)?.isWhole,
   );
-  const ranked = pool.map((change) => ({ change, rank: sha256(`${change.symbol} ${change.change}`) }));
-  const wanted = count ?? Math.min(COUNT.most, Math.max(COUNT.least, Math.round(COUNT.share * pool.length)));
-  const sample = ranked
-    .sort((a, b) => a.rank.localeCompare(b.rank))
-    .slice(0, wanted)
-    .map(({ change }) => change);
-  return { sample, possible: pool.length };
+  const ranked = (among: CodeChange[], salt = '') =>
+    among
+      .map((change) => ({ change, rank: sha256(`${salt}${change.symbol} ${change.change}`) }))
+      .sort((a, b) => a.rank.localeCompare(b.rank))
+      .map(({ change }) => change);
+  const usual = Math.min(COUNT.most, Math.max(COUNT.least, Math.round(COUNT.share * pool.length)));
+  const drawn = seed === undefined ? ranked(pool) : ranked(ranked(pool).slice(usual), `${seed} `);
+  return { sample: drawn.slice(0, count ?? usual), possible: pool.length };
 }
 
 async function rerun({ rig, outFolder }: Trial, { id }: CodeChange, { seed, script, ms }: Run) {
