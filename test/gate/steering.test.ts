@@ -119,10 +119,7 @@ it("a crash in the target's code under a script is a finding, with that script",
     'if (loans == 0) { throw new IllegalStateException("no sevens"); } loans += 1;',
     'holder = guest;',
   );
-  const files = specWith();
-  // The probe of a call that throws would record a refusal.
-  files['probes.yaml'] = files['probes.yaml'].replaceAll('at: exit', 'at: exit\n    when: $thrown == null');
-  const { findings } = await verified(files, throwing, { codeMutants: 0 });
+  const { findings } = await verified(specWith(), throwing, { codeMutants: 0 });
   expect(findings).toMatchObject([{ invariant: 'NoCrash', confirmed: true, crash: { file: 'src/desk/Desk.java' } }]);
   expect([findings[0].definition, findings[0].script]).toEqual([
     expect.stringContaining('no sevens'),

@@ -12,8 +12,10 @@ export function crashesOf({ tracing, conformance, steerings = [] }: Evidence): R
   return [{ tracing, conformance }, ...steerings].flatMap(
     (one) =>
       one.tracing?.runs.filter(
-        ({ crash, path }) =>
-          crash && one.conformance?.traces.some((trace) => trace.path === path && trace.matched === trace.events),
+        ({ crash, path, events }) =>
+          crash &&
+          (events === 0 ||
+            one.conformance?.traces.some((trace) => trace.path === path && trace.matched === trace.events)),
       ) ?? [],
   );
 }

@@ -113,7 +113,7 @@ async function crashFindings(evidence: Evidence): Promise<Finding[]> {
       script: script && (await readText(script)),
       crash: { file: crash.file, line: crash.line, seed, output },
       witness: { trace: path, line: events },
-      steps: await stepsOfTrace(evidence, path, events),
+      steps: events > 0 ? await stepsOfTrace(evidence, path, events) : [],
       reproduce: `tlafit verify ${shellWord(request.specFolder)}${script ? '' : ` --seed ${seed} --runs 1`}`,
     });
   }

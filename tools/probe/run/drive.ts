@@ -8,6 +8,7 @@ import { MEBIBYTE } from '../../base/machine.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { startProcess } from '../../base/process/run.ts';
 import { clip, didYouMean, inLines, plural } from '../../base/text.ts';
+import { lastName } from '../../code/parse/symbols.ts';
 import { assemble } from '../assemble/assemble.ts';
 import { buildFailure, type ProbedCopy, shellCommand, whyFailed } from '../build/build.ts';
 import { failedToCompile, whatMatters } from '../build/build-output.ts';
@@ -144,11 +145,17 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     const failure = overfull ? FLOOD : whyFailed(result, timeoutMs);
     const flooded = overfull || result.status === 'flooded';
     const status = flooded ? 'flooded' : result.status === 'timeout' ? 'hung' : failure ? 'failed' : 'ok';
-    const lines = flooded ? trace.lines.slice(0, FLOOD_EVENTS) : trace.lines;
+    const crash = flooded ? undefined : crashOf(result, trace.faults.length > 0, probed);
+    // An exit probe also fires as the crash unwinds its call, which is no whole step.
+    const isUnwound =
+      crash?.kind === 'crash' &&
+      sites.some(
+        ({ event, symbol }) => event === trace.lines.at(-1)?.event && result.output.includes(lastName(symbol)),
+      );
+    const lines = trace.lines.slice(0, flooded ? FLOOD_EVENTS : isUnwound ? -1 : undefined);
     if (status === 'failed' && lines.length === 0 && failedToCompile(result.output)) {
       throw buildFailure(probed, name, 'failed to compile the code', result.output);
     }
-    const crash = flooded ? undefined : crashOf(result, trace.faults.length > 0, probed);
     const output = inLines(
       failure && `The driver ${failure}.`,
       trace.cutAt && `The trace ends early, at a call of ${trace.cutAt} that released its lock and never returned.`,
