@@ -47,6 +47,8 @@ export interface Switching {
   atomicRead(file: SourceFile): RegExp;
   /** Whether a function holds a lock for all of its body without a statement that takes it. */
   isLocked?(definition: SyntaxNode): boolean;
+  /** The lock that a node takes, where `lockUses` leaves out those that are held too briefly for a probe. */
+  lockTakenBy?(node: SyntaxNode): string | undefined;
   /** Whether a method can name the members of its class with no receiver. */
   hasImplicitThis?: boolean;
 }

@@ -57,7 +57,7 @@ function picksOperand(choice: SyntaxNode, comparison: SyntaxNode): boolean {
   const [a, b] = ['left', 'right'].map((side) => withoutSpace(fieldText(comparison, side)));
   const taken = statementsOf(fieldOf(choice, 'consequence'));
   const other =
-    fieldOf(choice, 'alternative') ?? (isA(taken[0], 'return_statement') ? choice.nextNamedSibling : undefined);
+    fieldOf(choice, 'alternative') ?? (/^return\b/.test(taken[0]?.text ?? '') ? choice.nextNamedSibling : undefined);
   const done = [...taken, ...statementsOf(other)].map(({ text }) => withoutSpace(text.replace(/^return\b|;$/g, '')));
   return [`${a}=${b}`, `${b}=${a}`, `${a},${b}`, `${b},${a}`].includes(done.join());
 }

@@ -11,7 +11,7 @@ import { SWITCHING } from './spellings.ts';
 /** One in how many arrivals waits, for how many microseconds at most, and until the run has waited how many ms. */
 const WINDOW = [2, 25_000, 2_000];
 const ANY_LOCK = [16, 2_000, 300];
-const MAY_LOCK = ['call_expression', 'method_invocation', 'synchronized_statement', 'declaration', 'let_declaration'];
+const MAY_LOCK = ['call_expression', 'method_invocation', 'synchronized_statement', 'declaration'];
 
 export interface Surroundings {
   calls: Calls;
@@ -30,13 +30,14 @@ export function pauseFinder({ calls, writesOf, probed, unguarded }: Surroundings
   const rulesOf = ({ language }: Source) => SWITCHING[language.name];
   const isLocked = ({ source, node }: Definition) => rulesOf(source)?.isLocked?.(node) ?? false;
   const atomicRead = memoized((source: Source) => rulesOf(source)?.atomicRead(source.parsed.file));
-  const takesOf = memoized(({ source, node, body = node }: Definition) =>
-    /lock|synchronized|guard|\.(read|write)\(\)/i.test(body.text)
-      ? body
-          .descendantsOfType(MAY_LOCK)
-          .flatMap((use) => source.language.lockUses(use, body).filter(({ takes }) => takes))
-      : [],
-  );
+  const takesOf = memoized(({ source, node, body = node }: Definition) => {
+    if (!/lock|synchronized|guard|\.(read|write)\(\)/i.test(body.text)) return [];
+    const { lockTakenBy } = rulesOf(source) ?? {};
+    return body.descendantsOfType(MAY_LOCK).flatMap((use) => {
+      if (lockTakenBy) return [lockTakenBy(use) ?? []].flat().map((name) => ({ name, node: use }));
+      return source.language.lockUses(use, body).flatMap(({ name, takes }) => (takes ? { name, node: use } : []));
+    });
+  });
   const locks = (definition: Definition) => isLocked(definition) || takesOf(definition).length > 0;
   const sharedWrites = (definition: Definition) => writesOf(definition).filter(({ local }) => !local);
   const acts = memoized((definition: Definition) =>
@@ -64,7 +65,7 @@ export function pauseFinder({ calls, writesOf, probed, unguarded }: Surroundings
     if (limit < 0 || suspends) return [];
     if (isLocked(definition)) return acts(definition) ? [paused(node, ANY_LOCK)] : [];
 
-    const takes = takesOf(definition).map(({ name, statement }) => ({ name, node: statement }));
+    const takes = takesOf(definition);
     const lockingCalls = calls(definition).filter(({ callee }) => locks(callee));
     const scopeOf = (inner: SyntaxNode) => ancestors(inner, body).find((above) => isA(above, ...INNER_SCOPES))?.id;
     const precedes = (first: SyntaxNode, then: SyntaxNode) =>

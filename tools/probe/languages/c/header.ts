@@ -10,7 +10,7 @@ import { at, type Wrap } from '../wraps.ts';
 const OPEN_CONTAINER = /^(translation_unit|linkage_specification|preproc_\w+|ERROR)$/;
 
 /** The first probed function. In a file that only has helpers, the last thing in it. */
-export function firstProbed({ root }: SourceFile, functions: readonly ProbedFunction[]): SyntaxNode {
+export function firstProbed({ root }: SourceFile, functions: readonly Pick<ProbedFunction, 'node'>[]): SyntaxNode {
   return functions.map(({ node }) => node).sort((a, b) => a.startIndex - b.startIndex)[0] ?? root.lastChild ?? root;
 }
 
@@ -59,7 +59,11 @@ export function visibleEnums({ folder, path, root }: SourceFile, index: number):
 }
 
 /** A directive needs a line of its own, so it takes the nearest empty or commented one. With none, it adds a line. */
-function directiveBefore(file: SourceFile, functions: readonly ProbedFunction[], directive: string): Wrap {
+export function directiveBefore(
+  file: SourceFile,
+  functions: readonly Pick<ProbedFunction, 'node'>[],
+  directive: string,
+): Wrap {
   const { text } = file;
   const first = firstProbed(file, functions);
   const isOpen = ({ type, parent }: SyntaxNode) =>
