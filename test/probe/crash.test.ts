@@ -30,7 +30,7 @@ describe('in Go', () => {
   const source = `package till
 import ("log"; "sync")
 type Logger interface{ Panicf(string, ...any) }
-type Till struct { mu sync.Mutex; stock []int; Log Logger; Done chan int }
+type Till struct { mu, door sync.Mutex; stock []int; Log Logger; Done chan int }
 func (t *Till) Sell(n int) { t.stock = append(t.stock, n) }
 func (t *Till) Item(n int) int { return t.stock[n] }
 func (t *Till) Audit() { t.Log.Panicf("short by %d", 3) }
@@ -51,6 +51,7 @@ func (t *Till) Report() {
 	t.Count()
 }
 func (t *Till) Wait() { <-t.Done }
+func (t *Till) Open() { t.door.Lock(); defer t.door.Unlock() }
 func (t *Till) Peek() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -73,6 +74,7 @@ func TestDrive(*testing.T) {
 	case "waits": t.Wait()
 	case "reenters": t.With(func() { t.Count() })
 	case "holds": hold(t)
+	case "keeps": t.door.Lock(); t.Open()
 	case "probe": t.Peek()
 	case "hangs": go t.Wait(); go t.Report(); time.Sleep(time.Hour)
 	case "stalls": t.With(func() { go t.Count(); time.Sleep(time.Hour) })
@@ -100,7 +102,7 @@ func TestDrive(*testing.T) {
     ['logger', at('short by', 'panic: short by 3')],
     ['log', at('"closed"', 'panic: closed')],
     ['asleep', at('// again', 'blocked for good', 'deadlock')],
-    ...['callback', 'waits', 'reenters', 'holds', 'probe'].map((mode) => [mode, undefined]),
+    ...['callback', 'waits', 'reenters', 'holds', 'keeps', 'probe'].map((mode) => [mode, undefined]),
   ])('%s is blamed on the code only if it failed there', async (mode, crash) => {
     const ended = await run(`MODE=${mode} ./drive`);
     expect([ended.status, ended.crash]).toEqual(['failed', crash]);

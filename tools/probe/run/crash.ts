@@ -78,6 +78,7 @@ function goDeadlock(text: string, frames: Frames): Crash | undefined {
       isBlocked && innermost(stack)?.owner === 'target' && !isInCallback(stack) && !stack.some(isIn('tracer')),
   );
   const waiting = waiters.flatMap(({ stack }) => innermost(stack) ?? []);
+  if (waiting.length === 0) return undefined;
   const awaited = waiting.map((frame) => frames.locksAt(frame)[0]);
   const holds = (frame: Frame) => frames.locksAt(frame).some((lock) => awaited.includes(lock));
   const mayGoOn = all
@@ -85,7 +86,9 @@ function goDeadlock(text: string, frames: Frames): Crash | undefined {
     .some(({ stack, isRunning }) =>
       stack.filter(isIn('target')).some((frame) => isRunning || awaited.includes(undefined) || holds(frame)),
     );
-  const driverHolds = all.some(({ stack }) => stack.filter(isIn('driver')).some(holds));
+  const driverHolds =
+    frames.keptByDriver().some((lock) => awaited.includes(lock)) ||
+    all.some(({ stack }) => stack.filter(isIn('driver')).some(holds));
   return mayGoOn || driverHolds ? undefined : deadlock(waiting);
 }
 

@@ -3,11 +3,13 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, posix } from 'node:path';
 import { memoized } from '../../base/collections.ts';
 import { parseSource } from '../../code/parse/parse.ts';
+import { lastName } from '../../code/parse/symbols.ts';
 import { leftOutByPath } from '../../code/survey/select.ts';
 import type { ProbedCopy } from '../build/build.ts';
+import type { DriverFile } from '../instrument/driver.ts';
 import { locksIn } from '../languages/flow.ts';
 import { probeLanguageOf } from '../languages/index.ts';
-import { lineOf } from '../languages/nodes.ts';
+import { lineOf, nodesIn } from '../languages/nodes.ts';
 
 export interface Frame {
   /** The function, as the stack spells it. */
@@ -78,14 +80,26 @@ export function framesOf({ copy, files, drivers }: ProbedCopy) {
     if (!language) return [];
     return language.functions(parseSource(language.name, textOf(file))).flatMap(({ node, body = node }) =>
       locksIn(body, language).map(({ name, acquire = body, releases, heldToEnd }) => ({
-        name: name.split('.').at(-1) ?? name,
+        name: lastName(name),
         from: lineOf(acquire),
         to: Math.max(...(heldToEnd ? [body] : releases).map(({ endPosition }) => endPosition.row + 1)),
       })),
     );
   });
 
+  function locksKeptBy({ path, text }: DriverFile): string[] {
+    const language = probeLanguageOf(path);
+    if (!language) return [];
+    return language.functions(parseSource(language.name, text)).flatMap(({ node, body = node }) => {
+      const uses = nodesIn(body).flatMap((part) => language.lockUses(part, body));
+      const kept = uses.filter(({ name, takes }) => takes && !uses.some((use) => use.releases && use.name === name));
+      return kept.map(({ name }) => lastName(name));
+    });
+  }
+
   return {
+    /** The locks that a function of the driver takes and does not release, which no stack need show. */
+    keptByDriver: () => drivers.flatMap(locksKeptBy),
     native: (name: string, printed: string, line: number) => frame(name, fileAt(printed), line),
     go: (name: string, printed: string, line: number) => frame(name, goFileAt(printed), line),
     java: (method: string, source: string, line: number) => frame(method, javaFileAt(method, source), line),
