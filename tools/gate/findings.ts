@@ -96,7 +96,7 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
 async function crashFindings(evidence: Evidence): Promise<Finding[]> {
   const { request, binding, tracing } = evidence;
   const findings: Finding[] = [];
-  for (const { crash, script, seed, path, output, events } of tellingCrashes(evidence)) {
+  for (const { crash, script, seed, path, output, events, status } of tellingCrashes(evidence)) {
     if (!crash) continue;
     const invariant = UNSTATED[crash.kind];
     const doubt = script
@@ -109,7 +109,9 @@ async function crashFindings(evidence: Evidence): Promise<Finding[]> {
       suppliedBy: 'spec',
       definition: crash.message,
       explanation: request.past?.explanations[invariant],
-      accepted: request.accepted?.[invariant],
+      // A thread can die in a run that ends well, which older rules let pass.
+      accepted:
+        request.accepted?.[invariant] ?? (status === 'ok' && !applies('branches', request) ? OLDER_RULES : undefined),
       script: script && (await readText(script)),
       crash: { file: crash.file, line: crash.line, seed, output },
       witness: { trace: path, line: events },

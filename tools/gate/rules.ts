@@ -7,4 +7,4 @@ export const TODAYS_RULES = RULES.branches;
 
 export const applies = (rule: keyof typeof RULES, { rules = TODAYS_RULES }: { rules?: number }) => rules >= RULES[rule];
 
-export const OLDER_RULES = 'the folder was validated under rules that had no hunt. --strict fails on this';
+export const OLDER_RULES = 'the folder was validated under rules that did not look for this. --strict fails on this';
