@@ -28,6 +28,11 @@ it('writes a trace for each seed and the patch, and leaves the repository as it 
   expect(read('my repo/Seed.java')).toBe(SOURCE);
 });
 
+it('says with --switches how many changes the build holds', async () => {
+  const { stdout } = await traceWith(probes('main'), '--seeds', '1', '--switches');
+  expect(stdout).toContain('The build holds 0 changes to the code');
+});
+
 it('names a probe that has lost its place, with exit code 2', async () => {
   const { exitCode, stdout } = await traceWith(probes('mian'));
   expect(exitCode).toBe(2);

@@ -24,7 +24,10 @@ describe('a re-check after a lock is taken again', () => {
 
   it('is caught under every seed once it is removed', async () => {
     for (const path of await tracesOf(source.replace('if (term != mine) return;', '')))
-      expect(await replayed([path])).toMatchObject({ verdict: 'mismatch', mismatches: [{ event: 'Win' }] });
+      expect(await replayed([path])).toMatchObject({
+        verdict: 'mismatch',
+        mismatches: expect.arrayContaining([expect.objectContaining({ event: 'Win', conjunct: 't = term' })]),
+      });
   });
 });
 

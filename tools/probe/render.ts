@@ -61,7 +61,7 @@ function switchesInWords({ changes, runs }: TraceReport): string[] {
   const count = changes.filter(({ id }) => reached.has(id)).length;
   return [
     `The build holds ${plural(changes.length, 'change')} to the code, and these runs reached ${count}.`,
-    unrun.length > 0 ? 'Branches that never ran:' : 'Each condition that was evaluated went both ways.',
+    ...(unrun.length > 0 ? ['Branches that never ran:'] : []),
     ...unrun.map(
       ({ file, line, symbol, text, outcome }) => `  ${file}:${line} in ${symbol}: ${text} was never ${outcome}`,
     ),

@@ -80,7 +80,12 @@ export function resolverOf(sources: Sources): (use: SyntaxNode, within: Definiti
   const typesNamed = memoized((name: string) =>
     sources.declaring(name).flatMap((source) => source.parsed.types.get(name) ?? []),
   );
-  const basesNamed = memoized((name: string) => unique(typesNamed(name).flatMap(basesOf)));
+  /** Rust's `use a::Config as Majority`. */
+  const renamedAs = (name: string) =>
+    (/^[A-Z]/.test(name) ? sources.mentioning(name) : []).flatMap(({ language, place }) =>
+      language.name === 'rust' ? (new RegExp(`::([A-Z]\\w*) as ${name}\\b`).exec(place.text)?.[1] ?? []) : [],
+    );
+  const basesNamed = memoized((name: string) => unique([...typesNamed(name).flatMap(basesOf), ...renamedAs(name)]));
   const fieldsOf = memoized((name: string) => typesNamed(name).map(declaredIn));
   const localsOf = memoized(({ node }: Definition) => declaredIn(node));
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
 import type { LockUse } from '../flow.ts';
 import type { SourceFile, Syntax, TargetFunction } from '../language.ts';
-import { codeIn, fieldOf, fieldText, INNER_SCOPES, isA, nodesIn, withoutSpace } from '../nodes.ts';
+import { ancestors, codeIn, fieldOf, fieldText, INNER_SCOPES, isA, nodesIn, withoutSpace } from '../nodes.ts';
 import type { Holding } from '../writes.ts';
 
 const BASIC_TYPE = /^(u?int(8|16|32|64)?|float(32|64)|byte|rune|string|bool|any)$/;
@@ -16,7 +16,9 @@ export const packageOf = (root: SyntaxNode) => root.descendantsOfType('package_i
 /** Closures are numbered as in Go's own stack traces: `run.func1`. */
 function withClosures(name: string, node: SyntaxNode): TargetFunction[] {
   const parameters = codeIn(fieldOf(node, 'parameters')).map((parameter) => fieldText(parameter, 'type'));
-  const closures = nodesIn(node, INNER_SCOPES).filter((inner) => isA(inner, 'func_literal'));
+  const closures = node
+    .descendantsOfType('func_literal')
+    .filter((inner) => inner.id !== node.id && !ancestors(inner, node).some((above) => isA(above, 'func_literal')));
   const inner = closures.flatMap((closure, index) => withClosures(`${name}.func${index + 1}`, closure));
   const body = fieldOf(node, 'body');
   return body || inner.length > 0 ? [{ name, parameters, node, body }, ...inner] : [];
