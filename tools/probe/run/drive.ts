@@ -138,7 +138,8 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
   for (const job of jobs) {
     const { name, seed, script, path, timeoutMs } = job;
     if (!script && !moreSeeds) continue;
-    if (request.mutant === undefined) options.progress?.(`Running the driver with ${script ? basename(script.path) : `seed ${seed}`}`);
+    if (request.mutant === undefined)
+      options.progress?.(`Running the driver with ${script ? basename(script.path) : `seed ${seed}`}`);
     const { result, trace, reached, overfull } = await watched(copy, name, () =>
       runDriver(probed, job, request, options),
     );
