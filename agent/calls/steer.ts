@@ -16,7 +16,7 @@ import { rigOf } from '../../tools/probe/trace.ts';
 import { keep, readKept } from '../../tools/steer/kept.ts';
 import { noteConformance } from '../past.ts';
 import { defineTool, measured } from './tool.ts';
-import { measuresOf, newSeeds, noteTraces, placesOf } from './traces.ts';
+import { measuresOf, newSeeds, noteTraces, placesOf, unrunInWords } from './traces.ts';
 
 const SEEDS = 5;
 const SHOWN_OUTPUTS = 6;
@@ -65,6 +65,10 @@ export const steerTool = defineTool({
       renderConform(conformance, { sites: tracing.sites }),
       lines.length > 0 && `Steering did not get to these:\n${indent(lines.join('\n'))}`,
     );
-    return `${renderTrace(tracing)}\n\n${await measured(bench, measuresOf(conformance), text)}`;
+    return inParagraphs(
+      renderTrace(tracing),
+      await measured(bench, measuresOf(conformance), text),
+      unrunInWords(store, setting.binding),
+    );
   },
 });

@@ -6,11 +6,13 @@ import { sumOf } from '../../tools/base/collections.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { resolveInside, writeText } from '../../tools/base/files.ts';
 import { hashOf } from '../../tools/base/folder.ts';
-import { plural } from '../../tools/base/text.ts';
+import { inParagraphs, plural } from '../../tools/base/text.ts';
+import type { Binding } from '../../tools/conform/binding/binding.ts';
 import { conform } from '../../tools/conform/conform.ts';
 import type { ConformReport } from '../../tools/conform/conform-schema.ts';
 import { inspect } from '../../tools/conform/inspect.ts';
 import { renderConform, renderInspect } from '../../tools/conform/render/render.ts';
+import { codeWaiverFor } from '../../tools/gate/evidence/code-mutants.ts';
 import { confirm } from '../../tools/gate/evidence/confirm.ts';
 import { pathsOf } from '../../tools/gate/evidence/fresh-traces.ts';
 import { renderConfirm } from '../../tools/gate/render.ts';
@@ -18,13 +20,15 @@ import { BINDING_FILE } from '../../tools/gate/request.ts';
 import { tightnessRow } from '../../tools/gate/rows/tightness.ts';
 import { bindingIn } from '../../tools/gate/spec-folder.ts';
 import { scoreConformance } from '../../tools/grade/conformance.ts';
-import { renderTrace } from '../../tools/probe/render.ts';
+import { renderTrace, renderUnrun } from '../../tools/probe/render.ts';
+import { unrunBranches } from '../../tools/probe/switches/branches.ts';
 import { type Places, trace } from '../../tools/probe/trace.ts';
 import type { TraceReport } from '../../tools/probe/trace-schema.ts';
 import { readKept } from '../../tools/steer/kept.ts';
 import { readTraces } from '../../tools/trace/read.ts';
 import { firstLinesOf } from '../logs.ts';
 import { noteConformance, pastOf } from '../past.ts';
+import { prompt } from '../prompts.ts';
 import { entriesOf, lastOf } from '../store/journal.ts';
 import { isAuthored } from '../store/revisions.ts';
 import type { Store } from '../store/store.ts';
@@ -68,7 +72,8 @@ export function newSeeds({ entries }: Store, count: number): number[] {
 export async function noteTraces(store: Store, report: TraceReport): Promise<void> {
   const traces = pathsOf(report).map((path) => relative(store.paths.folder, path));
   if (traces.length === 0) return;
-  store.append({ type: 'traced', inputs: await inputsOf(store), traces, sites: report.sites });
+  const unrun = unrunBranches(report.changes ?? [], report.runs);
+  store.append({ type: 'traced', inputs: await inputsOf(store), traces, sites: report.sites, unrun });
   await writeText(store.paths.patch, report.patch);
 }
 
@@ -77,6 +82,12 @@ async function takeTraces({ store, options }: Workbench, count: number) {
   const report = await trace({ ...placesOf(store), seeds: newSeeds(store, count), scripts, switches: true }, options);
   await noteTraces(store, report);
   return report;
+}
+
+/** The branches of the code that the latest traces left out, and that the binding does not waive. */
+export function unrunInWords({ entries }: Store, binding: Binding): string {
+  const open = lastOf(entries, 'traced')?.unrun?.filter((branch) => !codeWaiverFor(binding, branch)) ?? [];
+  return open.length > 0 ? `${renderUnrun(open)}\n${prompt('unrun')}` : '';
 }
 
 export function measuresOf(report: ConformReport): Measures {
@@ -134,7 +145,10 @@ export const conformTool = defineTool({
     const text = await measured(bench, measuresOf(report), renderConform(report, { sites: traced?.sites, action }));
     // Learning this from `finish` would cost a whole run of the gate.
     const loose = report.verdict === 'conforms' ? tightnessRow({ binding, tracing: traced }, report).problems : [];
-    return before + [text, ...loose.map((problem) => `The gate will object: ${problem}`)].join('\n\n');
+    return (
+      before +
+      inParagraphs(text, unrunInWords(store, binding), ...loose.map((problem) => `The gate will object: ${problem}`))
+    );
   },
 });
 

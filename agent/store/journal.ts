@@ -3,6 +3,7 @@ import type { Budget } from '../../report/task-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
 import { redact } from '../../tools/base/process/redact.ts';
 import type { PropertyFailure } from '../../tools/gate/request.ts';
+import type { UnrunBranch } from '../../tools/probe/switches/branches.ts';
 import type { ProbeSite } from '../../tools/probe/trace-schema.ts';
 import { NO_USAGE, promptTokens, TOKEN_KINDS } from '../providers/cost.ts';
 import type { ToolResult, Turn } from '../providers/provider.ts';
@@ -20,7 +21,7 @@ export type Fact =
   /** `asked` is a hash of the call's input and of the spec folder as the call left it. */
   | { type: 'result'; tool: string; result: ToolResult; ms: number; asked?: string }
   /** Paths are relative to the run's folder. `inputs` is a hash of the probes and the driver. */
-  | { type: 'traced'; inputs: string; traces: string[]; sites: ProbeSite[] }
+  | { type: 'traced'; inputs: string; traces: string[]; sites: ProbeSite[]; unrun?: UnrunBranch[] }
   /** Traces were checked against a spec. `probes` is a hash of the probes alone. */
   | { type: 'replayed'; probes: string; traces: { path: string; hash: string; failed: boolean }[] }
   | { type: 'propertyFailed'; failure: PropertyFailure }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { InputError } from '../../tools/base/errors.ts';
+import { inLines } from '../../tools/base/text.ts';
 import type { TraceReport } from '../../tools/probe/trace-schema.ts';
 import { command, repeated, secondsInMs, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress } from '../output.ts';
@@ -31,7 +32,7 @@ export default command(
   .action(async (specFolder, flags) => {
     const { withTempFolder, writeText } = await import('../../tools/base/files.ts');
     const { loadProbes, PROBES_FILE } = await import('../../tools/probe/probes-schema.ts');
-    const { renderTrace } = await import('../../tools/probe/render.ts');
+    const { renderSwitches, renderTrace } = await import('../../tools/probe/render.ts');
     const { trace } = await import('../../tools/probe/trace.ts');
     const { copySource } = await import('../../tools/code/repo/copy.ts');
     const { confinedTo, requireSandboxFor } = await import('../../tools/code/repo/trust.ts');
@@ -55,5 +56,5 @@ export default command(
       return trace({ ...request, timeoutMs, switches: flags.switches }, confinedTo(source, options));
     });
     await writeText(patchPath, report.patch);
-    print(flags, report, renderTrace(report), exitCodeOf(report));
+    print(flags, report, inLines(renderTrace(report), renderSwitches(report)), exitCodeOf(report));
   });

@@ -38,7 +38,9 @@ export default toolCommand(
     const request = { specFolder, repo, ref, seed, traces, logs, strict, keep, out, ...measures };
     if (flags.finding) {
       const report = await verifyFinding(request, flags.finding, toolOptions(flags));
-      const isClean = report.conformance?.verdict === 'conforms' && !report.conformance.violations?.length;
+      const { conformance, tracing } = report;
+      const isBroken = conformance?.violations?.length || tracing.runs.some(({ crash }) => crash);
+      const isClean = conformance?.verdict === 'conforms' && !isBroken;
       return print(flags, report, renderConfirm(report), isClean ? EXIT.passed : EXIT.checkFailed);
     }
     const { loadProperties } = await import('../../agent/task/properties.ts');

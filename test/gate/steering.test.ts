@@ -81,8 +81,9 @@ describe('a branch that the driver never reaches', () => {
   });
 
   it('is steered to, and the kept script catches a later change there', async () => {
-    const turns = [[...writes(specWith()), call('steer')], [call('finish')]];
+    const turns = [[...writes(specWith()), call('conform'), call('steer')], [call('finish')]];
     const { result, out, answers } = await runScripted(turns, { repository: doubling });
+    expect(answers('conform')[0]).toMatch(/took: 1 of 2[\s\S]*Desk.java:12 .* guest == 7 was never true/);
     expect(answers('steer')[0]).toContain('the code took: 2 of 2');
     expect(result).toMatchObject({ outcome: 'validated', branches: { missed: [] }, codeMutants: { survivors: [] } });
     const { caught } = result.codeMutants;
@@ -125,6 +126,17 @@ it("a crash in the target's code under a script is a finding, with that script",
     expect.stringContaining('no sevens'),
     expect.stringMatching(/Take\tg=7\n$/),
   ]);
+});
+
+it.each([
+  ['allows', 'Take\tg=7', true],
+  ['forbids', 'Take\tg=1\nTake\tg=7', false],
+])('a crash in a call that the spec %s, which a script of the user has', async (_, script, confirmed) => {
+  const repo = repoWith('throw new IllegalStateException("no sevens");', 'if (holder != 0) {');
+  const specFolder = folderWith({ ...specWith(), 'scripts/NoCrash.tsv': script });
+  expect((await verifyFinding({ specFolder, repo }, 'NoCrash')).confirmation).toMatchObject(
+    confirmed ? { confirmed } : { confirmed, because: expect.stringContaining('precondition') },
+  );
 });
 
 it('a script flattens values, and keeps each step on its line', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { renderTrace } from '../../tools/probe/render.ts';
+import { renderSwitches } from '../../tools/probe/render.ts';
 import { unrunBranches } from '../../tools/probe/switches/branches.ts';
 import { rigOf } from '../../tools/probe/trace.ts';
 import { fixture, folderWith } from '../support/folders.ts';
@@ -83,7 +83,7 @@ describe.each([
     }
     const unrun = unrunBranches(report.changes, report.runs).filter((branch) => branch.file === callee);
     expect(unrun).toMatchObject([{ text: 'size > 100', outcome: true }]);
-    expect(renderTrace(report)).toMatch(/holds \d+ changes.*size > 100 was never true/s);
+    expect(renderSwitches(report)).toMatch(/holds \d+ changes.*size > 100 was never true/s);
   });
 
   it('leave out namesakes, logging, loop headers, constants and checks for null', async () => {

@@ -1,3 +1,4 @@
+import { uniqueBy } from '../base/collections.ts';
 import { readText } from '../base/files.ts';
 import { clip, shellWord } from '../base/text.ts';
 import { eventName } from '../conform/binding/binding.ts';
@@ -6,9 +7,9 @@ import { scriptPath } from '../steer/kept.ts';
 import { formatJson, isObject, setMembers } from '../trace/json.ts';
 import { readTrace } from '../trace/read.ts';
 import { STAMPS } from '../trace/stamps.ts';
-import { tellingCrashes, UNSTATED } from './crashes.ts';
+import { inOrderOfWorth } from './evidence/crashes.ts';
 import type { Evidence } from './evidence/evidence.ts';
-import { doubtAbout, judge } from './evidence/judge.ts';
+import { judge } from './evidence/judge.ts';
 import type { Finding } from './gate-schema.ts';
 import { applies, OLDER_RULES } from './rules.ts';
 
@@ -94,29 +95,27 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
 }
 
 async function crashFindings(evidence: Evidence): Promise<Finding[]> {
-  const { request, binding, tracing } = evidence;
+  const { request, crashes = [], reproductions } = evidence;
   const findings: Finding[] = [];
-  for (const { crash, script, seed, path, output, events, status } of tellingCrashes(evidence)) {
-    if (!crash) continue;
-    const invariant = UNSTATED[crash.kind];
-    const doubt = script
-      ? doubtAbout(binding, tracing ? [tracing] : [])
-      : 'the driver chose the steps, and may have broken a precondition of the code';
+  for (const { property: invariant, run, confirmation } of uniqueBy(inOrderOfWorth(crashes), (one) => one.property)) {
+    const { crash, script, seed, path, output, events, status } = run;
+    const isSeeded = !script && !reproductions.some(({ runs }) => runs.some((one) => one.path === path));
     findings.push({
       invariant,
-      confirmed: !doubt,
-      unconfirmedBecause: doubt,
+      confirmed: confirmation.confirmed,
+      unconfirmedBecause: confirmation.confirmed ? undefined : confirmation.because,
       suppliedBy: 'spec',
       definition: crash.message,
       explanation: request.past?.explanations[invariant],
-      // A thread can die in a run that ends well, which older rules let pass.
+      // Older rules let pass a thread that dies in a run that ends well, and a crash under `reproduce`.
       accepted:
-        request.accepted?.[invariant] ?? (status === 'ok' && !applies('branches', request) ? OLDER_RULES : undefined),
+        request.accepted?.[invariant] ??
+        ((status === 'ok' || !isSeeded) && !applies('branches', request) ? OLDER_RULES : undefined),
       script: script && (await readText(script)),
       crash: { file: crash.file, line: crash.line, seed, output },
       witness: { trace: path, line: events },
       steps: events > 0 ? await stepsOfTrace(evidence, path, events) : [],
-      reproduce: `tlafit verify ${shellWord(request.specFolder)}${script ? '' : ` --seed ${seed} --runs 1`}`,
+      reproduce: `tlafit verify ${shellWord(request.specFolder)}${isSeeded ? ` --seed ${seed} --runs 1` : ''}`,
     });
   }
   return findings;

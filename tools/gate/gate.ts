@@ -1,4 +1,3 @@
-import { withTempFolder } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { inParagraphs } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
@@ -7,7 +6,6 @@ import { renderTrace } from '../probe/render.ts';
 import type { TraceReport } from '../probe/trace-schema.ts';
 import { renderCounterexample } from '../search/render.ts';
 import { actionRows } from './action-rows.ts';
-import { tryCodeMutants } from './evidence/code-mutants.ts';
 import { type Evidence, gather } from './evidence/evidence.ts';
 import { huntsOf, withLastHunt } from './evidence/hunting.ts';
 import { type Steered, steerInto } from './evidence/steering.ts';
@@ -52,23 +50,6 @@ async function judge(evidence: Evidence) {
   return { evidence, findings, rows, verdict: verdictOf(rows, evidence, findings) };
 }
 
-/** Before that, what a change to the code does to the traces says nothing. */
-const isFitted = ({ conformance, strictness, tightness }: Rows) =>
-  conformance.passed && strictness.passed && tightness.passed;
-
-async function withCodeMutants(evidence: Evidence, options: ToolOptions): Promise<Evidence> {
-  const { rig, setting, tracing, conformance, request } = evidence;
-  if (!rig || !setting || !tracing?.changes?.length || request.codeMutants === 0) return evidence;
-  const broken = conformance?.violations?.map(({ property }) => property) ?? [];
-  const codeMutants = await withTempFolder((outFolder) =>
-    tryCodeMutants(
-      { rig, setting, tracing, broken, outFolder, count: request.codeMutants, seed: request.mutantSeed },
-      options,
-    ),
-  );
-  return { ...evidence, codeMutants };
-}
-
 /** Runs the code along each counterexample that no trace has confirmed. */
 async function withSteerings(evidence: Evidence, findings: Finding[], options: ToolOptions): Promise<Evidence> {
   const { helm, conformance, grade } = evidence;
@@ -84,7 +65,8 @@ async function withSteerings(evidence: Evidence, findings: Finding[], options: T
       continue;
     steerings.push(await steerInto(helm, { property, counterexample, config }, options));
   }
-  return { ...evidence, steerings };
+  const crashes = [...(evidence.crashes ?? []), ...steerings.flatMap((steering) => steering.crashes)];
+  return { ...evidence, steerings, crashes };
 }
 
 const isTroubled = ({ status, runs, faults }: TraceReport) =>
@@ -118,7 +100,6 @@ export async function gate(
   options: ToolOptions = {},
 ): Promise<{ report: GateReport; evidence: Evidence }> {
   let judged = await judge(await gather(request, options));
-  if (isFitted(judged.rows)) judged = await judge(await withCodeMutants(judged.evidence, options));
   if (judged.verdict === 'validated' && request.huntSeconds) {
     judged = await judge(await withLastHunt(judged.evidence, request.huntSeconds, options));
   }

@@ -1,7 +1,8 @@
+import { basename } from 'node:path';
 import { sumOf, uniqueBy } from '../base/collections.ts';
 import { columns, indent, inLines, plural } from '../base/text.ts';
-import { unrunBranches } from './switches/branches.ts';
-import type { ProbeProblem, TraceReport } from './trace-schema.ts';
+import { type UnrunBranch, unrunBranches } from './switches/branches.ts';
+import type { DriverRun, ProbeProblem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
 const DRIVER_WRITES =
@@ -19,6 +20,8 @@ export function renderProblem({ probe, file, line, message }: ProbeProblem): str
   return [probe && place ? `${probe} (${place})` : (probe ?? place), message].filter(Boolean).join(': ');
 }
 
+const nameOf = ({ seed, script }: DriverRun) => (script ? basename(script) : `seed ${seed}`);
+
 /** What is wrong with traces that were made, the most urgent first. */
 function warningsOf({ runs, faults, sites, counts, neverFired, idleProbes }: TraceReport): string[] {
   const silent = runs.every(({ events }) => events === 0);
@@ -34,13 +37,13 @@ function warningsOf({ runs, faults, sites, counts, neverFired, idleProbes }: Tra
     renderProblem({ ...fault, message: `threw ${plural(fault.count, 'time')}: ${fault.message}` }),
   );
   if (troubled.length > 0) {
-    const seeds = troubled.map(({ seed, status }) => `seed ${seed} ${status}`).join(', ');
+    const seeds = troubled.map((run) => `${nameOf(run)} ${run.status}`).join(', ');
     warnings.push(`The driver did not end well (${seeds}). Its events up to then are kept.`);
   }
   for (const { crash } of uniqueBy(runs, ({ crash }) => `${crash?.file}:${crash?.line}`)) {
     if (crash) warnings.push(`A ${crash.kind} in the target's own code, at ${renderProblem(crash)}`);
   }
-  if (shown?.output) warnings.push(`Output under seed ${shown.seed}:\n${indent(shown.output, 4)}`);
+  if (shown?.output) warnings.push(`Output under ${nameOf(shown)}:\n${indent(shown.output, 4)}`);
   if (silent) {
     warnings.push(
       'No event fired. `build` must compile the probed files, and `run` must call them and not reuse a cached test result.',
@@ -54,18 +57,21 @@ function warningsOf({ runs, faults, sites, counts, neverFired, idleProbes }: Tra
   return warnings;
 }
 
-function switchesInWords({ changes, runs }: TraceReport): string[] {
-  if (!changes) return [];
-  const unrun = unrunBranches(changes, runs);
+export function renderUnrun(branches: UnrunBranch[]): string {
+  const lines = branches.map(
+    ({ file, line, symbol, text, outcome }) => `  ${file}:${line} in ${symbol}: ${text} was never ${outcome}`,
+  );
+  return inLines(lines.length > 0 && 'Branches of the code that never ran:', ...lines);
+}
+
+export function renderSwitches({ changes, runs }: TraceReport): string {
+  if (!changes) return '';
   const reached = new Set(runs.flatMap((run) => run.reached ?? []));
   const count = changes.filter(({ id }) => reached.has(id)).length;
-  return [
+  return inLines(
     `The build holds ${plural(changes.length, 'change')} to the code, and these runs reached ${count}.`,
-    ...(unrun.length > 0 ? ['Branches that never ran:'] : []),
-    ...unrun.map(
-      ({ file, line, symbol, text, outcome }) => `  ${file}:${line} in ${symbol}: ${text} was never ${outcome}`,
-    ),
-  ];
+    renderUnrun(unrunBranches(changes, runs)),
+  );
 }
 
 export function renderTrace(report: TraceReport): string {
@@ -94,7 +100,6 @@ export function renderTrace(report: TraceReport): string {
       ['event', 'count', 'probed at'],
       ...Object.entries(counts).map(([event, count]) => [event, count, probedAt(event)]),
     ]),
-    ...switchesInWords(report),
     ...(writes.length > 0 ? [DRIVER_WRITES, ...writes] : []),
   ].join('\n');
 }

@@ -48,6 +48,8 @@ const crashSchema = z.object({
   message: z.string(),
   file: z.string().optional(),
   line: z.number().optional(),
+  /** A copy of the trace that ends with the line of the call that crashed. */
+  withLastCall: z.string().optional(),
 });
 export type Crash = z.infer<typeof crashSchema>;
 

@@ -1,9 +1,13 @@
+import { sha256 } from '../base/files.ts';
 import type { Step } from '../search/check-schema.ts';
 import type { Model } from '../spec/model.ts';
 import { formatValue, quote, type Value, viewOf } from '../spec/values.ts';
 
 /** A tab or a line break would end a field. */
 const plain = (text: string) => text.replace(/[\t\r\n]/g, (character) => quote(character).slice(1, -1));
+
+/** Ends the name of a script that was made from the spec, and no longer fits once someone has edited it. */
+export const markOf = (script: string) => `-${sha256(script).slice(0, 6)}`;
 
 function scalarOf(value: Value): string | undefined {
   const view = viewOf(value);

@@ -1,4 +1,3 @@
-import { sha256 } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import type { Setting } from '../conform/binding/setting.ts';
 import { runExplorer } from '../hunt/explorer.ts';
@@ -6,7 +5,7 @@ import { tracedModelOf } from '../hunt/traces.ts';
 import type { EditedSpec } from '../spec/edit/edited.ts';
 import { notingOf, outcomesOf, placeOf } from '../spec/edit/outcomes.ts';
 import { parseState, parseValue } from '../spec/values.ts';
-import { scriptOf } from './script.ts';
+import { markOf, scriptOf } from './script.ts';
 
 const LIMITS = { steps: 60_000, searchMs: 40_000, seed: 1, workers: 1, findings: 0, waypoints: [] };
 
@@ -43,7 +42,7 @@ export async function waysTo(
     const script = scriptOf(model, constants, parseState(reply.start), steps);
     return {
       outcomes: reply.outcomes,
-      name: `${placeOf(model, target).operator}-${sha256(script).slice(0, 6)}`,
+      name: placeOf(model, target).operator + markOf(script),
       script,
     };
   });

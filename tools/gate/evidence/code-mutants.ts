@@ -25,6 +25,8 @@ export interface Trial {
   setting: Setting;
   /** Of the code as it is. Every one of them conforms. */
   tracing: TraceReport;
+  /** The seeds that the folder keeps. */
+  kept: number[];
   /** Properties that it breaks already. */
   broken: string[];
   outFolder: string;
@@ -35,7 +37,7 @@ export interface Trial {
 
 export interface MutantEvidence {
   report: CodeMutants;
-  /** The trace of the unchanged code for each run that caught a mutant which the first run did not. */
+  /** For each mutant that was caught, the trace that the same run gives with the code unchanged. */
   catchers: string[];
 }
 
@@ -82,11 +84,12 @@ async function rerun({ rig, outFolder }: Trial, { id }: CodeChange, { seed, scri
 
 /** Switches on small changes to the code, one at a time, and repeats the runs that reach each until the spec objects. */
 export async function tryCodeMutants(trial: Trial, options: ToolOptions): Promise<MutantEvidence> {
-  const { setting, tracing, broken } = trial;
+  const { setting, tracing, kept, broken } = trial;
   const { sample, possible } = sampleOf(trial);
   const sound = tracing.runs.filter(({ status, events }) => status === 'ok' && events > 0);
-  // Scripts are short, and were written for what is rare.
-  const ordered = sound.toSorted((a, b) => Number(!a.script) - Number(!b.script));
+  // What the folder keeps comes first, so that the verdicts rest on fresh seeds as little as they can.
+  const ordered = sound.toSorted((a, b) => Number(kept.includes(b.seed)) - Number(kept.includes(a.seed)));
+  const reasonFor = (change: CodeChange) => codeWaiverFor(setting.binding, change)?.reason;
   const runsOf = ({ id }: CodeChange) => {
     const reaching = ordered.filter(({ reached }) => reached?.includes(id));
     const seeded = reaching.filter(({ script }) => !script).slice(0, MOST_RUNS);
@@ -95,7 +98,7 @@ export async function tryCodeMutants(trial: Trial, options: ToolOptions): Promis
   const compiled = await compile(setting, options);
   const caughtBy = new Map<CodeChange, Run>();
   for (let round = 0; ; round++) {
-    const open = sample.filter((change) => !caughtBy.has(change) && runsOf(change)[round]);
+    const open = sample.filter((change) => !caughtBy.has(change) && !reasonFor(change) && runsOf(change)[round]);
     if (open.length === 0) break;
     options.progress?.(`Trying ${plural(open.length, 'change')} to the code`);
     const differing = new Map<string, [CodeChange, Run]>();
@@ -116,12 +119,12 @@ export async function tryCodeMutants(trial: Trial, options: ToolOptions): Promis
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
     .map((change) => {
       const { file, line, symbol, text } = change;
-      const reason = codeWaiverFor(setting.binding, change)?.reason;
+      const reason = reasonFor(change);
       return { file, line, symbol, text, change: change.change, reached: runsOf(change).length > 0, reason };
     });
   const survivors = uncaught.filter(({ reason }) => !reason);
   const waived = uncaught.filter(({ reason }) => reason);
-  const catchers = [...caughtBy].flatMap(([change, run]) => (run.script || run !== runsOf(change)[0] ? run.path : []));
+  const catchers = [...caughtBy.values()].map(({ path }) => path);
   return {
     report: { caught: caughtBy.size, tried: caughtBy.size + survivors.length, possible, survivors, waived },
     catchers,

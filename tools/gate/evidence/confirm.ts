@@ -8,6 +8,7 @@ import { type Places, type Rig, rigOf } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { scriptPath } from '../../steer/kept.ts';
 import { BINDING_FILE } from '../request.ts';
+import { crashesIn, inOrderOfWorth } from './crashes.ts';
 import { pathsOf } from './fresh-traces.ts';
 import { type ConfirmReport, judge } from './judge.ts';
 import { type Refutation, steerInto } from './steering.ts';
@@ -43,6 +44,9 @@ export async function confirm(
     : reproduce(rig, places, property));
   const traces = pathsOf(tracing);
   const conformance = traces.length > 0 ? await conformTo(setting, { traces, invariants: true }, options) : undefined;
-  const confirmation = judge(property, setting.binding, [tracing], conformance);
+  const crashes = inOrderOfWorth(await crashesIn({ tracings: [tracing], conformance }, setting, options));
+  const confirmation =
+    crashes.find((one) => one.property === property)?.confirmation ??
+    judge(property, setting.binding, [tracing], conformance);
   return { property, confirmation, tracing, conformance };
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
 import { ifBadInput } from '../../base/errors.ts';
-import { hashOfFile } from '../../base/files.ts';
+import { hashOfFile, withTempFolder } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { type Binding, loadBinding } from '../../conform/binding/binding.ts';
 import { type Setting, settingOf } from '../../conform/binding/setting.ts';
@@ -15,9 +15,11 @@ import { type Rig, rigOf } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { parseSpec } from '../../spec/sany.ts';
 import type { Spec } from '../../spec/tree.ts';
+import { readKept } from '../../steer/kept.ts';
 import { BINDING_FILE, type GateRequest } from '../request.ts';
-import type { MutantEvidence } from './code-mutants.ts';
+import { type MutantEvidence, tryCodeMutants } from './code-mutants.ts';
 import { reproduce } from './confirm.ts';
+import { type Crashed, crashesIn } from './crashes.ts';
 import { freshTraces, pathsOf } from './fresh-traces.ts';
 import { gradeForGate } from './grading.ts';
 import { type PastFailures, pastFailures } from './past-failures.ts';
@@ -53,6 +55,7 @@ interface Fit {
   /** The model that the traces were checked against, and the result. */
   setting?: Setting;
   conformance?: ConformReport;
+  crashes?: Crashed[];
   /** Why the traces could not be checked. */
   badBinding?: string;
 }
@@ -62,11 +65,26 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
   const parsed = await parseSpec(binding.spec, options);
   const spec = parsed.ok ? parsed.spec : undefined;
   const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { reproductions: [], unseen: 0 };
-  const { report } = await gradeForGate(binding.spec, options, parsed);
+  // A driver mostly waits, and a search keeps to one core.
+  const both = [gradeForGate(binding.spec, options, parsed), codeMutantsOf(fit, request, options)] as const;
+  await Promise.allSettled(both);
+  const [{ report }, codeMutants] = await Promise.all(both);
   const altered = spec && (await alteredDefinitions(request.properties ?? [], spec, report));
   const past = await pastFailures(request.past?.failures ?? [], { binding, spec, grade: report, ...fit }, options);
   const grade = withConformance(report, fit.conformance);
-  return { request, binding: fit.setting?.binding ?? binding, spec, altered, grade, ...fit, ...past };
+  return { request, binding: fit.setting?.binding ?? binding, spec, altered, grade, codeMutants, ...fit, ...past };
+}
+
+async function codeMutantsOf({ rig, setting, tracing, conformance }: Fit, request: GateRequest, options: ToolOptions) {
+  const { codeMutants: count, mutantSeed: seed } = request;
+  // Until the traces conform, what a change does to them says nothing.
+  const fits = conformance?.verdict === 'conforms' && tracing?.faults.length === 0;
+  if (!fits || !rig || !setting || !tracing.changes?.length || count === 0) return undefined;
+  const broken = conformance.violations?.map(({ property }) => property) ?? [];
+  const { seeds: kept } = await readKept(request.specFolder);
+  return withTempFolder((outFolder) =>
+    tryCodeMutants({ rig, setting, tracing, kept, broken, outFolder, count, seed }, options),
+  );
 }
 
 async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, options: ToolOptions): Promise<Fit> {
@@ -91,7 +109,13 @@ async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, opt
     const own = [...(tracing ? pathsOf(tracing) : fresh), ...fit.reproductions.flatMap(pathsOf)];
     const traces = unique([...own, ...(past?.failing ?? [])]);
     const job = { traces, strictness: true, invariants: true, branches: true, harnessFolder };
-    return { ...fit, tracing, helm, attempts, setting, conformance: await conformTo(setting, job, options) };
+    const conformance = await conformTo(setting, job, options);
+    const crashes = await crashesIn(
+      { tracings: [tracing ?? [], fit.reproductions].flat(), conformance },
+      setting,
+      options,
+    );
+    return { ...fit, tracing, helm, attempts, setting, conformance, crashes };
   }
   return check().catch(ifBadInput(({ message }) => ({ ...fit, badBinding: message })));
 }

@@ -13,21 +13,17 @@ export function keepersOf({ tracing, conformance, codeMutants, steerings = [] }:
   if (!tracing || conformance?.verdict !== 'conforms') return undefined;
   const runs = tracing.runs.map((run) => {
     const outcomes = conformance.traces.find(({ path }) => path === run.path)?.outcomes ?? [];
-    const isSingular = run.crash || codeMutants?.catchers.includes(run.path);
     const features = [
       ...outcomes.map((id) => `spec ${id}`),
       ...(run.reached ?? []).map((id) => `code ${id}`),
       ...(conformance.violations ?? []).flatMap(({ trace, property }) => (trace === run.path ? property : [])),
-      ...(isSingular ? [run.path] : []),
+      ...(codeMutants?.catchers ?? []).flatMap((path, index) => (path === run.path ? `mutant ${index}` : [])),
+      ...(run.crash ? [run.path] : []),
     ];
     return { ...run, features };
   });
   const seeded = runs.filter(({ script }) => !script);
-  const covered = new Set(
-    seeded[0]?.features.filter(
-      (one) => one !== seeded[0]?.path && seeded.every(({ features }) => features.includes(one)),
-    ),
-  );
+  const covered = new Set(seeded[0]?.features.filter((one) => seeded.every(({ features }) => features.includes(one))));
   const gainOf = ({ features }: (typeof runs)[number]) => features.filter((one) => !covered.has(one)).length;
   function chosenFrom(candidates: typeof runs, most: number): typeof runs {
     const [best] = candidates.toSorted((a, b) => gainOf(b) - gainOf(a));

@@ -16,6 +16,7 @@ import { readConfig } from '../../spec/sources.ts';
 import { scriptPath } from '../../steer/kept.ts';
 import { scriptOf } from '../../steer/script.ts';
 import { waysTo } from '../../steer/ways.ts';
+import { type Crashed, crashesIn } from './crashes.ts';
 import { joined, pathsOf } from './fresh-traces.ts';
 import { type ConfirmReport, judge } from './judge.ts';
 
@@ -71,6 +72,7 @@ export interface Steered extends ConfirmReport {
   script: string;
   /** Whether the trace has the constants of the others, so that the script can be kept with them. */
   fitsBinding: boolean;
+  crashes: Crashed[];
 }
 
 /** Runs the code along a counterexample, and judges its trace by the usual rule. */
@@ -102,5 +104,6 @@ export async function steerInto(
       : undefined;
   const conformance = own && usual && own.matched > usual.matched ? own : usual;
   const confirmation = judge(property, binding, [tracing], conformance);
-  return { property, confirmation, tracing, conformance, script, fitsBinding: conformance === usual };
+  const crashes = await crashesIn({ tracings: [tracing], conformance, followsSpec: true }, setting, options);
+  return { property, confirmation, tracing, conformance, crashes, script, fitsBinding: conformance === usual };
 }

@@ -5,7 +5,6 @@ import type { ConformReport } from '../../conform/conform-schema.ts';
 import { renderProblem } from '../../probe/render.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { actionsUnder } from '../../spec/actions.ts';
-import { crashesOf } from '../crashes.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { type Row, row } from '../gate-schema.ts';
 import { branchesInWords, branchProblems, codeMutantProblems, codeMutantsInWords } from './reach.ts';
@@ -40,10 +39,9 @@ function mismatchProblems({ mismatches, traces }: ConformReport): string[] {
 }
 
 export function conformanceRow(evidence: Evidence): Row {
-  const { request, tracing, reproductions, steerings = [], unseen, conformance, badBinding } = evidence;
-  const crashes = crashesOf(evidence);
+  const { request, tracing, reproductions, steerings = [], unseen, conformance, badBinding, crashes = [] } = evidence;
   const problems = [
-    ...(tracing ? tracingProblems(tracing, (run) => crashes.includes(run)) : []),
+    ...(tracing ? tracingProblems(tracing, (run) => crashes.some((one) => one.run.path === run.path)) : []),
     // Such a run may end in the very crash that it was written to show.
     ...[...reproductions, ...steerings.map((one) => one.tracing)].flatMap((report) =>
       tracingProblems(report, () => true),

@@ -126,6 +126,8 @@ function runDriver(probed: ProbedCopy, job: Job, { mutant }: DriveRequest, optio
   });
 }
 
+const textOf = (lines: { text: string }[]) => lines.map(({ text }) => `${text}\n`).join('');
+
 export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveRequest, options: ToolOptions) {
   const { copy, sites } = probed;
   const { budgetMs = Number.POSITIVE_INFINITY } = request;
@@ -162,7 +164,11 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
       trace.cutAt && `The trace ends early, at a call of ${trace.cutAt} that released its lock and never returned.`,
       whatMatters(result.output, copy.folder),
     );
-    await writeText(path, lines.map(({ text }) => `${text}\n`).join(''));
+    await writeText(path, textOf(lines));
+    if (isUnwound) {
+      crash.withLastCall = path.replace(/ndjson$/, 'crashed');
+      await writeText(crash.withLastCall, textOf(trace.lines));
+    }
     runs.push({
       seed,
       ...(script && { script: script.path }),
