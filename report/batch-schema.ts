@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { batchFlagsSchema } from './flags-schema.ts';
 import { resultSchema, usageSchema } from './run-schema.ts';
 
 const { outcome, scores, tier, mutants, findings } = resultSchema.shape;
@@ -37,6 +38,7 @@ export const summarySchema = z.object({
   ended: z.string().optional().describe('Absent while the batch runs, and after it was killed'),
   stopped: stopSchema.optional().describe('Why it ended before every task had had its turn'),
   budget: z.object({ dollars: z.number().optional(), until: z.string().optional() }),
+  flags: batchFlagsSchema.optional().describe('Absent from the summaries of release 0.1.0'),
   usage: usageSchema.pick({ turns: true, tokens: true, dollars: true }),
   counts: z.record(stateSchema, z.number().default(0)),
   tasks: z.array(taskRowSchema).describe("In the manifest's order"),

@@ -1,9 +1,10 @@
 import { basename, join } from 'node:path';
 import type { Element } from 'hast';
 import { type Child, h } from 'hastscript';
-import { columns, plural, shellWord } from '../tools/base/text.ts';
+import { columns, plural } from '../tools/base/text.ts';
 import type { BatchSummary, TaskRow } from './batch-schema.ts';
-import { banner, code, type Headline, list, section, strong, type Tone, table } from './document.ts';
+import { banner, type Headline, list, nextSection, section, strong, type Tone, table } from './document.ts';
+import { afterBatch, renderNext } from './next.ts';
 import { accountOf, authorOf, confirmation } from './run-findings.ts';
 import { dollars, duration, rowsOf, score } from './words.ts';
 import { writeReport } from './write.ts';
@@ -66,7 +67,6 @@ function findingBlocks({ task, ...finding }: ReturnType<typeof findingsOf>[numbe
 export function writeBatchReports(summary: BatchSummary): Promise<void> {
   const { tasks, manifest, folder } = summary;
   const open = tasks.filter(({ outcome, reason }) => reason && (outcome === 'failed' || outcome === 'incomplete'));
-  const again = code(`tlafit batch ${shellWord(manifest)} --out ${shellWord(folder)}`);
   const rows = rowsOf<TaskRow, Child>(tasks, {
     Task: linkTo,
     Outcome: ({ outcome }) => strong(outcome, TONES[outcome]),
@@ -77,12 +77,12 @@ export function writeBatchReports(summary: BatchSummary): Promise<void> {
     Time: ({ usage }) => usage && duration(usage.seconds),
     Repository: ({ repository }) => repository,
   });
-  const next = tasks.every(({ finished }) => finished) ? [] : h('p', 'To go on with what is unfinished: ', again);
   return writeReport(folder, `Batch ${basename(manifest)}`, [
     banner(batchInWords(summary)),
+    nextSection(afterBatch(summary)),
     section('Findings', findingsOf(summary).flatMap(findingBlocks)),
     section('Tasks', table(rows)),
-    section('Without a verdict', list(open.map((task) => [linkTo(task), `: ${task.reason}`])), next),
+    section('Without a verdict', list(open.map((task) => [linkTo(task), `: ${task.reason}`]))),
   ]);
 }
 
@@ -98,8 +98,6 @@ export function renderBatch(summary: BatchSummary): string {
     Cost: ({ usage }) => (usage ? dollars(usage.dollars) : ''),
     Reason: ({ reason }) => reason?.split('\n')[0] ?? '',
   });
-  const places = [`Report:  ${join(summary.folder, 'report.html')}`];
-  if (!summary.tasks.every(({ finished }) => finished))
-    places.push('Next:    the same command goes on with what is unfinished');
+  const places = [`Report:  ${join(summary.folder, 'report.html')}`, ...renderNext(afterBatch(summary))];
   return [columns(rows), [`${title}. ${text}`, ...findings].join('\n'), places.join('\n')].join('\n\n');
 }

@@ -18,6 +18,12 @@ export interface Headline {
   text: string;
 }
 
+/** Something to do, and the commands that do it. */
+export interface NextStep {
+  text: string;
+  commands: string[];
+}
+
 export const strong = (text: string, tone?: Tone) => h('strong', { class: tone }, text);
 /** `data` keeps the text as it is for Markdown, whose conversion would collapse runs of spaces. */
 export const code = (text: string): Element => ({ ...h('code', text), data: { verbatim: text } });
@@ -52,4 +58,15 @@ export function table([header = [], ...rows]: Child[][]): Element {
 /** Lines of code. `coloured` is the same text in spans. */
 export function codeBlock(text: string, language?: string, coloured: Child = text): Element {
   return pageOnly(h('pre', coloured), h('pre', h('code', { class: language && `language-${language}` }, text)));
+}
+
+export const commandBlock = (...commands: string[]) =>
+  codeBlock(commands.join('\n'), 'sh', h('span.command', commands.join('\n')));
+
+export function nextSection(steps: NextStep[]): Element[] {
+  const blocks = steps.map(({ text, commands }) => [
+    h('p', text),
+    ...(commands.length > 0 ? [commandBlock(...commands)] : []),
+  ]);
+  return section('What to do next', ...blocks);
 }

@@ -2,9 +2,9 @@ import { dollars } from '../../report/words.ts';
 import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { plural } from '../../tools/base/text.ts';
 import { type DryRun, dryRun, renderDryRun } from '../dry-run.ts';
-import { type BatchOptions, batchFolder, readRows } from './batch.ts';
+import { type BatchOptions, openBatch, readRows } from './batch.ts';
 import { defaultConcurrency } from './capacity.ts';
-import { type BatchHunt, loadManifest } from './manifest.ts';
+import type { BatchHunt } from './manifest.ts';
 
 /** A finished task has only its name. */
 interface DryTask {
@@ -25,8 +25,7 @@ export interface DryBatch {
 
 /** A dry run of every unfinished task. It calls no model and leaves the batch's folder as it is. */
 export async function dryBatch(path: string, options: BatchOptions = {}): Promise<DryBatch> {
-  const manifest = await loadManifest(path, options);
-  const folder = batchFolder(manifest, options.out);
+  const { manifest, folder } = await openBatch(path, options);
   const rows = await readRows(manifest, folder);
   const tasks: DryTask[] = [];
   let [spent, further] = [0, 0];

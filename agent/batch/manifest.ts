@@ -37,8 +37,17 @@ export interface BatchHunt {
   minutes: number;
 }
 
-/** `names` has those of both kinds, in the manifest's order. */
-export type Manifest = BatchLimits & { path: string; tasks: BatchTask[]; hunts: BatchHunt[]; names: string[] };
+export interface Manifest extends BatchLimits {
+  path: string;
+  tasks: BatchTask[];
+  hunts: BatchHunt[];
+  /** Those of both kinds, in the manifest's order. */
+  names: string[];
+  /** The tasks that name no model of their own. */
+  unnamed: string[];
+  /** Their model, unless it is the one in the file's `defaults`. */
+  model?: string;
+}
 
 /** What the command line puts in place of the manifest's own values. `model` replaces only the default. */
 export type ManifestOverrides = BatchLimits & { model?: string };
@@ -52,6 +61,7 @@ export async function loadManifest(path: string, overrides: ManifestOverrides = 
   const tasks: BatchTask[] = [];
   const hunts: BatchHunt[] = [];
   const names: string[] = [];
+  const unnamed: string[] = [];
   const problems: string[] = [];
   for (const [index, entry] of value.tasks.entries()) {
     try {
@@ -61,6 +71,7 @@ export async function loadManifest(path: string, overrides: ManifestOverrides = 
         ? toHunt(hunt, own, budget.minutes, dirname(path))
         : toTask({ ...defaults, ...own, hunt, budget }, dirname(path)));
       checkAmong(named, names, dollars);
+      if ('task' in named && !own.model) unnamed.push(named.name);
       names.push(named.name);
       if ('task' in named) tasks.push(named);
       else hunts.push(named);
@@ -70,7 +81,9 @@ export async function loadManifest(path: string, overrides: ManifestOverrides = 
     }
   }
   if (problems.length > 0) throw new InputError(problems.join('\n'));
-  return { path: resolve(path), tasks, hunts, names, dollars, concurrency, until };
+  const isWritten = value.defaults.model !== undefined && !overrides.model;
+  const model = isWritten ? undefined : tasks.find(({ name }) => name === unnamed[0])?.task.model;
+  return { path: resolve(path), tasks, hunts, names, unnamed, model, dollars, concurrency, until };
 }
 
 async function toTask(

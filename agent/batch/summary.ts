@@ -1,13 +1,16 @@
 import { join } from 'node:path';
 import { writeBatchReports } from '../../report/batch.ts';
-import { type BatchSummary, type TaskRow, taskRowSchema } from '../../report/batch-schema.ts';
+import { type BatchSummary, summarySchema, type TaskRow, taskRowSchema } from '../../report/batch-schema.ts';
 import { sumOf } from '../../tools/base/collections.ts';
 import { writeJson } from '../../tools/base/files.ts';
 import { publicUrl } from '../../tools/code/repo/url.ts';
+import { readStored } from '../store/store.ts';
 import type { BatchTask } from './manifest.ts';
 import { isFinished, type Standing } from './standing.ts';
 
 export const SUMMARY_FILE = 'summary.json';
+
+export const readSummary = (folder: string) => readStored(join(folder, SUMMARY_FILE), summarySchema);
 
 /** `problem` is an error that left no result. */
 export function rowOf({ name, task }: BatchTask, standing: Standing | undefined, problem?: string): TaskRow {

@@ -28,10 +28,11 @@ export default toolCommand(
   .option('--concurrency <n>', 'how many tasks run at once (by cores and memory unless set)', positiveWholeNumber)
   .option('--queue <url>', 'give the tasks to the workers of a Redis server, such as redis://host:6379')
   .option('--out <dir>', "the batch's folder")
+  .option('--continue', 'go on with the batch in that folder, and refuse to begin a new one')
   .option('--dry-run', "show each task's scope and toolchains and the most that it can cost, and call no model")
   .action(async (manifest, flags) => {
     const { model, maxDollars: dollars, until, concurrency, queue, out } = flags;
-    const options = { ...toolOptions(flags), model, dollars, until, concurrency, queue, out };
+    const options = { ...toolOptions(flags), model, dollars, until, concurrency, queue, out, continue: flags.continue };
     if (flags.dryRun) {
       const { dryBatch, renderDryBatch } = await import('../../agent/batch/dry-batch.ts');
       const planned = await dryBatch(manifest, options);

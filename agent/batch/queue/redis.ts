@@ -1,4 +1,5 @@
 import { Redis } from 'ioredis';
+import { QUEUE_PASSWORD } from '../../../report/flags-schema.ts';
 import { EnvironmentError, InputError, messageOf } from '../../../tools/base/errors.ts';
 
 export const QUEUE_NAME = 'tlafit';
@@ -31,9 +32,10 @@ export async function connect(url: string, progress?: (line: string) => void): P
   if (!address?.host || !/^rediss?:$/.test(address.protocol)) {
     throw new InputError('The queue must be a Redis URL, such as redis://queue-host:6379');
   }
+  address.password ||= encodeURIComponent(process.env[QUEUE_PASSWORD] ?? '');
   let connected = false;
   let failure: unknown;
-  const redis = new Redis(url, {
+  const redis = new Redis(address.href, {
     lazyConnect: true,
     maxRetriesPerRequest: null,
     retryStrategy: () => (connected ? RECONNECT_MS : null),
