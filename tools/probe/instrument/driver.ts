@@ -5,7 +5,7 @@ import { InputError } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
 import { firstLine, lineOf } from '../languages/nodes.ts';
 import { writesIn } from '../languages/writes.ts';
-import type { Unit } from '../resolve/program.ts';
+import type { Unit } from '../resolve/sources.ts';
 import { tracerMention } from './guards.ts';
 import type { RecordedState } from './state.ts';
 

@@ -18,7 +18,7 @@ import { type DriverFile, readDriverFile } from './driver.ts';
 import { guardsOf, tracerMention } from './guards.ts';
 import { type Placed, placeProbe } from './place.ts';
 import { type Meaning, probeFunction, readsUnderLock } from './records.ts';
-import { type ProbedFile, review } from './review.ts';
+import { type ProbedFile, type Review, review } from './review.ts';
 
 interface ChangedFile {
   path: string;
@@ -29,14 +29,14 @@ interface ChangedFile {
   additions?: Additions;
 }
 
-export interface Instrumentation extends Pick<TraceReport, 'problems' | 'sites' | 'driverWrites' | 'warnings'> {
+export interface Instrumentation extends Review, Pick<TraceReport, 'problems' | 'sites'> {
   /** Probed files and tracers. */
   files: ChangedFile[];
   drivers: DriverFile[];
   /** By tag. */
   meanings: Map<string, Meaning>;
 }
-type Found = Omit<Instrumentation, 'driverWrites'>;
+type Found = Omit<Instrumentation, keyof Review>;
 
 async function openFile(folder: string, path: string) {
   if (isAbsolute(path)) throw new InputError("give the path from the target's root");
@@ -93,7 +93,7 @@ export async function instrument(all: Probes, specFolder: string, original: stri
       await attempt({ probe: probe.id, file: path }, async () => placed.push(placeProbe(probe, functions, language)));
     }
     found.sites.push(...placed.map(siteOf));
-    probedFiles.push({ path, syntax: language, root: file.root, helpers, placed });
+    probedFiles.push({ ...file, syntax: language, helpers, placed });
 
     const probed = groupsOf(placed, ({ target }) => target).map((group) =>
       probeFunction(group, language, all.probes, found.meanings),

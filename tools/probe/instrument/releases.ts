@@ -5,8 +5,9 @@ import { ancestors, fieldOf, INNER_SCOPES, isA, lineOf } from '../languages/node
 import { variableOf } from '../languages/rust/rust-syntax.ts';
 import { calleeText, isCall, writesIn } from '../languages/writes.ts';
 import { declaredBy, parametersOf } from '../resolve/declarations.ts';
-import { type Definition, partsOf, type Unit } from '../resolve/program.ts';
-import { argumentsOf, type Values } from '../resolve/values.ts';
+import { type Definition, partsOf, type Unit } from '../resolve/sources.ts';
+import { argumentsOf } from '../resolve/value.ts';
+import type { Values } from '../resolve/values.ts';
 import type { PlacedIn } from './state.ts';
 
 const MAX_CALL_DEPTH = 3;

@@ -1,31 +1,37 @@
 /** The checks of probes and drivers that need the declarations of the whole target. */
 
-import { programOf, type Unit, unitOf } from '../resolve/program.ts';
+import { programOf } from '../resolve/program.ts';
+import { type Sources, sourcesOf, type Unit, unitOf } from '../resolve/sources.ts';
 import { valuesOf } from '../resolve/values.ts';
 import type { TraceReport } from '../trace-schema.ts';
 import { type DriverFile, driverWrites } from './driver.ts';
 import type { Placed } from './place.ts';
 import { releaseWarning } from './releases.ts';
-import { recordedState } from './state.ts';
+import { type PlacedIn, recordedState } from './state.ts';
 
 export interface ProbedFile extends Omit<Unit, 'isDriver'> {
   helpers: string;
   placed: Placed[];
 }
 
-export async function review(
-  files: ProbedFile[],
-  drivers: DriverFile[],
-  original: string,
-): Promise<Pick<TraceReport, 'driverWrites' | 'warnings'>> {
+export interface Review extends Pick<TraceReport, 'driverWrites' | 'warnings'> {
+  /** With what has been parsed so far. */
+  sources: Sources;
+  placed: PlacedIn[];
+}
+
+export async function review(files: ProbedFile[], drivers: DriverFile[], folder: string): Promise<Review> {
   const units = files.map((file) => ({ ...file, isDriver: false }));
-  const helpers = files.flatMap(({ path, helpers }) => (helpers ? unitOf(path, helpers, false) : []));
-  const driving = drivers.flatMap(({ path, text }) => unitOf(path, text, true));
-  const values = valuesOf(await programOf(original, [...units, ...helpers, ...driving]));
+  const helpers = files.flatMap(({ path, helpers }) => (helpers ? unitOf({ folder, path, text: helpers }, false) : []));
+  const driving = drivers.flatMap(({ path, text }) => unitOf({ folder, path, text }, true));
+  const sources = await sourcesOf(folder, units, [...helpers, ...driving]);
+  const values = valuesOf(programOf(sources));
   const placed = units.flatMap((unit) => unit.placed.map((one) => ({ ...one, unit })));
   const state = recordedState(driving.length > 0 ? placed : [], values);
   const warnings = placed.flatMap((one) => releaseWarning(one, placed, values) ?? []);
   return {
+    sources,
+    placed,
     ...(warnings.length > 0 && { warnings }),
     driverWrites: drivers.flatMap((driver) =>
       driverWrites(

@@ -6,18 +6,10 @@ import { parseSnippet } from '../languages/snippet.ts';
 import { isCall, type Write, writesIn } from '../languages/writes.ts';
 import { leavesOf } from '../probes-schema.ts';
 import { CLOSURES, type Declared, declaredBy, parametersOf } from '../resolve/declarations.ts';
-import type { Definition, Unit } from '../resolve/program.ts';
+import type { Definition, Unit } from '../resolve/sources.ts';
 import { coreOf, pointee } from '../resolve/types.ts';
-import {
-  argumentsOf,
-  callParts,
-  isMember,
-  objectOf,
-  type Route,
-  type Scope,
-  staysCopy,
-  type Values,
-} from '../resolve/values.ts';
+import { argumentsOf, callParts, isMember, objectOf, type Route, type Scope, staysCopy } from '../resolve/value.ts';
+import type { Values } from '../resolve/values.ts';
 import type { Placed } from './place.ts';
 
 const MAX_CALL_DEPTH = 4;

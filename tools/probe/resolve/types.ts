@@ -3,7 +3,8 @@ import { memoized } from '../../base/collections.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
 import { ancestors, codeIn, fieldOf, fieldText, isA, type MaybeNode } from '../languages/nodes.ts';
 import { type Declared, declaredBy, shapeOf } from './declarations.ts';
-import { CLASSES, FUNCTIONS, ownerOf, type Program, partsOf, type Unit } from './program.ts';
+import type { Program } from './program.ts';
+import { CLASSES, FUNCTIONS, nameIn, ownerOf, partsOf, type Unit } from './sources.ts';
 
 /** A struct or class of the target or the driver. There is one object for each. */
 export interface Shape {
@@ -11,7 +12,7 @@ export interface Shape {
   unit: Unit;
   node: SyntaxNode;
   fields: Declared[];
-  /** What it extends, or in Go embeds. */
+  /** What it extends or implements, in Go embeds, or in Rust dereferences to. */
   bases: SyntaxNode[];
 }
 
@@ -40,6 +41,26 @@ export const pointee = (type?: Type): Type | undefined =>
 /** The declared type at the heart of collections and wrappers. */
 export const coreOf = (type?: Type): Type | undefined => (type?.inner && !type.shape ? coreOf(type.inner) : type);
 
+function basesOf(node: SyntaxNode, members: SyntaxNode[], { syntax, root }: Unit): SyntaxNode[] {
+  if (syntax.name === 'go') {
+    const embedding = isA(node, 'type_spec') ? [node] : members.filter((member) => !fieldOf(member, 'name'));
+    return embedding.flatMap((one) => fieldOf(one, 'type') ?? []);
+  }
+  if (syntax.name === 'rust') {
+    const isOwn = (block: SyntaxNode) => partsOf(fieldText(block, 'type')).at(-1) === fieldText(node, 'name');
+    return codeIn(node.parent ?? root)
+      .filter((block) => isA(block, 'impl_item') && isOwn(block))
+      .flatMap((block) => {
+        const [trait, [target]] = [fieldOf(block, 'trait'), block.descendantsOfType('type_item')];
+        return (/\bDeref$/.test(trait?.text ?? '') ? fieldOf(target, 'type') : trait) ?? [];
+      });
+  }
+  return codeIn(node)
+    .filter((part) => isA(part, 'superclass', 'base_class_clause', 'super_interfaces', 'extends_interfaces'))
+    .flatMap(codeIn)
+    .flatMap((base) => (isA(base, 'type_list') ? codeIn(base) : isA(base, 'access_specifier') ? [] : base));
+}
+
 export type Types = ReturnType<typeof typesOf>;
 
 export function typesOf(program: Program) {
@@ -48,20 +69,16 @@ export function typesOf(program: Program) {
   function shapeAt(node: SyntaxNode, unit: Unit): Shape {
     const known = shapesIn(unit).get(node.id);
     if (known) return known;
-    const members = codeIn(fieldOf(node, 'body') ?? codeIn(node).find((part) => isA(part, 'field_declaration_list')));
-    const isEmbedded = (member: SyntaxNode) => unit.syntax.name === 'go' && !fieldOf(member, 'name');
-    const clauses = codeIn(node).filter((part) => isA(part, 'superclass', 'base_class_clause', 'super_interfaces'));
+    const body = fieldOf(node, 'body') ?? codeIn(node).find((part) => isA(part, 'field_declaration_list'));
+    const members = codeIn(body).flatMap((member) => (isA(member, 'enum_body_declarations') ? codeIn(member) : member));
     const shape = {
-      name: fieldText(node, 'name') || fieldText(node.parent, 'name'),
+      name: nameIn(node) || nameIn(node.parent),
       unit,
       node,
       fields: [...members, ...codeIn(fieldOf(node, 'parameters'))]
         .filter((member) => isA(member, 'field_declaration', 'formal_parameter'))
         .flatMap(declaredBy),
-      bases: [
-        ...members.filter(isEmbedded).flatMap((member) => fieldOf(member, 'type') ?? []),
-        ...clauses.flatMap(codeIn).filter((base) => !isA(base, 'access_specifier')),
-      ],
+      bases: basesOf(node, members, unit),
     };
     shapesIn(unit).set(node.id, shape);
     return shape;
@@ -81,9 +98,10 @@ export function typesOf(program: Program) {
         ? undefined
         : { name, pointers: Number(/^(java|go)$/.test(unit.syntax.name)) };
     if (isA(found.node, ...CLASSES)) return shaped(found.node, found.unit);
-    const meant = pointerTo(written(fieldOf(found.node, 'type'), found.unit, depth + 1), found.pointers ?? 0);
+    const spelt = fieldOf(found.node, 'type') ?? fieldOf(found.node, 'path');
+    const meant = pointerTo(written(spelt, found.unit, depth + 1), found.pointers ?? 0);
     // A Go type that is no struct still has methods.
-    const hasOwnMethods = meant && !meant.shape && isA(found.node, 'type_spec');
+    const hasOwnMethods = meant && !isA(spelt, 'struct_type') && isA(found.node, 'type_spec');
     return hasOwnMethods ? { ...meant, name, shape: shapeAt(found.node, found.unit) } : meant;
   }
 
@@ -94,6 +112,7 @@ export function typesOf(program: Program) {
     const last = codeIn(node).at(-1);
     if (isA(node, 'struct_type') || (isA(node, ...CLASSES) && fieldOf(node, 'body'))) return shaped(node, unit);
     if (isA(node, ...CLASSES)) return named(partsOf(fieldText(node, 'name')), unit, depth, true);
+    if (isA(node, 'interface_type', 'function_type')) return last && FOREIGN;
     if (isA(node, 'pointer_type', 'reference_type')) return pointerTo(within(last));
     if (/^(slice|array|implicit_length_array|map|channel)_type$/.test(node.type))
       return holding('[]', within(fieldOf(node, 'element') ?? last));
@@ -107,8 +126,7 @@ export function typesOf(program: Program) {
       const declarator = fieldOf(node, 'declarator');
       return pointerTo(within(fieldOf(node, 'type')), declarator ? shapeOf(declarator).pointers : 0);
     }
-    if (isA(node, 'type_elem', 'parenthesized_type', 'wildcard', 'type_list', 'dynamic_type', 'abstract_type'))
-      return within(last);
+    if (isA(node, 'type_elem', 'parenthesized_type', 'wildcard', 'dynamic_type', 'abstract_type')) return within(last);
     if (node.text === 'Self') return enclosing(node, unit)[0];
     const type = named(partsOf(node.text), unit, depth);
     const given = codeIn(node.descendantsOfType(['type_arguments', 'template_argument_list'])[0]).map(within);

@@ -5,9 +5,9 @@ import { codeIn, fieldOf, fieldText, isA, type MaybeNode, withoutSpace } from '.
 import type { Spelling, Switching } from '../languages/switching.ts';
 import type { Wrap } from '../languages/wraps.ts';
 import { isCall, type Write } from '../languages/writes.ts';
+import type { OwnFunction } from '../resolve/reach.ts';
 import type { CodeChange } from '../trace-schema.ts';
 import { decidesNothing, isIf, isQuiet } from './quiet.ts';
-import type { Definition } from './sources.ts';
 
 const MAX_TEXT_LENGTH = 160;
 const MOVED: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
@@ -105,7 +105,7 @@ function movedBoundary(node: SyntaxNode): Point[] {
 }
 
 /** The statements that do nothing but change state. */
-function updatesAmong(writes: Write[], { source }: Definition): Set<number> {
+function updatesAmong(writes: Write[], { unit }: OwnFunction): Set<number> {
   const local = new Set(writes.filter((write) => write.local).map(({ node }) => node.id));
   const statements = writes.flatMap(({ node, owner, field }) => {
     if (local.has(node.id) || isA(node, 'send_statement', 'unary_expression')) return [];
@@ -113,7 +113,7 @@ function updatesAmong(writes: Write[], { source }: Definition): Set<number> {
     const statement = isA(node.parent, 'expression_statement') ? node.parent : node;
     // A call that ends a block in Rust gives the block its value.
     const givesValue = isCall(node) && statement === node;
-    return statement && !givesValue && source.language.isStatement(statement) ? statement.id : [];
+    return statement && !givesValue && unit.syntax.isStatement(statement) ? statement.id : [];
   });
   return new Set(statements);
 }
@@ -128,7 +128,7 @@ function dropped(node: SyntaxNode): Point {
 }
 
 /** Outer points come before those inside them. */
-export function pointsIn(definition: Definition, writes: Write[], rules: Switching): Point[] {
+export function pointsIn(definition: OwnFunction, writes: Write[], rules: Switching): Point[] {
   const points: Point[] = [];
   const updates = updatesAmong(writes, definition);
 

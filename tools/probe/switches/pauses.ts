@@ -3,9 +3,10 @@ import { memoized } from '../../base/collections.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
 import { ancestors, INNER_SCOPES, isA } from '../languages/nodes.ts';
 import type { Write } from '../languages/writes.ts';
+import { type Calls, type OwnFunction, reachedFrom } from '../resolve/reach.ts';
+import type { Unit } from '../resolve/sources.ts';
 import type { Point } from './changes.ts';
-import { type Calls, holds, reachedFrom } from './modelled.ts';
-import type { Definition, Source } from './sources.ts';
+import { holds, MAX_FUNCTIONS } from './modelled.ts';
 import { SWITCHING } from './spellings.ts';
 
 /** One in how many arrivals waits, for how many microseconds at most, and until the run has waited how many ms. */
@@ -15,10 +16,10 @@ const MAY_LOCK = ['call_expression', 'method_invocation', 'synchronized_statemen
 
 export interface Surroundings {
   calls: Calls;
-  writesOf(definition: Definition): Write[];
-  probed: Definition[];
+  writesOf(definition: OwnFunction): Write[];
+  probed: OwnFunction[];
   /** Those with an event that is logged at entry or exit under no lock, and has no interval. */
-  unguarded: { definition: Definition; at: 'entry' | 'exit' }[];
+  unguarded: { definition: OwnFunction; at: 'entry' | 'exit' }[];
 }
 
 function paused(node: SyntaxNode, odds: number[]): Point {
@@ -26,31 +27,38 @@ function paused(node: SyntaxNode, odds: number[]): Point {
 }
 
 /** For a function, its pauses. */
-export function pauseFinder({ calls, writesOf, probed, unguarded }: Surroundings): (definition: Definition) => Point[] {
-  const rulesOf = ({ language }: Source) => SWITCHING[language.name];
-  const isLocked = ({ source, node }: Definition) => rulesOf(source)?.isLocked?.(node) ?? false;
-  const atomicRead = memoized((source: Source) => rulesOf(source)?.atomicRead(source.parsed.file));
-  const takesOf = memoized(({ source, node, body = node }: Definition) => {
+export function pauseFinder({
+  calls,
+  writesOf,
+  probed,
+  unguarded,
+}: Surroundings): (definition: OwnFunction) => Point[] {
+  const rulesOf = ({ syntax }: Unit) => SWITCHING[syntax.name];
+  const isLocked = ({ unit, node }: OwnFunction) => rulesOf(unit)?.isLocked?.(node) ?? false;
+  const atomicRead = memoized((unit: Unit) => rulesOf(unit)?.atomicRead(unit));
+  const takesOf = memoized(({ unit, node, body = node }: OwnFunction) => {
     if (!/lock|synchronized|guard|\.(read|write)\(\)/i.test(body.text)) return [];
-    const { lockTakenBy } = rulesOf(source) ?? {};
+    const { lockTakenBy } = rulesOf(unit) ?? {};
     return body.descendantsOfType(MAY_LOCK).flatMap((use) => {
       if (lockTakenBy) return [lockTakenBy(use) ?? []].flat().map((name) => ({ name, node: use }));
-      return source.language.lockUses(use, body).flatMap(({ name, takes }) => (takes ? { name, node: use } : []));
+      return unit.syntax.lockUses(use, body).flatMap(({ name, takes }) => (takes ? { name, node: use } : []));
     });
   });
-  const locks = (definition: Definition) => isLocked(definition) || takesOf(definition).length > 0;
-  const sharedWrites = (definition: Definition) => writesOf(definition).filter(({ local }) => !local);
-  const acts = memoized((definition: Definition) =>
-    [...reachedFrom([definition], calls)].some((one) => probed.includes(one) || sharedWrites(one).length > 0),
+  const locks = (definition: OwnFunction) => isLocked(definition) || takesOf(definition).length > 0;
+  const sharedWrites = (definition: OwnFunction) => writesOf(definition).filter(({ local }) => !local);
+  const acts = memoized((definition: OwnFunction) =>
+    [...reachedFrom([definition], calls, MAX_FUNCTIONS)].some(
+      (one) => probed.includes(one) || sharedWrites(one).length > 0,
+    ),
   );
 
   // A pause between such an event and its effect would let other events be logged on the wrong side of it.
   const exposed = unguarded.filter(({ definition }) => !isLocked(definition));
   const callees = exposed.flatMap(({ definition }) => calls(definition).map(({ callee }) => callee));
-  const barred = reachedFrom(callees, calls);
-  function safeUntil(definition: Definition): number {
+  const barred = reachedFrom(callees, calls, MAX_FUNCTIONS);
+  function safeUntil(definition: OwnFunction): number {
     const own = exposed.filter(
-      (one) => one.definition.source === definition.source && holds(definition.node, one.definition.node),
+      (one) => one.definition.unit === definition.unit && holds(definition.node, one.definition.node),
     );
     if (barred.has(definition) || own.some(({ at }) => at === 'entry')) return -1;
     if (own.length === 0) return Number.POSITIVE_INFINITY;
@@ -59,7 +67,7 @@ export function pauseFinder({ calls, writesOf, probed, unguarded }: Surroundings
   }
 
   return (definition) => {
-    const { source, node, body = node, suspends } = definition;
+    const { unit, node, body = node, suspends } = definition;
     const limit = safeUntil(definition);
     // A probe may call a function that only reads. An async function would hold up the tasks that should get in.
     if (limit < 0 || suspends) return [];
@@ -75,8 +83,8 @@ export function pauseFinder({ calls, writesOf, probed, unguarded }: Surroundings
       lockingCalls.some((call) => precedes(call.node, then));
     const actingCalls = calls(definition).filter(({ callee }) => acts(callee));
     const statementOf = (inner: SyntaxNode) =>
-      [inner, ...ancestors(inner, body)].find((above) => source.language.isStatement(above));
-    const reads = [...body.text.matchAll(atomicRead(source) ?? /(?!)/g)].map(({ index }) => body.startIndex + index);
+      [inner, ...ancestors(inner, body)].find((above) => unit.syntax.isStatement(above));
+    const reads = [...body.text.matchAll(atomicRead(unit) ?? /(?!)/g)].map(({ index }) => body.startIndex + index);
     const steps = (reads.length > 0 ? [...takes, ...sharedWrites(definition), ...actingCalls] : [])
       .flatMap((step) => statementOf(step.node) ?? [])
       .sort((a, b) => a.startIndex - b.startIndex);

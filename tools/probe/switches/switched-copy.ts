@@ -26,7 +26,7 @@ export class SwitchedCopy {
   }
 
   static async of(plain: ProbedCopy): Promise<SwitchedCopy> {
-    const { switches, warnings } = await findSwitches(plain.copy.original, plain.probes, plain);
+    const { switches, warnings } = findSwitches(plain.probes, plain);
     return new SwitchedCopy(plain, switches, warnings);
   }
 
@@ -40,12 +40,10 @@ export class SwitchedCopy {
     if (status !== 'build-failed' || this.kept.length === 0) return false;
     // With no sites, an error keeps its own line even where a probe shares it.
     const errors = [...problems, ...compileProblems(output, { ...this.probed, sites: [] })];
-    const isBlamed = ({ source, line: first, endLine }: Switch, isExact: boolean) =>
-      errors.some(
-        ({ file, line = 0 }) => file === source.place.path && first <= line && line <= (isExact ? first : endLine),
-      );
-    const isMentioned = ({ source: { place } }: Switch) =>
-      errors.some(({ file }) => file === place.path) || output.includes(`${posix.basename(place.path)}:`);
+    const isBlamed = ({ unit, line: first, endLine }: Switch, isExact: boolean) =>
+      errors.some(({ file, line = 0 }) => file === unit.path && first <= line && line <= (isExact ? first : endLine));
+    const isMentioned = ({ unit }: Switch) =>
+      errors.some(({ file }) => file === unit.path) || output.includes(`${posix.basename(unit.path)}:`);
     const seemsUsers = problems.some(
       ({ probe, file }) => probe || this.plain.drivers.some(({ name }) => name === file),
     );
@@ -63,7 +61,7 @@ export class SwitchedCopy {
   get warnings(): string[] {
     const kept = new Set(this.kept);
     const lost = this.all.filter((one) => !kept.has(one));
-    const places = unique(lost.map(({ source, line }) => `${source.place.path}:${line}`));
+    const places = unique(lost.map(({ unit, line }) => `${unit.path}:${line}`));
     const warning =
       kept.size === 0
         ? 'The code does not build with changes switched in, so it has none, and no pauses.'

@@ -1,17 +1,19 @@
 /** Works out the switches and pauses of the modelled code, and adds them to the probed files. */
 import { groupsOf, memoized, unique } from '../../base/collections.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
+import { lastName } from '../../code/parse/symbols.ts';
 import type { Instrumentation } from '../instrument/instrument.ts';
 import { lineOf } from '../languages/nodes.ts';
 import { type Wrap, wrapped } from '../languages/wraps.ts';
 import { writesIn } from '../languages/writes.ts';
 import type { Probes } from '../probes-schema.ts';
+import { callGraphOf, type OwnFunction, reachedFrom } from '../resolve/reach.ts';
+import type { Unit } from '../resolve/sources.ts';
 import type { CodeChange } from '../trace-schema.ts';
 import { pointsIn } from './changes.ts';
-import { callsAmong, MAX_FUNCTIONS, outermost, reachedFrom } from './modelled.ts';
+import { MAX_FUNCTIONS, modelledCalls, outermost } from './modelled.ts';
 import { pauseFinder } from './pauses.ts';
 import { isBystander } from './quiet.ts';
-import { type Definition, familyOf, type Source, sourcesOf } from './sources.ts';
 import { SWITCHING } from './spellings.ts';
 
 /** A site and the ids of its changes. */
@@ -19,7 +21,7 @@ const IDS_PER_SITE = 3;
 
 /** What is added at one place: the changes of an expression or a statement, or with none, a pause. */
 export interface Switch {
-  source: Source;
+  unit: Unit;
   function: SyntaxNode;
   line: number;
   endLine: number;
@@ -27,70 +29,69 @@ export interface Switch {
   wraps: Wrap[];
 }
 
-export async function findSwitches(original: string, { probes }: Probes, { sites }: Instrumentation) {
+export function findSwitches({ probes }: Probes, { sources, placed, sites }: Instrumentation) {
+  const units = unique(placed.map(({ unit }) => unit));
+  const graph = callGraphOf(sources, units);
+  const calls = modelledCalls(graph.calls);
+  const roots = placed.flatMap(({ probe, unit, target }) => {
+    const definition = graph.functionAt(unit, target.node);
+    return definition ? { probe, definition } : [];
+  });
+  const probed = unique(roots.map(({ definition }) => definition));
+  const modelled = reachedFrom(probed, calls, MAX_FUNCTIONS);
+
+  const writesOf = memoized(({ node, unit }: OwnFunction) => writesIn(node, unit.syntax));
+  const unguarded = roots.flatMap(({ probe: { id, kind, event, at }, definition }) => {
+    const hasLock = sites.some(({ probe, lock }) => probe === id && lock);
+    const hasInterval = probes.some((other) => other.kind === 'opens' && other.event === event);
+    return kind === 'event' && typeof at === 'string' && !hasLock && !hasInterval ? { definition, at } : [];
+  });
+  const pausesIn = pauseFinder({ calls, writesOf, probed, unguarded });
+  // The window between two probed steps lies in the function that calls both.
+  const mayCall = ({ node }: OwnFunction) => probed.some(({ name }) => node.text.includes(lastName(name)));
+  const callers = units
+    .flatMap(graph.functionsIn)
+    .filter(
+      (one) => !isBystander(one.name) && mayCall(one) && calls(one).some(({ callee }) => probed.includes(callee)),
+    );
+
   const switches: Switch[] = [];
-  const warnings: string[] = [];
-  for (const family of groupsOf(sites, ({ file }) => familyOf(file))) {
-    const sources = await sourcesOf(original, unique(family.map(({ file }) => file)));
-    const placed = family.flatMap((site) => {
-      const { functions = [] } = sources.all.find(({ place }) => place.path === site.file)?.parsed ?? {};
-      const definition = functions.find(({ name, node }) => name === site.symbol && lineOf(node) === site.startLine);
-      return definition ? { site, definition } : [];
-    });
-    const probed = unique(placed.map(({ definition }) => definition));
-    const calls = callsAmong(sources);
-    const modelled = reachedFrom(probed, calls);
-    if (modelled.size >= MAX_FUNCTIONS)
-      warnings.push(`Only the ${MAX_FUNCTIONS} functions nearest to the probes count as modelled code.`);
-
-    const writesOf = memoized(({ node, source }: Definition) => writesIn(node, source.language));
-    const unguarded = placed.flatMap(({ site, definition }) => {
-      const { at } = probes.find(({ id }) => id === site.probe) ?? {};
-      const hasInterval = probes.some(({ kind, event }) => kind === 'opens' && event === site.event);
-      return site.kind === 'event' && typeof at === 'string' && !site.lock && !hasInterval ? { definition, at } : [];
-    });
-    const pausesIn = pauseFinder({ calls, writesOf, probed, unguarded });
-    // The window between two probed steps lies in the function that calls both.
-    const callers = unique(probed.map(({ source }) => source))
-      .flatMap(({ parsed }) => parsed.functions)
-      .filter((one) => !isBystander(one.name) && calls(one).some(({ callee }) => probed.includes(callee)));
-
-    const [changed, pausing] = [outermost(modelled), outermost(new Set([...modelled, ...callers]))];
-    for (const source of sources.all) {
-      const rules = SWITCHING[source.language.name];
-      const usable = (all: Definition[]) => all.filter((one) => one.source === source && !rules?.isFixed?.(one.node));
-      if (!rules || usable([...changed, ...pausing]).length === 0) continue;
-      const spelling = rules.spelling(source.parsed.file);
-      const points = [
-        ...usable(changed).flatMap((one) => pointsIn(one, writesOf(one), rules).map((point) => ({ one, point }))),
-        ...usable(pausing).flatMap((one) => pausesIn(one).map((point) => ({ one, point }))),
-      ];
-      for (const { one, point } of points) {
-        const [site, line] = [switches.length * IDS_PER_SITE + 1, lineOf(point.node)];
-        const where = { file: source.place.path, line, symbol: one.name };
-        switches.push({
-          source,
-          function: one.node,
-          line,
-          endLine: point.node.endPosition.row + 1,
-          changes: point.changes.map(({ offset, ...change }) => ({ id: site + offset, ...where, ...change, site })),
-          wraps: point.spell(spelling, site),
-        });
-      }
+  const [changed, pausing] = [outermost(modelled), outermost(new Set([...modelled, ...callers]))];
+  for (const unit of unique(pausing.map((one) => one.unit)).sort((a, b) => (a.path < b.path ? -1 : 1))) {
+    const rules = SWITCHING[unit.syntax.name];
+    if (!rules) continue;
+    const usable = (all: OwnFunction[]) => all.filter((one) => one.unit === unit && !rules.isFixed?.(one.node));
+    const spelling = rules.spelling(unit);
+    const points = [
+      ...usable(changed).flatMap((one) => pointsIn(one, writesOf(one), rules).map((point) => ({ one, point }))),
+      ...usable(pausing).flatMap((one) => pausesIn(one).map((point) => ({ one, point }))),
+    ];
+    for (const { one, point } of points) {
+      const [site, line] = [switches.length * IDS_PER_SITE + 1, lineOf(point.node)];
+      const where = { file: unit.path, line, symbol: one.name };
+      switches.push({
+        unit,
+        function: one.node,
+        line,
+        endLine: point.node.endPosition.row + 1,
+        changes: point.changes.map(({ offset, ...change }) => ({ id: site + offset, ...where, ...change, site })),
+        wraps: point.spell(spelling, site),
+      });
     }
   }
-  return { switches, warnings };
+  const warning = `Only the ${MAX_FUNCTIONS} functions nearest to the probes count as modelled code.`;
+  return { switches, warnings: modelled.size >= MAX_FUNCTIONS ? [warning] : [] };
 }
 
 /** The files of the copy, with these switches besides the probes. */
 export function withSwitches({ files }: Instrumentation, switches: readonly Switch[]): Instrumentation['files'] {
   const all = new Map(files.map((file) => [file.path, file]));
-  for (const group of groupsOf(switches, ({ source }) => source)) {
-    const { language, parsed } = group[0].source;
-    const { path, text } = parsed.file;
+  for (const group of groupsOf(switches, ({ unit }) => unit)) {
+    const [{ unit }] = group;
+    const { path, text } = unit;
     const probes = all.get(path)?.additions ?? { wraps: [] };
     const functions = unique(group.map((one) => one.function));
-    const runtime = SWITCHING[language.name]?.spelling(parsed.file).runtime(functions, probes);
+    const runtime = SWITCHING[unit.syntax.name]?.spelling(unit).runtime(functions, probes);
     const wrapsOf = (isPause: boolean) =>
       group.flatMap(({ changes, wraps }) => (isPause === (changes.length === 0) ? wraps : []));
     // A pause comes before the probes of its statement, and they still fire when the statement is dropped.
