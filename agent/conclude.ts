@@ -6,7 +6,6 @@ import { writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
 import { writeFittedSource } from '../tools/gate/fitted-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
-import { TODAYS_RULES } from '../tools/gate/rules.ts';
 import { outcomeOf } from './status.ts';
 import { entriesOf, lastOf, usageOf } from './store/journal.ts';
 import {
@@ -40,7 +39,7 @@ export async function publish(store: Store): Promise<RunResult> {
   const source = await readOrigin(paths);
   if (kept && (await holdsRevision(store, working))) await replaceFolder(paths.spec, revisionFolder(paths, kept));
   const gated = kept ? await readStored(gateFile(paths, kept), gateReportSchema) : undefined;
-  const rules = gated?.rules ?? TODAYS_RULES;
+  const rules = gated?.rules ?? record.rules;
   if (kept && source && existsSync(paths.original)) await writeFittedSource(paths.spec, source, paths.original, rules);
   await rm(paths.scratch, { recursive: true, force: true });
 

@@ -11,6 +11,7 @@ import { writeJson } from '../tools/base/files.ts';
 import { cacheFolder, isCheckout, isInside, packageRoot } from '../tools/base/paths.ts';
 import { shellWord } from '../tools/base/text.ts';
 import { checkAddress, isRemote, publicUrl } from '../tools/code/repo/url.ts';
+import { TODAYS_RULES } from '../tools/gate/rules.ts';
 import { prepare } from './prepare.ts';
 import { resolveModel } from './providers/open.ts';
 import { layoutOf, Store } from './store/store.ts';
@@ -66,6 +67,7 @@ export async function create(task: Task, folder: string, options: WorkbenchOptio
       lib: options.lib?.map((path) => resolve(path)),
     },
     versions: ownVersions(),
+    rules: TODAYS_RULES,
   } satisfies RunRecord);
   await Store.with(folder, (store) =>
     prepare(store, options, task.repository).catch(async (error) => {

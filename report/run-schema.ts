@@ -67,5 +67,7 @@ export const recordSchema = z.object({
   task: taskSchema,
   tools: z.object({ tla2tools: z.string().optional(), lib: z.array(z.string()).optional() }),
   versions: resultSchema.shape.versions,
+  /** A run keeps the rules that it began under. */
+  rules: gateReportSchema.shape.rules,
 });
 export type RunRecord = z.output<typeof recordSchema>;

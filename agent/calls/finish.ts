@@ -56,6 +56,7 @@ export const finishTool = defineTool({
         harnessFolder: paths.harness,
         actions: task.actions,
         properties: task.properties,
+        rules: store.record.rules,
         huntSeconds: huntSecondsOf(task, store.elapsedMs / 1000),
         past: { ...(await pastOf(store)), reasons: changed, explanations: findings },
       },
