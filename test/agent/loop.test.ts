@@ -36,7 +36,9 @@ describe('a run', () => {
       scores: { syntax: 1, runtime: 1, conformance: 1, invariants: 1 },
       usage: { turns: 4, dollars: null },
     });
-    expect(result.revisions.map(({ events, matched }) => events === matched)).toEqual([false, true]);
+    expect(result.revisions.map(({ events, matched }) => events === matched)).toEqual([false, true, true]);
+    // The last revision adds only what the gate kept for `verify`.
+    expect(result.revisions[2].diff.match(/^Index: .*/gm)).toEqual(['Index: scripts/seeds.txt']);
     expect(result.revisions[1].diff).toContain("+    /\\ loans' = loans + 1");
     expect(result.loosenings).toContainEqual(expect.objectContaining({ kind: 'unprobed', subject: 'Desk.close' }));
     expect(readdirSync(out)).toEqual(

@@ -252,7 +252,7 @@ describe('the gate refuses', () => {
     });
     const { result, answers } = await runScripted([
       [...writes(files), call('check')],
-      [call('edit', { path: 'Desk.tla', old: 'loans < 2', new: 'loans < 2000' }), call('finish')],
+      [call('edit', { path: 'Desk.tla', old: 'loans < 2', new: 'loans >= 0' }), call('finish')],
       [call('finish', { changed: { Few: 'the desk has no limit of two' } })],
     ]);
     expect(answers('finish')[0]).toContain('Few failed earlier, and was changed from `Few == loans < 2`');

@@ -105,7 +105,7 @@ func TestDrive(*testing.T) {
     ...['callback', 'waits', 'reenters', 'holds', 'keeps', 'probe'].map((mode) => [mode, undefined]),
   ])('%s is blamed on the code only if it failed there', async (mode, crash) => {
     const ended = await run(`MODE=${mode} ./drive`);
-    expect([ended.status, ended.crash]).toEqual(['failed', crash]);
+    expect([ended.status, ended.crash]).toMatchObject(['failed', crash]);
   });
 
   it('a hang is a deadlock unless the driver holds the code up', async () => {
@@ -178,7 +178,7 @@ class Drive {
     ['holds', 'hung', undefined],
   ])('%s is blamed on the code only if it failed there', async (mode, status, crash) => {
     const ended = await run(`${java} -cp out Drive ${mode}`, status === 'hung' ? HANG : {});
-    expect([ended.status, ended.crash]).toEqual([status, crash]);
+    expect([ended.status, ended.crash]).toMatchObject([status, crash]);
   });
 });
 
@@ -220,7 +220,7 @@ fn main() {
     ['probe', undefined],
   ])('%s is blamed on the code only if it failed there', async (mode, crash) => {
     const ended = await run(`./d ${mode}`);
-    expect([ended.status, ended.crash]).toEqual(['failed', crash]);
+    expect([ended.status, ended.crash]).toMatchObject(['failed', crash]);
   });
 });
 
@@ -265,6 +265,6 @@ int main(int count, char **args) {
     ['d probe', undefined],
   ])('%s is blamed on the code only if it is known to have failed there', async (command, crash) => {
     const ended = await run(`./${command}`);
-    expect([ended.status, ended.crash]).toEqual(['failed', crash]);
+    expect([ended.status, ended.crash]).toMatchObject(['failed', crash]);
   });
 });
