@@ -77,7 +77,7 @@ describe('a violation', () => {
     const { result, answers } = await runScripted(
       [
         [...writes(deskFiles({ 'Desk.tla': breakable['Desk.tla'] })), call('finish')],
-        [...writes({ 'Desk.four.cfg': larger }), call('hunt', { seconds: 60 })],
+        [...writes({ 'Desk.four.cfg': larger }), call('hunt', { seconds: 4 })],
         [call('finish', { findings: { NotFour: 'guest 4 gets the key' } })],
       ],
       { hunt: true },

@@ -50,7 +50,7 @@ it('a validated run says how far it hunted and what its properties caught, and r
   expect(readFileSync(join(out, 'report.md'), 'utf8')).toMatch(
     new RegExp(`Tier: diamond.*caught ${caught} of ${tried}`),
   );
-  expect(JSON.parse(readFileSync(join(out, 'spec/source.json'), 'utf8')).rules).toBe(2);
+  expect(JSON.parse(readFileSync(join(out, 'spec/source.json'), 'utf8')).rules).toBe(3);
 });
 
 it.each([

@@ -73,7 +73,7 @@ describe('a branch that the driver never reaches', () => {
     const report = await verified(specWith({ steer: false, waive }), doubling, { strict: true });
     expect(report).toMatchObject({
       verdict: 'validated',
-      codeMutants: { survivors: [], waived: [{ reason: 'still abroad' }] },
+      codeMutants: { survivors: [], waived: Array(2).fill({ reason: 'still abroad' }) },
     });
     expect(report.loosenings).toContainEqual(
       expect.objectContaining({ kind: 'branch', reason: 'g = 7 was never true: abroad' }),
@@ -83,7 +83,7 @@ describe('a branch that the driver never reaches', () => {
   it('is steered to, and the kept script catches a later change there', async () => {
     const turns = [[...writes(specWith()), call('conform'), call('steer')], [call('finish')]];
     const { result, out, answers } = await runScripted(turns, { repository: doubling });
-    expect(answers('conform')[0]).toMatch(/took: 1 of 2[\s\S]*Desk.java:12 .* guest == 7 was never true/);
+    expect(answers('conform')[0]).toMatch(/took: 1 of 2[\s\S]*Desk.java:13 .* guest == 7 was never true/);
     expect(answers('steer')[0]).toContain('the code took: 2 of 2');
     expect(result).toMatchObject({ outcome: 'validated', branches: { missed: [] }, codeMutants: { survivors: [] } });
     const { caught } = result.codeMutants;

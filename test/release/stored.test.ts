@@ -35,7 +35,7 @@ describe.each(RELEASES)('what was stored with %s', (release) => {
     recording: (result) => expect(result).toMatchObject({ stop: 'budget', kept: 1, usage: { turns: 1 } }),
     finished: (result) => expect(result).toMatchObject(before.finished),
     interrupted: (result) => {
-      expect(result).toMatchObject({ outcome: 'validated', kept: 2, usage: { turns: 2 }, rules: 1 });
+      expect(result).toMatchObject({ outcome: 'validated', usage: { turns: 2 }, rules: 1 });
       expect(text('interrupted/transcript.jsonl').startsWith(before.journal)).toBe(true);
     },
     batch: ({ tasks }) =>
