@@ -118,6 +118,17 @@ export const branchCoverageSchema = z.object({
 });
 export type BranchCoverage = z.infer<typeof branchCoverageSchema>;
 
+/** A property that the code's own steps break, at or after a line that the spec does not explain. */
+const breachSchema = z.object({
+  ...place,
+  property: z.string(),
+  /** The last line up to there that did not match. */
+  after: count,
+  /** Variables that the property reads, and that may not hold what the code had. With any, it shows nothing. */
+  unsure: z.array(z.string()),
+});
+export type Breach = z.infer<typeof breachSchema>;
+
 const linesSchema = z.object({ events: count, matched: count });
 
 export const conformReportSchema = z.object({
@@ -158,6 +169,7 @@ export const conformReportSchema = z.object({
     .optional(),
   /** The first line of each trace that breaks each property. `certain`: every explanation of the trace breaks it. */
   violations: z.array(z.object({ ...place, property: z.string(), certain: z.boolean() })).optional(),
+  breaches: z.array(breachSchema).optional(),
   /** The binding's waivers for `uncompared`, `constant` and `slack`, which list their items all the same. */
   waived: z.object({ hidden: z.array(z.string()), nondeterministic: z.array(z.string()) }).optional(),
   /** Properties that were not checked at every step, since they are `slow` or TLC met an error in them. */

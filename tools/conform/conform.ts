@@ -4,6 +4,7 @@ import { plural } from '../base/text.ts';
 import { effective } from '../spec/calls.ts';
 import { definitionNamed } from '../spec/model.ts';
 import { textOf } from '../spec/tree.ts';
+import { isTypeOnly } from '../spec/type-only.ts';
 import { tlcVersion } from '../tlc/toolchain.ts';
 import { rankTrace } from '../trace/rank.ts';
 import { readTraces } from '../trace/read.ts';
@@ -28,6 +29,8 @@ export interface ConformInput {
   strictness?: boolean;
   /** Checks the configuration's invariants and action properties along the traces. */
   invariants?: boolean;
+  /** With `invariants`, checks them after a mismatch too, on the steps that the code took. */
+  pastMismatches?: boolean;
   /** Counts the branches of the spec that the traces take. */
   branches?: boolean;
   config?: string;
@@ -63,6 +66,7 @@ export async function conformTo(
       traces: traces.map((_, index) => ({ index })),
       thorough: input.strictness,
       properties: input.invariants ? propertiesOf(compiled) : undefined,
+      pastMismatches: input.pastMismatches,
     });
     const narrator = new Narrator(compiled);
     const outcomes = traces.map(({ warnings }, index) => {
@@ -82,6 +86,10 @@ export async function conformTo(
         outcomes.flatMap((outcome) => outcome.unevaluated()),
         ({ property, slow }) => `${property} ${slow}`,
       );
+    }
+    if (input.pastMismatches) {
+      const reads = readsOfPromises(compiled);
+      report.breaches = outcomes.flatMap((outcome) => outcome.breaches(reads));
     }
     if (input.strictness) {
       report.slack = outcomes.flatMap((outcome) => outcome.slack());
@@ -114,6 +122,13 @@ export function propertiesOf(compiled: Compiled): Request['properties'] {
     const { read, primed } = compiled.accessOf([body]);
     return { name, operator, isInvariant: config.invariants.includes(name), reads: [...read, ...primed] };
   });
+}
+
+/** Leaves out type invariants, which a new role or kind of message breaks though nothing is wrong with it. */
+function readsOfPromises(compiled: Compiled): Map<string, string[]> {
+  const harness = { spec: compiled.tree, config: compiled.setting.config };
+  const promises = propertiesOf(compiled)?.filter(({ operator }) => !isTypeOnly(definitionNamed(harness, operator).body));
+  return new Map(promises?.map(({ name, reads }) => [name, reads]));
 }
 
 function brokenAssumptions(replies: Reply[], narrator: Narrator): string[] {

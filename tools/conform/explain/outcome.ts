@@ -1,11 +1,11 @@
-import { groupBy, uniqueBy } from '../../base/collections.ts';
+import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import { valueAt } from '../../trace/json.ts';
 import type { Trace } from '../../trace/read.ts';
 import { eventName } from '../binding/binding.ts';
 import type { Compiled } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';
-import type { ConformReport, Mismatch, Slack } from '../conform-schema.ts';
+import type { Breach, ConformReport, Mismatch, Slack } from '../conform-schema.ts';
 import { type Reply, type ReplyOf, repliesOf } from '../replay/protocol.ts';
 import type { Narrator } from './narrator.ts';
 import { Taint } from './taint.ts';
@@ -89,6 +89,24 @@ export class Outcome {
     return uniqueBy(all, ({ property }) => property)
       .sort((a, b) => a.line - b.line || a.property.localeCompare(b.property))
       .map(({ property, line, certain }) => ({ property, trace: this.trace.path, line: this.lineAt(line), certain }));
+  }
+
+  /** `reads` has the variables of each property. */
+  breaches(reads: Map<string, string[]>): Breach[] {
+    const taint = new Taint(this.compiled);
+    const findings = repliesOf(this.replies, 'mismatch');
+    const certain = repliesOf(this.replies, 'breach').filter(({ certain, property }) => certain && reads.has(property));
+    const inOrder = certain.toSorted((a, b) => a.line - b.line);
+    return uniqueBy(inOrder, ({ property }) => property).map(({ property, line, isCorrected }) => {
+      const earlier = findings.filter((finding) => finding.line <= line);
+      const last = earlier.at(-1);
+      const guessed = [
+        ...earlier.flatMap((finding) => taint.wrongAfter(finding)),
+        ...(isCorrected && last ? taint.unrecordedAt(last) : []),
+      ];
+      const unsure = unique(guessed).filter((name) => reads.get(property)?.includes(name));
+      return { property, trace: this.trace.path, line: this.lineAt(line), after: this.lineAt(last?.line ?? 0), unsure };
+    });
   }
 
   unevaluated(): NonNullable<ConformReport['unevaluated']> {

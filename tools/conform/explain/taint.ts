@@ -25,9 +25,21 @@ export class Taint {
     const isProvisional =
       this.variables.size > 0 && this.readBy(finding, finding.case).some((name) => this.variables.has(name));
     if (finding.stage !== 'REFUSES') this.spoil(this.actionsOf(finding, finding.case), finding.case);
-    const stillWrong = (finding.uncorrected ?? []).map((key) => compiled.operator(key).definition.body);
-    for (const name of compiled.accessOf(stillWrong).read) this.variables.add(name);
+    for (const name of this.wrongAfter(finding)) this.variables.add(name);
     return isProvisional;
+  }
+
+  /** The variables in which the guess after a mismatch is known to differ from the code. */
+  wrongAfter({ uncorrected = [] }: RawMismatch): string[] {
+    return uncorrected.flatMap((key) => {
+      const { read, primed } = this.compiled.accessOf([this.compiled.operator(key).definition.body]);
+      return [...(primed.size > 0 ? primed : read)];
+    });
+  }
+
+  /** The variables in which that guess has only the spec's word. */
+  unrecordedAt(finding: RawMismatch): string[] {
+    return finding.case === undefined ? [] : this.unrecorded(this.actionsOf(finding, finding.case), finding.case);
   }
 
   afterMatch(match: ReplyOf<'match'>): void {
@@ -37,8 +49,12 @@ export class Taint {
   }
 
   private spoil(actions: Action[], id: number): void {
+    for (const name of this.unrecorded(actions, id)) this.variables.add(name);
+  }
+
+  private unrecorded(actions: Action[], id: number): string[] {
     const written = actions.flatMap((action) => [...this.accessOf(action).primed]);
-    for (const name of written) if (!this.recordedBy(id).includes(name)) this.variables.add(name);
+    return written.filter((name) => !this.recordedBy(id).includes(name));
   }
 
   private named(names: (string | undefined)[]): Action[] {
@@ -74,10 +90,12 @@ export class Taint {
     return this.compiled.accessOf([...bodies, ...passed], true);
   });
 
-  /** The variables that a case's `after` gives whole or for one index, directly or through a view. */
-  private readonly recordedBy = memoized((id: number) =>
-    this.compiled.caseOf(id).after.flatMap(({ spec }) => variableOf(this.compiled.operator(spec).definition.body)),
-  );
+  /** The variables that a case's `after` gives whole or for one index, directly or through a view, or that its `expect` primes. */
+  private readonly recordedBy = memoized((id: number) => {
+    const { after, expect } = this.compiled.caseOf(id);
+    const bodyOf = (key: string) => this.compiled.operator(key).definition.body;
+    return [...after.flatMap(({ spec }) => variableOf(bodyOf(spec))), ...this.compiled.accessOf(expect.map(bodyOf)).primed];
+  });
 }
 
 function variableOf(key: Expression): string[] {

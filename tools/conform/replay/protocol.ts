@@ -52,6 +52,8 @@ export interface Request {
   thorough?: boolean;
   /** Leave each trace at its first mismatch. */
   firstMismatch?: boolean;
+  /** Go on checking the properties after a mismatch. */
+  pastMismatches?: boolean;
   /** The properties to check, each with the definition that its name stands for and the variables that it reads. */
   properties?: { name: string; operator: string; isInvariant: boolean; reads: string[] }[];
 }
@@ -91,7 +93,7 @@ export interface RawMismatch {
   effects?: NodePlace[];
   guards?: RawBlame[];
   changes?: { expression: string; spec: string; trace: string }[];
-  /** The keys of `after` that the state from which the replay goes on still gets wrong. */
+  /** The entries of `after` and `expect` that the state from which the replay goes on still gets wrong. */
   uncorrected?: string[];
   error?: string;
 }
@@ -119,6 +121,8 @@ export type Reply =
   | { type: 'slack'; line: number; leaf: string; diffs: RawDiff[]; effects: NodePlace[] }
   | { type: 'guard'; leaf: string; at: NodePlace }
   | { type: 'violation'; line: number; property: string; certain: boolean }
+  /** A violation at or after a mismatch. `isCorrected`: no step of the spec ends where this one does. */
+  | { type: 'breach'; line: number; property: string; certain: boolean; isCorrected?: true }
   | { type: 'unevaluable'; line: number; property: string; error: string }
   | { type: 'skipped'; property: string; steps: number }
   | { type: 'overflow'; line: number; limit: number; case?: number; variables: string[] }

@@ -66,6 +66,7 @@ public record Term(SemanticNode node, Context context, Scope scope) {
     SET(ToolGlobals.OPCODE_se),
     IMAGE(ToolGlobals.OPCODE_soa),
     RECORD(ToolGlobals.OPCODE_rc),
+    PRIME(ToolGlobals.OPCODE_prime),
     ENABLED(ToolGlobals.OPCODE_enabled),
     ALWAYS(ToolGlobals.OPCODE_box),
     STEP_OR_STUTTER(ToolGlobals.OPCODE_sa),

@@ -2,12 +2,14 @@ package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import tla2sany.semantic.ASTConstants;
 import tlafit.eval.Evaluator;
 import tlafit.eval.State;
 import tlafit.eval.Term;
 import tlafit.eval.Values;
 import tlc2.value.impl.FcnRcdValue;
+import tlc2.value.impl.SetEnumValue;
 import tlc2.value.impl.Value;
 import tlc2.value.impl.ValueExcept;
 
@@ -46,7 +48,66 @@ final class Correction {
         // The recorded value cannot stand there, so the spec's stays.
       }
     }
+    if (differences.stream().anyMatch(Difference::isExpectation)) correction.meet(attempt);
     return correction.state;
+  }
+
+  /**
+   * An `expect` says in one of many ways what a step sent. So each value that it mentions is tried
+   * as an addition to what it primes, and then in place of that.
+   */
+  private void meet(Attempt attempt) {
+    List<Place> places = new ArrayList<>();
+    List<Value> offers = new ArrayList<>();
+    for (var one : attempt.explanation.expect()) {
+      collectOffers(attempt.term(one), attempt.state, places, offers, 0);
+    }
+    for (Place place : places.stream().distinct().toList()) {
+      Value before = Values.select(attempt.state.get(place.variable), place.path);
+      for (Value offer : offers) {
+        attemptWrite(attempt, place, () -> union(before, Values.members(offer)));
+        attemptWrite(attempt, place, () -> union(before, List.of(offer)));
+      }
+      for (Value offer : offers) attemptWrite(attempt, place, () -> offer);
+    }
+  }
+
+  /** Keeps the value only if fewer entries of the case are then false. */
+  private void attemptWrite(Attempt attempt, Place place, Supplier<Value> value) {
+    State earlier = state;
+    int wrong = Difference.after(attempt, earlier).size();
+    if (wrong == 0) return;
+    try {
+      write(place, Values.select(state.get(place.variable), place.path), value.get());
+      if (Difference.after(attempt, state).size() < wrong) return;
+    } catch (RuntimeException doesNotFit) {
+      // It is no value for that place.
+    }
+    state = earlier;
+  }
+
+  private static Value union(Value set, List<Value> more) {
+    List<Value> members = Values.members(set);
+    members.addAll(more);
+    return new SetEnumValue(members.toArray(Value[]::new), false).normalize();
+  }
+
+  private void collectOffers(
+      Term given, State before, List<Place> places, List<Value> offers, int depth) {
+    Term term = evaluator.unwrap(given);
+    if (term.node() == null || depth > MAX_DEPTH) return;
+    try {
+      if (!evaluator.acts(term)) offers.add(evaluator.value(term, before));
+      else if (placeOf(term) != null) places.add(placeOf(term));
+      else {
+        Term meaning = evaluator.expand(term);
+        for (Term part : meaning == null ? term.arguments() : List.of(meaning)) {
+          collectOffers(part, before, places, offers, depth + 1);
+        }
+      }
+    } catch (RuntimeException underQuantifier) {
+      // It has no value by itself.
+    }
   }
 
   private void correct(Term key, Value spec, Value recorded) {
@@ -89,6 +150,7 @@ final class Correction {
 
   private Place placeOf(Term key) {
     Term term = evaluator.unwrap(key);
+    if (term.form() == Term.Form.PRIME) return placeOf(term.argument(0));
     if (term.form() == Term.Form.SELECT) {
       Place outer = placeOf(term.argument(0));
       return outer == null ? null : outer.inner(evaluator.value(term.argument(1), state));

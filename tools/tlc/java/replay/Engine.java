@@ -80,7 +80,7 @@ public final class Engine implements Launcher.Job {
     boolean thorough = request.flag("thorough");
     int spacing = request.number("checkpointSpacing");
     if (thorough) replayed.put(file, corruptions);
-    Properties properties = new Properties(plan, request.get("properties"), this::reply);
+    Properties properties = new Properties(plan, request, this::reply);
     Observer observer = new Observer(plan, properties, thorough, this::reply);
     Replay replay = current = new Replay(plan, lines, observer, properties, this::reply);
     try {
@@ -100,7 +100,7 @@ public final class Engine implements Launcher.Job {
   }
 
   private Replay unobserved(List<Plan.Line> lines, Consumer<Fields> reply) {
-    Properties none = new Properties(plan, new Json(null), NOWHERE);
+    Properties none = new Properties(plan, new Json(Map.of()), NOWHERE);
     return current = new Replay(plan, lines, Search.Witness.NONE, none, reply);
   }
 

@@ -94,7 +94,7 @@ final class Observer implements Search.Witness {
       junctions.put(run.before(), from = new Trail());
       for (Attempt.Run earlier : run.before()) from.join(along(earlier, line, start, junctions));
     }
-    return from.then(properties.brokenBy(line, run.last()));
+    return from.then(properties.brokenBy(line, run.last().from(), run.end(), true));
   }
 
   private void remember(String action, State origin) {

@@ -31,9 +31,13 @@ final class Properties {
   private final List<Check> checks = new ArrayList<>();
   private final long started = System.nanoTime();
 
-  Properties(Plan plan, Json properties, Consumer<Fields> reply) {
+  private final boolean goesOn;
+  private boolean isGuessing;
+
+  Properties(Plan plan, Json request, Consumer<Fields> reply) {
     this.reply = reply;
-    for (Json property : properties.map(one -> one)) {
+    goesOn = request.flag("pastMismatches");
+    for (Json property : request.get("properties").map(one -> one)) {
       Check check = new Check();
       check.formula = new Formula(plan.evaluator, property);
       // With `start`, a trace begins in the middle of a behaviour.
@@ -52,14 +56,12 @@ final class Properties {
   }
 
   /** A state is checked only if it differs from the one before in a variable that is read. */
-  List<Fields> brokenBy(int line, Walk.Step step) {
+  List<Fields> brokenBy(int line, State from, State to, boolean isOneStep) {
     List<Fields> violations = new ArrayList<>();
-    State from = step.from();
-    State to = step.to();
     for (Check check : checks) {
       if (check.formula.isTouched(from, to)) {
         check(check, Part.STATE, line, to, null, violations);
-        check(check, Part.STEP, line, from, to, violations);
+        if (isOneStep) check(check, Part.STEP, line, from, to, violations);
       }
     }
     return violations;
@@ -76,10 +78,11 @@ final class Properties {
     Fields about = Fields.of("line", line).with("property", check.formula.name);
     try {
       if (!check.formula.holds(part, state, next)) {
-        violations.add(about.with("type", "violation"));
+        violations.add(about.with("type", isGuessing ? "breach" : "violation"));
       }
     } catch (RuntimeException | StackOverflowError error) {
       check.formula.parts.clear();
+      if (isGuessing) return;
       reply.accept(about.with("type", "unevaluable").with("error", Evaluator.messageOf(error)));
     }
     check.nanoseconds += System.nanoTime() - start;
@@ -97,14 +100,17 @@ final class Properties {
   }
 
   /**
-   * Ends the checks, at the end of a trace or at a mismatch, after which the states are guesses.
+   * Ends the checks, at the end of a trace or at a mismatch. After that the states are guesses, in
+   * which they go on only on request.
    */
   void finish() {
+    if (isGuessing) return;
+    isGuessing = true;
     for (Check check : checks) {
       if (check.skipped == 0) continue;
       reply.accept(
           Fields.of("type", "skipped").with("property", check.formula.name).with("steps", check.skipped));
     }
-    checks.clear();
+    if (!goesOn) checks.clear();
   }
 }

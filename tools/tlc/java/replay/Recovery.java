@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import tla2sany.semantic.SemanticNode;
+import tlafit.eval.Fields;
 import tlafit.eval.State;
 
 /**
@@ -13,7 +14,7 @@ import tlafit.eval.State;
  * on. A guess believes the line. Where the spec had a step, one with a doubt more believes the
  * spec.
  */
-record Recovery(Plan plan) {
+record Recovery(Plan plan, Properties properties, int line) {
   private static final int MAX_WAIVED_GUARDS = 4;
 
   /** The attempts must have failed at the same stage. */
@@ -64,8 +65,14 @@ record Recovery(Plan plan) {
     return Difference.after(attempt, end).isEmpty();
   }
 
-  private static Candidate corrected(Attempt attempt, State end) {
-    return attempt.from.guess(Correction.of(end, Difference.after(attempt, end), attempt), 0);
+  /** The step that the code really took, with the properties that it breaks. */
+  private Candidate corrected(Attempt attempt, State end) {
+    List<Difference> differences = Difference.after(attempt, end);
+    Candidate guess = attempt.from.guess(Correction.of(end, differences, attempt), 0);
+    boolean isOneStep = attempt.explanation.until() == null;
+    List<Fields> broken = properties.brokenBy(line, attempt.state, guess.state(), isOneStep);
+    if (!differences.isEmpty()) broken.forEach(fact -> fact.put("isCorrected", true));
+    return new Candidate(guess.state(), guess.early(), guess.doubts(), guess.trail().then(broken));
   }
 
   /**

@@ -116,25 +116,26 @@ final class Replay {
     new Search(plan, Search.Witness.NONE, line, open.get(position)).advance(candidates, keep);
     Fields mismatch = Fields.of("type", "mismatch").with("line", line.index());
     List<Candidate> guesses = new ArrayList<>();
+    Recovery recovery = new Recovery(plan, properties, line.index());
     for (List<Attempt> attempts : byDoubts.values()) {
       List<Attempt> furthest = Diagnosis.furthest(attempts);
       boolean isReported = guesses.isEmpty();
       if (isReported) mismatch.putAll(Diagnosis.ofClosest(furthest));
-      guesses.addAll(new Recovery(plan).guesses(oneForEachOriginIfNoneApplied(furthest)));
+      guesses.addAll(recovery.guesses(oneForEachOriginIfNoneApplied(furthest)));
       if (isReported) mismatch.put("uncorrected", uncorrected(furthest.get(0), guesses));
     }
     reply.accept(mismatch);
     if (!guesses.isEmpty()) {
       candidates =
           withoutMostDoubted(Candidate.distinct(guesses)).stream().limit(MAX_GUESSES).toList();
+      commit();
     }
   }
 
-  /** The keys of `after` on which even the first guess disagrees with the line. */
+  /** The entries of `after` and `expect` on which even the first guess disagrees with the line. */
   private static List<String> uncorrected(Attempt attempt, List<Candidate> guesses) {
     State guess = Collections.min(guesses, Comparator.comparingInt(Candidate::doubts)).state();
     return Difference.after(attempt, guess).stream()
-        .filter(difference -> !difference.isExpectation())
         .map(difference -> difference.operator().getName().toString())
         .toList();
   }
@@ -159,6 +160,9 @@ final class Replay {
   /** Reports what lies on the way to the present candidates, and starts their trails afresh. */
   void commit() {
     List<Trail> ends = candidates.stream().map(Candidate::trail).toList();
+    int least = candidates.stream().mapToInt(Candidate::doubts).min().orElse(0);
+    List<Trail> trusted =
+        candidates.stream().filter(one -> one.doubts() == least).map(Candidate::trail).toList();
     Map<Object, Boolean> certainty = new HashMap<>();
     for (Fields fact : Trail.factsOn(ends)) {
       Object property = fact.get("property");
@@ -166,7 +170,7 @@ final class Replay {
         boolean certain =
             certainty.computeIfAbsent(
                 property,
-                name -> Trail.alwaysPasses(ends, other -> name.equals(other.get("property"))));
+                name -> Trail.alwaysPasses(trusted, other -> name.equals(other.get("property"))));
         fact.put("certain", certain);
         if (certain) properties.drop(property);
       }
