@@ -2,6 +2,7 @@
 
 export { type ResumeOptions, type RunOptions, resume, run } from './agent/run.ts';
 export type { RunStatus } from './agent/status.ts';
+export { type UpdateRequest, update } from './agent/update.ts';
 export type { RunResult } from './report/run-schema.ts';
 export type { TaskInput } from './report/task-schema.ts';
 export { EnvironmentError, InputError } from './tools/base/errors.ts';
@@ -17,3 +18,4 @@ export { hunt } from './tools/hunt/hunt.ts';
 export type { HuntReport } from './tools/hunt/hunt-schema.ts';
 export { check } from './tools/search/check.ts';
 export type { CheckReport } from './tools/search/check-schema.ts';
+export type { UpdateReport } from './tools/update/update-schema.ts';

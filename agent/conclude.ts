@@ -40,7 +40,8 @@ export async function publish(store: Store): Promise<RunResult> {
   if (kept && (await holdsRevision(store, working))) await replaceFolder(paths.spec, revisionFolder(paths, kept));
   const gated = kept ? await readStored(gateFile(paths, kept), gateReportSchema) : undefined;
   const rules = gated?.rules ?? record.rules;
-  if (kept && source && existsSync(paths.original)) await writeFittedSource(paths.spec, source, paths.original, rules);
+  if (kept && source && existsSync(paths.original))
+    await writeFittedSource(paths.spec, source, paths.original, rules, record.task);
   await rm(paths.scratch, { recursive: true, force: true });
 
   const revisions = revisionsOf(entries);

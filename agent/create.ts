@@ -15,6 +15,7 @@ import { TODAYS_RULES } from '../tools/gate/rules.ts';
 import { prepare } from './prepare.ts';
 import { resolveModel } from './providers/open.ts';
 import { layoutOf, Store } from './store/store.ts';
+import { withTaskOfFolder } from './task/inherit.ts';
 import { ownVersions, type WorkbenchOptions } from './workbench.ts';
 
 /** Checks a task, and makes its paths hold in any working folder. */
@@ -55,7 +56,8 @@ async function claim(folder: string): Promise<void> {
 }
 
 /** Makes a run's folder, with its copy of the code and of every input, for `resume` to take up here or elsewhere. */
-export async function create(task: Task, folder: string, options: WorkbenchOptions = {}): Promise<void> {
+export async function create(asked: Task, folder: string, options: WorkbenchOptions = {}): Promise<void> {
+  const task = await withTaskOfFolder(asked);
   await claim(folder);
   const existed = existsSync(folder);
   await writeJson(layoutOf(folder).record, {

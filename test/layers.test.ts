@@ -11,6 +11,7 @@ const LAYERS = [
   ['tools/hunt/'],
   ['tools/grade/', 'tools/steer/'],
   ['tools/gate/'],
+  ['tools/update/'],
   ['report/'],
   ['agent/'],
   ['cli/', 'index.ts'],

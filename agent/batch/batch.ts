@@ -14,6 +14,7 @@ import type { RunOptions } from '../run.ts';
 import { flagsOf } from '../store/flags.ts';
 import { changedKeys, withFolder } from '../store/folders.ts';
 import { hasRun, readRecord } from '../store/store.ts';
+import { inheriting } from '../task/inherit.ts';
 import { keptFrom, keptInWords, publicQueue } from './choices.ts';
 import { readHuntRow, runHunts } from './hunts.ts';
 import { loadManifest, type Manifest, type ManifestOverrides } from './manifest.ts';
@@ -60,7 +61,7 @@ export async function readRows(manifest: Manifest, folder: string): Promise<Map<
     const runFolder = join(folder, named.name);
     const asked = { ...named.task, repository: publicUrl(named.task.repository) };
     const begun = hasRun(runFolder) ? (await readRecord(runFolder)).task : asked;
-    const changed = changedKeys(begun, asked, subjectSchema.keyof().options);
+    const changed = changedKeys(begun, inheriting(asked, begun), subjectSchema.keyof().options);
     if (changed.length > 0) {
       throw new InputError(
         `${runFolder} holds a run with another ${changed.join(' and ')}. Give the task a new name, or remove that folder`,

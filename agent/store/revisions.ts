@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import { cp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createTwoFilesPatch } from 'diff';
 import type { Revision } from '../../report/run-schema.ts';
-import { readText } from '../../tools/base/files.ts';
-import { hashOf, listFiles } from '../../tools/base/folder.ts';
+import { differingFiles, diffOfFolders, hashOf } from '../../tools/base/folder.ts';
 import { SOURCE_FILE } from '../../tools/gate/fitted-schema.ts';
 import { entriesOf, type JournalEntry, lastOf, usageOf } from './journal.ts';
 import type { Layout, Store } from './store.ts';
@@ -65,12 +63,5 @@ export function bestRevision(entries: readonly JournalEntry[]): number | undefin
 /** What a revision changed, as a unified diff. */
 export async function diffOf(paths: Layout, number: number): Promise<string> {
   const [before, after] = [revisionFolder(paths, number - 1), revisionFolder(paths, number)];
-  const files = new Set([...(await listFiles(before)), ...(await listFiles(after))].filter(isAuthored));
-  const textIn = (folder: string, file: string) => (existsSync(join(folder, file)) ? readText(join(folder, file)) : '');
-  let diff = '';
-  for (const file of files) {
-    const [old, current] = [await textIn(before, file), await textIn(after, file)];
-    if (old !== current) diff += createTwoFilesPatch(file, file, old, current, undefined, undefined, { context: 2 });
-  }
-  return diff;
+  return diffOfFolders(before, after, (await differingFiles(before, after)).filter(isAuthored));
 }

@@ -1,4 +1,5 @@
-import type { Task, TaskProperty } from '../../report/task-schema.ts';
+import type { Task } from '../../report/task-schema.ts';
+import type { TaskProperty } from '../../tools/gate/property-schema.ts';
 
 function describeProperty({ name, kind, text, tla, example }: TaskProperty): string {
   return [

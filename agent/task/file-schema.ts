@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { subjectSchema, type TaskProperty } from '../../report/task-schema.ts';
+import { subjectSchema } from '../../report/task-schema.ts';
+import type { TaskProperty } from '../../tools/gate/property-schema.ts';
 import { propertiesSchema } from './properties-schema.ts';
 
 const { from: _, repository, properties: __, ...subject } = subjectSchema.shape;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { kindSchema, type StatedProperty } from '../../report/task-schema.ts';
+import { kindSchema, type StatedProperty } from '../../tools/gate/property-schema.ts';
 import { fromSentence } from './properties-words.ts';
 
 const isKind = (text: string) => kindSchema.safeParse(text).success;

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
-import type { StatedProperty } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
+import type { StatedProperty } from '../../tools/gate/property-schema.ts';
 import { definitionsIn, isComment, unitsIn, withSyntaxTree } from '../../tools/spec/grammar.ts';
 
 const CLAIMS = ['theorem', 'assumption'];

@@ -1,6 +1,6 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-import { kindSchema, type StatedProperty } from '../../report/task-schema.ts';
 import { singleSpaced } from '../../tools/base/text.ts';
+import { kindSchema, type StatedProperty } from '../../tools/gate/property-schema.ts';
 import { fromTla, isTla } from './properties-tla.ts';
 
 const NAMED = /^[*`]*(?<name>[\p{L}\w-]+)[*`]*\s*(?:\((?<kind>safety|liveness)\))?[*`]*:[*`]*\s+(?<text>.+)$/isu;

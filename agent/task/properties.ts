@@ -1,8 +1,8 @@
 import { extname, resolve } from 'node:path';
-import type { StatedProperty, TaskProperty } from '../../report/task-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readText } from '../../tools/base/files.ts';
 import { parseYaml } from '../../tools/base/yaml/yaml.ts';
+import type { StatedProperty, TaskProperty } from '../../tools/gate/property-schema.ts';
 import { propertiesSchema } from './properties-schema.ts';
 import { fromTla, isTla, lastDefinedIn } from './properties-tla.ts';
 import { fromWords } from './properties-words.ts';

@@ -1,3 +1,4 @@
+import { lstatSync, rmSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { positiveNumber, positiveWholeNumber, repeated, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
@@ -9,6 +10,7 @@ export default toolCommand(
 )
   .option('--repo <git-url-or-path>', 'the code as it is now (otherwise, the source that the folder records)')
   .option('--ref <ref>', 'a branch, tag or commit')
+  .option('--base <commit>', 'name the lines of modelled code that changed since, and that no trace ran')
   .option('--seed <n>', "the driver's first seed (random unless set)", wholeNumber)
   .option('--runs <n>', 'how many traces to take (5 to 20 unless set)', positiveWholeNumber)
   .option('--logs <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
@@ -27,14 +29,21 @@ export default toolCommand(
   )
   .option('--mutant-seed <n>', 'draw those changes from the ones that a run is never shown', wholeNumber)
   .option('--keep', 'write the scripts and seeds that add coverage into the spec folder')
+  .option('--search-again', 'search the spec even if it is unchanged')
   .option('--finding <property>', 'run only the driver that reproduces this finding')
   .option('--junit <file>', 'write the rows as JUnit XML')
+  .option('--summary <file>', 'write a summary in Markdown')
+  .option('--sarif <file>', 'write the results at their lines of code, as SARIF')
   .option('--out <dir>', 'keep the traces and the harness here')
   .action(async (specFolder, flags) => {
     const { loadAccepted, verify, verifyFinding } = await import('../../tools/gate/verify.ts');
     const { renderConfirm, renderVerify } = await import('../../tools/gate/render.ts');
     const { repo, ref, seed, runs: traces, logs, strict, huntSeconds, codeMutants, mutantSeed, keep, out } = flags;
-    const measures = { huntSeconds, codeMutants, mutantSeed };
+    const { base, searchAgain, junit, summary, sarif } = flags;
+    // If this call ends in an error, CI must not take an earlier one's results for its own.
+    for (const file of [junit, summary, sarif])
+      if (file && lstatSync(file, { throwIfNoEntry: false })?.isFile()) rmSync(file);
+    const measures = { huntSeconds, codeMutants, mutantSeed, base, searchAgain };
     const request = { specFolder, repo, ref, seed, traces, logs, strict, keep, out, ...measures };
     if (flags.finding) {
       const report = await verifyFinding(request, flags.finding, toolOptions(flags));
@@ -47,8 +56,23 @@ export default toolCommand(
     const properties = flags.invariants ? await loadProperties(flags.invariants) : undefined;
     const accepted = flags.accept ? await loadAccepted(flags.accept) : undefined;
     const report = await verify({ ...request, properties, accepted }, toolOptions(flags));
-    const { junitOf } = await import('../../tools/gate/junit.ts');
-    const { writeText } = await import('../../tools/base/files.ts');
-    if (flags.junit) await writeText(flags.junit, junitOf(report, basename(resolve(specFolder))));
+    const { writeJson, writeText } = await import('../../tools/base/files.ts');
+    const name = basename(resolve(specFolder));
+    if (junit) await writeText(junit, (await import('../../tools/gate/junit.ts')).junitOf(report, name));
+    if (sarif) await writeJson(sarif, (await import('../../tools/gate/sarif.ts')).sarifOf(report));
+    if (summary) {
+      const { commandLine } = await import('../../tools/base/commands.ts');
+      const { publicUrl } = await import('../../tools/code/repo/url.ts');
+      const { invariants, accept, lib } = flags;
+      const same = { ref, seed: report.seed, runs: traces, logs, strict, invariants, accept, lib };
+      const again = commandLine('verify', specFolder, {
+        repo: repo && publicUrl(repo),
+        ...same,
+        'code-mutants': codeMutants,
+        'mutant-seed': mutantSeed,
+        'hunt-seconds': huntSeconds,
+      });
+      await writeText(summary, (await import('../../report/verify.ts')).verifySummary(report, name, again));
+    }
     print(flags, report, renderVerify(report), report.verdict === 'validated' ? EXIT.passed : EXIT.checkFailed);
   });

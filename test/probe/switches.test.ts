@@ -86,6 +86,18 @@ describe.each([
     expect(renderSwitches(report)).toMatch(/holds \d+ changes.*size > 100 was never true/s);
   });
 
+  it('mark every line that a base lacks, and tell which of them ran', async () => {
+    const door = target(original);
+    const marked = await door.trace({ build, run, probes }, { switches: true, baseFolder: folderWith() });
+    const { report } = await built();
+    expect([marked.warnings, marked.changes]).toEqual([[], report.changes]);
+    expect(marked.runs[0].output).toBe(report.runs[0].output);
+    const hasRun = (pattern) =>
+      marked.runs[0].reached.includes(marked.marks.find(({ text }) => pattern.test(text)).site);
+    expect(hasRun(/size < /)).toBe(true);
+    expect(marked.marks.filter(({ text }) => /odd|unrelated|^\}$/.test(text))).toEqual([]);
+  });
+
   it('leave out namesakes, logging, loop headers, constants and checks for null', async () => {
     const { report } = await built();
     const idle = /unrelated|logged|looped < 3|constant <|FIXED|^(d(\.|->))?next != \w+$/;

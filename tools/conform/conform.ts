@@ -127,7 +127,9 @@ export function propertiesOf(compiled: Compiled): Request['properties'] {
 /** Leaves out type invariants, which a new role or kind of message breaks though nothing is wrong with it. */
 function readsOfPromises(compiled: Compiled): Map<string, string[]> {
   const harness = { spec: compiled.tree, config: compiled.setting.config };
-  const promises = propertiesOf(compiled)?.filter(({ operator }) => !isTypeOnly(definitionNamed(harness, operator).body));
+  const promises = propertiesOf(compiled)?.filter(
+    ({ operator }) => !isTypeOnly(definitionNamed(harness, operator).body),
+  );
   return new Map(promises?.map(({ name, reads }) => [name, reads]));
 }
 

@@ -5,9 +5,18 @@ import { hashOfFile, resolveInside, writeJson } from '../base/files.ts';
 import { readYaml } from '../base/yaml/yaml.ts';
 import type { TargetSource } from '../code/repo/source-schema.ts';
 import { loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
+import { propertySchema } from './property-schema.ts';
 import { RULES } from './rules.ts';
 
 export const SOURCE_FILE = 'source.json';
+
+/** What the user asked of the spec. */
+const fittedTaskSchema = z.object({
+  focus: z.string().optional(),
+  actions: z.array(z.string()).default([]),
+  properties: z.array(propertySchema).default([]),
+});
+export type FittedTask = z.output<typeof fittedTaskSchema>;
 
 /** Which code a spec folder was fitted to. */
 const fittedSourceSchema = z.object({
@@ -17,6 +26,7 @@ const fittedSourceSchema = z.object({
   exclude: z.array(z.string()).default([]),
   files: z.record(z.string(), z.string()).default({}).describe('The SHA-256 of each probed file'),
   rules: z.int().positive().default(RULES.first).describe('The rules that the spec was validated under'),
+  task: fittedTaskSchema.optional(),
 });
 export type FittedSource = z.output<typeof fittedSourceSchema>;
 
@@ -30,6 +40,7 @@ export async function writeFittedSource(
   source: TargetSource,
   original: string,
   rules: number,
+  task?: FittedTask,
 ): Promise<void> {
   const files: FittedSource['files'] = {};
   // An unfinished folder may lack its probes, or have broken ones. Its origin is worth keeping all the same.
@@ -46,6 +57,7 @@ export async function writeFittedSource(
     exclude,
     files,
     rules,
+    task: fittedTaskSchema.optional().parse(task),
   } satisfies FittedSource);
 }
 

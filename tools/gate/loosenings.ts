@@ -19,7 +19,7 @@ const WAIVERS = ['hidden', 'unobservable', 'spontaneous', 'nondeterministic'] as
 
 const entry = (kind: Loosening['kind'], subject: string, reason: string): Loosening => ({ kind, subject, reason });
 
-function* inBinding({ waive, events, silent, start, windows }: Binding): Generator<Loosening> {
+export function* inBinding({ waive, events, silent, start, windows }: Binding): Generator<Loosening> {
   for (const kind of WAIVERS) {
     for (const [name, reason] of Object.entries(waive[kind])) yield entry(kind, name, reason);
   }

@@ -1,9 +1,10 @@
 import { advice } from '../base/advice.ts';
-import { columns, indent, inParagraphs, plural } from '../base/text.ts';
+import { columns, indent, inLines, inParagraphs, plural } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import type { ConfirmReport } from './evidence/judge.ts';
 import { CHECKS, type CodeMutants, type Finding, type GateReport, type Rows } from './gate-schema.ts';
+import type { Diagnosis, VerifyReport } from './verify-schema.ts';
 
 export function renderRows(rows: Rows): string {
   const table = CHECKS.map((name) => {
@@ -61,12 +62,25 @@ export function renderConfirm({ property, confirmation, tracing, conformance }: 
   );
 }
 
-export function renderVerify(report: GateReport & { seed: number; changedFiles: string[] }): string {
-  const { verdict, changedFiles, loosenings, seed } = report;
+export const renderDiagnosis = ({ summary, evidence }: Diagnosis) =>
+  inLines(summary, ...evidence.map((line) => indent(line)));
+
+function renderChangedLines({ base, total, unrun }: NonNullable<VerifyReport['changedLines']>): string {
+  const ran = `The traces ran ${total - unrun.length} of ${plural(total, 'line')} of modelled code changed since ${base.slice(0, 10)}.`;
+  const lines = unrun.map(({ file, line, text }) => `  ${file}:${line}: ${text}`);
+  return inLines(ran + (unrun.length > 0 ? ' They never ran:' : ''), ...lines);
+}
+
+export function renderVerify(report: VerifyReport): string {
+  const { gate, details, changedFiles, changedLines, loosenings, seed, diagnosis, reusedSearch, next } = report;
+  const unchecked = `First seed: ${seed}. --json lists ${plural(loosenings.length, 'thing')} left unchecked.`;
+  const reused = reusedSearch ? ' The spec is unchanged, so it was not searched again.' : '';
   return inParagraphs(
     changedFiles.length > 0 && `Changed since the spec was fitted: ${changedFiles.join(', ')}`,
-    renderGate(report),
-    `${verdict === 'validated' ? 'The spec fits the code.' : 'The gate fails.'} First seed: ${seed}. --json lists ${plural(loosenings.length, 'thing')} left unchecked.`,
-    verdict === 'failed' && 'To let the agent repair the spec: tlafit run <repository> --from <spec-folder>',
+    ...(gate.syntax.reached ? [renderGate(report), unchecked + reused] : [details]),
+    changedLines && renderChangedLines(changedLines),
+    diagnosis ? renderDiagnosis(diagnosis) : 'The spec fits the code.',
+    next &&
+      `To bring the spec folder up to date: ${next}${diagnosis?.kind === 'probes' ? '' : '\nAdd --model to let a model revise it.'}`,
   );
 }

@@ -1,13 +1,8 @@
-import type { Places } from '../probe/trace.ts';
+import type { Places, Rig } from '../probe/trace.ts';
 import type { Step } from '../search/check-schema.ts';
+import type { TaskProperty } from './property-schema.ts';
 
 export const BINDING_FILE = 'binding.yaml';
-
-export interface RequiredProperty {
-  name: string;
-  text?: string;
-  tla?: string;
-}
 
 export interface GateRequest extends Places {
   /** The first seed of the fresh traces. */
@@ -19,7 +14,7 @@ export interface GateRequest extends Places {
   harnessFolder?: string;
   /** What the user requires of the spec. */
   actions?: string[];
-  properties?: RequiredProperty[];
+  properties?: TaskProperty[];
   /** Known findings that the user accepts, each with a reason. */
   accepted?: Record<string, string>;
   /** By default, today's. */
@@ -30,6 +25,12 @@ export interface GateRequest extends Places {
   codeMutants?: number;
   /** Tries other changes than those that a run is shown. */
   mutantSeed?: number;
+  /** The code, if it has been built with its switches already. */
+  rig?: Rig;
+  /** Takes the searches of an unchanged spec from the cache. */
+  reuseSearch?: boolean;
+  /** Does not steer towards conditions, which no rule requires. */
+  branchesOnly?: boolean;
   /** What has happened while the spec was written. A finished folder has no past. */
   past?: Past;
 }

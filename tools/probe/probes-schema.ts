@@ -104,6 +104,8 @@ export const probesSchema = z.strictObject({
   /** From a file of the spec folder to its new path in the copy. */
   driver: z.record(text, path).default({}),
   helpers: z.record(path, z.string()).default({}),
+  /** From a field or a constant of the code to the name under which traces record it. */
+  aliases: z.record(text, text).default({}),
   /** Each thread writes a log of its own, so that the tracer makes no thread wait for another. */
   lockFree: z.boolean().default(false),
   probes: z

@@ -43,6 +43,10 @@ const changeSchema = z.object({
 /** A small change to the modelled code that a run can switch on. */
 export type CodeChange = z.infer<typeof changeSchema>;
 
+const markSchema = changeSchema.pick({ file: true, line: true, symbol: true, text: true, site: true });
+/** A changed line of modelled code. A run that reached its site ran it. */
+export type Mark = z.infer<typeof markSchema>;
+
 const crashSchema = z.object({
   kind: z.enum(['crash', 'deadlock']),
   message: z.string(),
@@ -93,6 +97,8 @@ export const traceReportSchema = z.object({
   patch: z.string(),
   /** With switches: the changes that the build holds. */
   changes: z.array(changeSchema).optional(),
+  /** With a base folder: the lines that differ from it. */
+  marks: z.array(markSchema).optional(),
   warnings: z.array(z.string()).optional(),
 });
 export type TraceReport = z.infer<typeof traceReportSchema>;

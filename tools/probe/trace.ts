@@ -22,6 +22,8 @@ export interface Places extends Pick<DriveRequest, 'outFolder'> {
 export interface RigRequest extends Omit<Places, 'outFolder'> {
   /** Builds the modelled code with its changes, counts of its branches, and pauses. */
   switches?: boolean;
+  /** With switches: an earlier version of the target. The lines that differ from it are marked. */
+  baseFolder?: string;
 }
 
 /** A built copy of the target. */
@@ -51,7 +53,7 @@ async function unbuiltRig(places: RigRequest, options: ToolOptions): Promise<Rig
     report.patch = patchOf(added);
 
     const probed = { ...added, probes, copy: await WorkingCopy.open(resolve(places.original), resolve(places.copy)) };
-    const switched = places.switches ? await SwitchedCopy.of(probed) : undefined;
+    const switched = places.switches ? SwitchedCopy.of(probed, places.baseFolder) : undefined;
     let built: Promise<void> | undefined;
     let hasRun = false;
     const run = async (request: DriveRequest): Promise<TraceReport> => {
@@ -65,7 +67,8 @@ async function unbuiltRig(places: RigRequest, options: ToolOptions): Promise<Rig
         const driven = await drive(current, jobs, request, options);
         hasRun ||= driven.runs.length > 0;
         const warnings = [...(report.warnings ?? []), ...(switched?.warnings ?? [])];
-        return { ...report, ...driven, ...(switched && { changes: current.changes, warnings }) };
+        const marks = places.baseFolder ? current.marks : undefined;
+        return { ...report, ...driven, ...(switched && { changes: current.changes, marks, warnings }) };
       } catch (error) {
         // A `run` command may compile the code too, so the first run can still show that a switch does not build.
         if (hasRun || !(error instanceof TraceFailure) || !switched?.retreat(error)) throw error;

@@ -94,7 +94,10 @@ export class Taint {
   private readonly recordedBy = memoized((id: number) => {
     const { after, expect } = this.compiled.caseOf(id);
     const bodyOf = (key: string) => this.compiled.operator(key).definition.body;
-    return [...after.flatMap(({ spec }) => variableOf(bodyOf(spec))), ...this.compiled.accessOf(expect.map(bodyOf)).primed];
+    return [
+      ...after.flatMap(({ spec }) => variableOf(bodyOf(spec))),
+      ...this.compiled.accessOf(expect.map(bodyOf)).primed,
+    ];
   });
 }
 

@@ -134,6 +134,14 @@ function gistOf({ conjunct, diffs, message }: Mismatch): string {
   return inline(conjunct ?? diffs?.map(({ expression }) => expression).join(', ') ?? message ?? '', TITLE_LENGTH);
 }
 
+/** One sentence, for a reader who has no trace at hand. */
+export function causeInWords({ example, mismatches }: Cause): string {
+  const source = sourceOf(example);
+  const gist = [source, gistOf(example)].filter(Boolean).join(': ');
+  const subject = subjectOf({ ...example, action: example.leaf ?? example.action });
+  return `${subject}: ${MEANINGS[example.kind]}, ${plural(mismatches.length, 'time')}${gist && ` (${gist})`}.`;
+}
+
 export function renderCause(cause: Cause, rank: number, detail: Detail, view: View): string {
   const { example, mismatches } = cause;
   const doubtful = cause.provisional ? 0 : mismatches.filter(({ provisional }) => provisional).length;

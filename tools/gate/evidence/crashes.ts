@@ -10,7 +10,7 @@ import { markOf } from '../../steer/script.ts';
 import { type Confirmation, doubtAbout } from './judge.ts';
 
 /** What every program promises, and no spec has to state. */
-const UNSTATED = { crash: 'NoCrash', deadlock: 'NoDeadlock' } as const;
+export const UNSTATED = { crash: 'NoCrash', deadlock: 'NoDeadlock' } as const;
 /** With these mismatches the spec has a step for the call, and the call did not get to its end. */
 const ALLOWED = ['wrong-effect', 'too-permissive'];
 const UNCHECKED_CALL =

@@ -21,7 +21,7 @@ import { type MutantEvidence, tryCodeMutants } from './code-mutants.ts';
 import { reproduce } from './confirm.ts';
 import { type Crashed, crashesIn } from './crashes.ts';
 import { freshTraces, pathsOf } from './fresh-traces.ts';
-import { gradeForGate } from './grading.ts';
+import { cachedGrade } from './grade-cache.ts';
 import { type PastFailures, pastFailures } from './past-failures.ts';
 import { alteredDefinitions } from './required.ts';
 import { type Attempt, type Helm, type Steered, steerToMissed } from './steering.ts';
@@ -31,6 +31,8 @@ export interface Evidence extends Fit, PastFailures {
   request: GateRequest;
   binding: Binding;
   grade: GradeReport;
+  /** Whether it comes from an earlier search of the same spec. */
+  isReused: boolean;
   /** Absent when SANY rejects the spec. */
   spec?: Spec;
   /** The definition in which the spec departs from a property that the user gave in TLA+, by that property. */
@@ -66,13 +68,15 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
   const spec = parsed.ok ? parsed.spec : undefined;
   const fit: Fit = spec ? await gatherFit(request, binding, spec, options) : { reproductions: [], unseen: 0 };
   // A driver mostly waits, and a search keeps to one core.
-  const both = [gradeForGate(binding.spec, options, parsed), codeMutantsOf(fit, request, options)] as const;
+  const grading = cachedGrade({ path: binding.spec, parsed, mayReuse: request.reuseSearch }, options);
+  const both = [grading, codeMutantsOf(fit, request, options)] as const;
   await Promise.allSettled(both);
-  const [{ report }, codeMutants] = await Promise.all(both);
+  const [{ report, isReused }, codeMutants] = await Promise.all(both);
   const altered = spec && (await alteredDefinitions(request.properties ?? [], spec, report));
   const past = await pastFailures(request.past?.failures ?? [], { binding, spec, grade: report, ...fit }, options);
   const grade = withConformance(report, fit.conformance);
-  return { request, binding: fit.setting?.binding ?? binding, spec, altered, grade, codeMutants, ...fit, ...past };
+  const searched = { spec, altered, grade, isReused };
+  return { request, binding: fit.setting?.binding ?? binding, ...searched, codeMutants, ...fit, ...past };
 }
 
 async function codeMutantsOf({ rig, setting, tracing, conformance }: Fit, request: GateRequest, options: ToolOptions) {
@@ -89,7 +93,7 @@ async function codeMutantsOf({ rig, setting, tracing, conformance }: Fit, reques
 
 async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, options: ToolOptions): Promise<Fit> {
   const { logs, past, harnessFolder, outFolder } = request;
-  const rig = logs ? undefined : await rigOf({ ...request, switches: true }, options);
+  const rig = logs ? undefined : (request.rig ?? (await rigOf({ ...request, switches: true }, options)));
   const fit: Fit = { rig, tracing: rig && (await freshTraces(rig, request)), reproductions: [], unseen: 0 };
   const fresh = fit.tracing ? pathsOf(fit.tracing) : (logs ?? []);
   if (fresh.length === 0) return fit;
@@ -105,10 +109,12 @@ async function gatherFit(request: GateRequest, binding: Binding, spec: Spec, opt
     const setting = await settingOf(binding, spec);
     const helm = rig && probes?.steer ? { rig, setting, outFolder } : undefined;
     const { tracing, attempts } =
-      helm && fit.tracing ? await steerToMissed(helm, fit.tracing, options) : { ...fit, attempts: [] };
+      helm && fit.tracing
+        ? await steerToMissed(helm, fit.tracing, options, !request.branchesOnly)
+        : { ...fit, attempts: [] };
     const own = [...(tracing ? pathsOf(tracing) : fresh), ...fit.reproductions.flatMap(pathsOf)];
     const traces = unique([...own, ...(past?.failing ?? [])]);
-    const job = { traces, strictness: true, invariants: true, branches: true, harnessFolder };
+    const job = { traces, strictness: true, invariants: true, branches: true, pastMismatches: !past, harnessFolder };
     const conformance = await conformTo(setting, job, options);
     const crashes = await crashesIn(
       { tracings: [tracing ?? [], fit.reproductions].flat(), conformance },

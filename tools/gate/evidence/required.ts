@@ -1,7 +1,7 @@
 import type { GradeReport } from '../../grade/grade-schema.ts';
 import { shapesIn, withSyntaxTree } from '../../spec/grammar.ts';
 import { alignedTextOf, builtinOf, type Definition, isWritten, type Spec } from '../../spec/tree.ts';
-import type { RequiredProperty } from '../request.ts';
+import type { TaskProperty } from '../property-schema.ts';
 
 /** TLC cannot evaluate an unbounded CHOOSE, so a configuration has to replace one. */
 function isOverridden({ name, body }: Definition, { configurations }: GradeReport): boolean {
@@ -15,7 +15,7 @@ function isOverridden({ name, body }: Definition, { configurations }: GradeRepor
  * For each property that the user gave in TLA+, the first of its definitions that the spec does not have word for
  * word, or that a configuration replaces.
  */
-export async function alteredDefinitions(required: RequiredProperty[], spec: Spec, grade: GradeReport) {
+export async function alteredDefinitions(required: TaskProperty[], spec: Spec, grade: GradeReport) {
   const altered = new Map<string, string>();
   if (required.every(({ tla }) => !tla)) return altered;
   const kept = spec.definitions.filter((definition) => isWritten(definition) && !isOverridden(definition, grade));

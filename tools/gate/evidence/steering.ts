@@ -34,14 +34,21 @@ export interface Attempt {
 }
 
 /** Runs the code along a behaviour of the spec for each branch and condition that the traces leave out. */
-export async function steerToMissed({ rig, setting, outFolder }: Helm, tracing: TraceReport, options: ToolOptions) {
+export async function steerToMissed(
+  { rig, setting, outFolder }: Helm,
+  tracing: TraceReport,
+  options: ToolOptions,
+  toConditions = true,
+) {
   const nothing = { tracing, attempts: [] as Attempt[] };
   if (setting.binding.windows) return nothing;
   const compiled = await compile(setting, options);
   const taken = await outcomesAlong(compiled, await loadLines(compiled, pathsOf(tracing)), options);
   if (typeof taken === 'string' || taken.some(({ conforms }) => !conforms)) return nothing;
   const { branches, conditions } = branchCoverageOf(compiled, taken);
-  const targets = [...branches.missed, ...conditions.missed].flatMap(({ id, waived }) => (waived ? [] : id));
+  const targets = [...branches.missed, ...(toConditions ? conditions.missed : [])].flatMap(({ id, waived }) =>
+    waived ? [] : id,
+  );
   if (targets.length === 0) return nothing;
 
   options.progress?.(`Steering towards ${plural(targets.length, 'outcome')} that no trace has`);

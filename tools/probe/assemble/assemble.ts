@@ -2,9 +2,9 @@
 import { stringify } from 'lossless-json';
 import { memoized } from '../../base/collections.ts';
 import { CALL_ID, listsOf, probesFor } from '../instrument/records.ts';
-import type { Probe } from '../probes-schema.ts';
+import type { Probe, Probes } from '../probes-schema.ts';
 import type { LogRecord } from '../run/log.ts';
-import { parsePayload, shaped, type Values } from './payload.ts';
+import { type Aliases, parsePayload, shaped, type Values } from './payload.ts';
 
 interface Reading {
   /** Its record's index in the log. */
@@ -62,11 +62,14 @@ class Assembler {
   private readonly unfinished = new Set<OpenCall>();
   private readonly byId = new Map<string, OpenCall>();
 
-  constructor(private readonly probes: readonly Probe[]) {}
+  constructor(
+    private readonly probes: readonly Probe[],
+    private readonly aliases: Aliases,
+  ) {}
 
   take(record: LogRecord, position: number): void {
     const { role, probe, awaitsLate } = record.meaning;
-    const values = parsePayload(record);
+    const values = parsePayload(record, this.aliases);
     if (typeof values === 'string') {
       this.faults.push({ probe: probe.id, message: values });
       return;
@@ -169,8 +172,8 @@ function numbered<T>(items: T[]): Map<T, number> {
 }
 
 /** Stops at the first event past `maxEvents`. `cutAt` is the probe whose unfinished call ends the trace early. */
-export function assemble(records: readonly LogRecord[], probes: readonly Probe[], maxEvents: number) {
-  const assembler = new Assembler(probes);
+export function assemble(records: readonly LogRecord[], { probes, aliases }: Probes, maxEvents: number) {
+  const assembler = new Assembler(probes, aliases);
   for (const [position, record] of records.entries()) {
     if (assembler.events.length > maxEvents) break;
     assembler.take(record, position);

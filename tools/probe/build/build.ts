@@ -6,7 +6,7 @@ import { clip, singleSpaced } from '../../base/text.ts';
 import { TraceFailure } from '../failure.ts';
 import type { Instrumentation } from '../instrument/instrument.ts';
 import type { Probes } from '../probes-schema.ts';
-import type { CodeChange } from '../trace-schema.ts';
+import type { CodeChange, Mark } from '../trace-schema.ts';
 import { compileProblems, whatMatters } from './build-output.ts';
 import { watched } from './integrity.ts';
 import type { WorkingCopy } from './working-copy.ts';
@@ -22,6 +22,7 @@ export interface ProbedCopy extends Instrumentation {
   probes: Probes;
   /** Set if it is built with switches. */
   changes?: CodeChange[];
+  marks?: Mark[];
 }
 
 export function shellCommand(command: string, cwd: string, timeoutMs: number): ProcessSpec {

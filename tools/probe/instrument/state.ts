@@ -18,6 +18,12 @@ const PLACE = /^(identifier|this|self|(qualified|scoped)_identifier|(index|subsc
 /** A probe with the file that it is in. */
 export type PlacedIn = Placed & { unit: Unit };
 
+/** The node whose names a probe's expressions see. */
+export function placeOfCode({ target, statement }: Placed): SyntaxNode {
+  if (statement?.side === 'before') return statement.at;
+  return statement?.at.nextSibling ?? target.body?.lastChild ?? target.node;
+}
+
 const overlap = (a: Route, b: Route) => a.fields.every((name, index) => (b.fields[index] ?? name) === name);
 
 export type RecordedState = ReturnType<typeof recordedState>;
@@ -111,12 +117,8 @@ export function recordedState(all: PlacedIn[], { types, valueAt, calleeOf, scope
   }
 
   for (const one of all) {
-    const { probe, target, statement, unit } = one;
-    const at =
-      statement?.side === 'before'
-        ? statement.at
-        : (statement?.at.nextSibling ?? target.body?.lastChild ?? target.node);
-    const outer = { at, scope: scopeAt(one) };
+    const { probe, unit } = one;
+    const outer = { at: placeOfCode(one), scope: scopeAt(one) };
     for (const { code } of leavesOf({ ...probe.entry, ...probe.fields })) {
       const { root, tokens } = parseSnippet(unit.syntax, code, unit.syntax.aroundExpression);
       const whole = root.namedDescendantForIndex(tokens[0]?.startIndex ?? 0, tokens.at(-1)?.endIndex ?? 0);

@@ -33,6 +33,8 @@ export interface Spelling {
   drop(site: number, statement: SyntaxNode): Wrap;
   /** Before a statement, or before a function that holds a lock for all of its body. */
   pause(args: string, node: SyntaxNode): Wrap[];
+  /** Has `on(site)` called before a statement. */
+  mark(site: number, statement: SyntaxNode): Wrap;
   /** What the switches in these functions need, given what the file's probes have added. */
   runtime(functions: SyntaxNode[], probes: Additions): Additions;
 }

@@ -130,6 +130,7 @@ export async function sourcesOf(folder: string, opened: Unit[], added: Unit[]) {
   });
 
   return {
+    added,
     drivers: added.filter(({ isDriver }) => isDriver),
     /** Those that code in the language of this file can name. */
     unitsLike: ({ path }: Unit) => unitsOf(familyOf(path)),

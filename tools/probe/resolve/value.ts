@@ -15,7 +15,17 @@ export interface Route {
   isState?: boolean;
 }
 
+/** Where a name is declared. */
+export interface Naming {
+  name: SyntaxNode;
+  unit: Unit;
+  /** It names a function or a type. */
+  isDefinition?: boolean;
+}
+
 export interface Value {
+  /** The variable or field that it was last read from. */
+  naming?: Naming;
   type?: Type;
   routes: Route[];
   /** It was copied from there, so only what it points to is shared. */

@@ -79,7 +79,8 @@ export function variablesOf({ program, types, scopeOf, valueAt, calleeOf }: Read
     // An interface says less than what was put into it.
     const isVague = !type || (coreOf(value.type)?.shape?.fields.length && !coreOf(type)?.shape?.fields.length);
     const guessed = declared.pointers && !value.type?.pointers ? pointerTo(value.type) : value.type;
-    return { ...value, type: isVague ? guessed : type, isCopy: declared.isReference ? value.isCopy : true };
+    const isCopy = declared.isReference ? value.isCopy : true;
+    return { ...value, naming: { name: declared.name, unit }, type: isVague ? guessed : type, isCopy };
   }
 
   /** What the driver passes for a parameter of one of its own functions. */
@@ -148,7 +149,9 @@ export function variablesOf({ program, types, scopeOf, valueAt, calleeOf }: Read
     const [found] = program.find('variable', parts, unit);
     if (!found?.declared) return undefined;
     const content = contentOf(found.declared, found.unit);
-    return found.unit.isDriver ? content : { type: content.type, routes: [{ root: found, fields: [], isState: true }] };
+    return found.unit.isDriver
+      ? content
+      : { naming: content.naming, type: content.type, routes: [{ root: found, fields: [], isState: true }] };
   }
 
   function variable(name: string, at: SyntaxNode, scope: Scope): Value | undefined {
@@ -178,6 +181,7 @@ export function variablesOf({ program, types, scopeOf, valueAt, calleeOf }: Read
         .slice(0, depth + 1)
         .map((root) => ({ root, fields: [name], isState: object.isSubject || isStatic }));
       return {
+        naming: content.naming,
         type: content.type,
         routes: [...own, ...further(object, name)],
         isCopy: isCopy && object.routes.length > 0,

@@ -99,7 +99,7 @@ export async function jobsOf(probes: Probes, request: DriveRequest): Promise<Job
 }
 
 function runDriver(probed: ProbedCopy, job: Job, { mutant }: DriveRequest, options: ToolOptions) {
-  const { copy, probes, meanings, changes } = probed;
+  const { copy, probes, meanings, changes, marks = [] } = probed;
   return withTempFolder(async (folder) => {
     const [key, logFolder] = [randomUUID(), join(folder, 'log')];
     await mkdir(logFolder);
@@ -120,8 +120,8 @@ function runDriver(probed: ProbedCopy, job: Job, { mutant }: DriveRequest, optio
     const result = await running.done.finally(() => clearInterval(timer));
     const stopped = await isFull();
     const records = await readLog(logFolder, key, meanings, stopped ? FLOOD_LOG_BYTES : MAX_LOG_BYTES);
-    const trace = assemble(records, probes.probes, MAX_EVENTS);
-    const reached = changes && (await readReached(folder, changes));
+    const trace = assemble(records, probes, MAX_EVENTS);
+    const reached = changes && (await readReached(folder, [...changes, ...marks]));
     return { result, trace, reached, overfull: stopped || trace.lines.length > MAX_EVENTS };
   });
 }

@@ -1,7 +1,6 @@
 /** What a run tells the switches' runtime, and hears from it. languages/switching.ts has the other side. */
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { CodeChange } from '../trace-schema.ts';
 
 /** Makes the runtime's files in a run's folder. */
 export async function switchVariables(folder: string, mutant = 0): Promise<Record<string, string>> {
@@ -10,7 +9,7 @@ export async function switchVariables(folder: string, mutant = 0): Promise<Recor
   return { ...files, TLAFIT_TRACER_MUTANT: String(mutant) };
 }
 
-export async function readReached(folder: string, changes: readonly CodeChange[]): Promise<number[]> {
+export async function readReached(folder: string, places: readonly { site: number; id?: number }[]): Promise<number[]> {
   const hits = new Set((await readFile(join(folder, 'hits'), 'latin1')).split('\n').map(Number));
-  return [...new Set(changes.flatMap(({ site, id }) => [site, id]))].filter((id) => hits.has(id));
+  return [...new Set(places.flatMap(({ site, id = site }) => [site, id]))].filter((id) => hits.has(id));
 }

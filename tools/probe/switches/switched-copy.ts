@@ -25,14 +25,15 @@ export class SwitchedCopy {
     this.probed = this.withKept();
   }
 
-  static async of(plain: ProbedCopy): Promise<SwitchedCopy> {
-    const { switches, warnings } = findSwitches(plain.probes, plain);
+  static of(plain: ProbedCopy, baseFolder?: string): SwitchedCopy {
+    const { switches, warnings } = findSwitches(plain.probes, plain, baseFolder);
     return new SwitchedCopy(plain, switches, warnings);
   }
 
   private withKept(): ProbedCopy {
     const changes = this.kept.flatMap((one) => one.changes);
-    return { ...this.plain, files: withSwitches(this.plain, this.kept), changes };
+    const marks = this.kept.flatMap((one) => one.mark ?? []);
+    return { ...this.plain, files: withSwitches(this.plain, this.kept), changes, marks };
   }
 
   /** Gives up the switches that may have failed this build. False if it had none, so that the fault is not theirs. */

@@ -9,8 +9,9 @@ import { writesIn } from '../languages/writes.ts';
 import type { Probes } from '../probes-schema.ts';
 import { callGraphOf, type OwnFunction, reachedFrom } from '../resolve/reach.ts';
 import type { Unit } from '../resolve/sources.ts';
-import type { CodeChange } from '../trace-schema.ts';
+import type { CodeChange, Mark } from '../trace-schema.ts';
 import { pointsIn } from './changes.ts';
+import { changedLines, statementsAt } from './marks.ts';
 import { MAX_FUNCTIONS, modelledCalls, outermost } from './modelled.ts';
 import { pauseFinder } from './pauses.ts';
 import { isBystander } from './quiet.ts';
@@ -19,7 +20,7 @@ import { SWITCHING } from './spellings.ts';
 /** A site and the ids of its changes. */
 const IDS_PER_SITE = 3;
 
-/** What is added at one place: the changes of an expression or a statement, or with none, a pause. */
+/** What is added at one place: the changes of an expression or a statement, or with none, a pause or a mark. */
 export interface Switch {
   unit: Unit;
   function: SyntaxNode;
@@ -27,9 +28,10 @@ export interface Switch {
   endLine: number;
   changes: CodeChange[];
   wraps: Wrap[];
+  mark?: Mark;
 }
 
-export function findSwitches({ probes }: Probes, { sources, placed, sites }: Instrumentation) {
+export function findSwitches({ probes }: Probes, { sources, placed, sites }: Instrumentation, baseFolder?: string) {
   const units = unique(placed.map(({ unit }) => unit));
   const graph = callGraphOf(sources, units);
   const calls = modelledCalls(graph.calls);
@@ -56,6 +58,7 @@ export function findSwitches({ probes }: Probes, { sources, placed, sites }: Ins
     );
 
   const switches: Switch[] = [];
+  const nextSite = () => switches.length * IDS_PER_SITE + 1;
   const [changed, pausing] = [outermost(modelled), outermost(new Set([...modelled, ...callers]))];
   for (const unit of unique(pausing.map((one) => one.unit)).sort((a, b) => (a.path < b.path ? -1 : 1))) {
     const rules = SWITCHING[unit.syntax.name];
@@ -67,7 +70,7 @@ export function findSwitches({ probes }: Probes, { sources, placed, sites }: Ins
       ...usable(pausing).flatMap((one) => pausesIn(one).map((point) => ({ one, point }))),
     ];
     for (const { one, point } of points) {
-      const [site, line] = [switches.length * IDS_PER_SITE + 1, lineOf(point.node)];
+      const [site, line] = [nextSite(), lineOf(point.node)];
       const where = { file: unit.path, line, symbol: one.name };
       switches.push({
         unit,
@@ -77,6 +80,21 @@ export function findSwitches({ probes }: Probes, { sources, placed, sites }: Ins
         changes: point.changes.map(({ offset, ...change }) => ({ id: site + offset, ...where, ...change, site })),
         wraps: point.spell(spelling, site),
       });
+    }
+  }
+  // These come last, so that the ids of the changes do not depend on the base.
+  for (const group of baseFolder ? groupsOf(changed, ({ unit }) => unit) : []) {
+    const [{ unit }] = group;
+    const rules = SWITCHING[unit.syntax.name];
+    if (!rules || !baseFolder) continue;
+    const [lines, texts, spelling] = [changedLines(unit, baseFolder), unit.text.split('\n'), rules.spelling(unit)];
+    for (const one of group.filter(({ node }) => !rules.isFixed?.(node))) {
+      for (const { line, statement } of statementsAt(lines, one, rules)) {
+        const [site, first] = [nextSite(), lineOf(statement)];
+        const mark = { file: unit.path, line, symbol: one.name, text: texts[line - 1]?.trim() ?? '', site };
+        const wraps = [spelling.mark(site, statement)];
+        switches.push({ unit, function: one.node, line: first, endLine: first, changes: [], wraps, mark });
+      }
     }
   }
   const warning = `Only the ${MAX_FUNCTIONS} functions nearest to the probes count as modelled code.`;

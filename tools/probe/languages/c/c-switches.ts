@@ -44,6 +44,7 @@ export const C_SWITCHING: Switching = {
       commentedOut(operator, '), ('),
     ],
     drop: (site, statement) => around(statement, `{ if (tlafit_tracer_keeps(${site})) { `, ' } }'),
+    mark: (site, statement) => besideStatement(statement, 'before', `tlafit_tracer_keeps(${site}); `),
     pause: (args, statement) => [besideStatement(statement, 'before', `tlafit_tracer_pause(${args}); `)],
 
     runtime(functions, probes) {

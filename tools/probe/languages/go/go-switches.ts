@@ -44,6 +44,7 @@ export const GO_SWITCHING: Switching = {
         return around(statement, before, `; ${runtime}Assigned(${site}, tlafitOld, ${target}) }`);
       },
 
+      mark: (site, statement) => besideStatement(statement, 'before', `${runtime}Keeps(${site}); `),
       pause: (args, statement) => [besideStatement(statement, 'before', `${runtime}Pause(${args}); `)],
 
       runtime() {

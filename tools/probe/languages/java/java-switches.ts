@@ -65,6 +65,8 @@ export const JAVA_SWITCHING: Switching = {
         return around(statement, before, ` ${runtime}.assigned(${site}, tlafitOld${site}, ${target}); } }`);
       },
 
+      mark: (site, statement) => besideStatement(statement, 'before', `${runtime}.keeps(${site}); `),
+
       pause(args, node) {
         const code = `${runtime}.pause(${args}); `;
         const [word, body] = [modifier(node, 'synchronized'), fieldOf(node, 'body')];

@@ -30,6 +30,7 @@ export const RUST_SWITCHING: Switching = {
     },
 
     drop: (site, statement) => around(statement, `if ${runtime(statement)}::keeps(${site}) { `, ' }'),
+    mark: (site, statement) => besideStatement(statement, 'before', `${runtime(statement)}::keeps(${site}); `),
     pause: (args, statement) => [besideStatement(statement, 'before', `${runtime(statement)}::pause(${args}); `)],
 
     runtime(functions) {
