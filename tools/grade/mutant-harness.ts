@@ -18,6 +18,8 @@ export interface Trial {
   properties: Property[];
   /** The limit for each mutant. Absent in a simulation. */
   states?: number;
+  /** A lower limit, for a mutant that one of these properties has caught. */
+  onceCaught?: { states: number; by: string[] };
 }
 
 export const slotsPerMutant = ({ mutates, properties }: Trial) =>
@@ -34,7 +36,7 @@ function select(arms: [number, string][], otherwise: string): string {
  */
 export function mutantHarness(model: Model, trial: Trial) {
   const { actions, config, relation } = model;
-  const { mutates, mutations, properties, states } = trial;
+  const { mutates, mutations, properties, states, onceCaught } = trial;
   const edited = withNotes(model);
   const slot = (index: number) => `TlafitSlot(${MUTANT}, ${slotsPerMutant(trial)}, ${index})`;
   const arms = (target: string, variantOf: (mutation: Mutation) => string) =>
@@ -42,7 +44,15 @@ export function mutantHarness(model: Model, trial: Trial) {
       mutation.target === target ? [[index, variantOf(mutation)]] : [],
     );
 
-  const below = `TlafitBelow(${slot(SLOT.explored)}, ${states})`;
+  const exploredBelow = (limit?: number) => `TlafitBelow(${slot(SLOT.explored)}, ${limit})`;
+  const uncaught = properties.flatMap(({ name }, index) =>
+    onceCaught?.by.includes(name) ? `TlafitBelow(${slot(SLOT.firstProperty + index)}, 1)` : [],
+  );
+  // An IF, since TLC would take a step for each true side of a disjunction.
+  const below =
+    uncaught.length > 0
+      ? `(IF ${uncaught.join(' /\\ ')} THEN ${exploredBelow(states)} ELSE ${exploredBelow(onceCaught?.states)})`
+      : exploredBelow(states);
   const steps = actions.map(({ name, routes }) => {
     const isolation = isolate(routes);
     const mutated =

@@ -16,6 +16,8 @@ const INVARIANT_MUTANTS = 25;
 /** A mutant is often infinite. A fault that has not shown in a few times the spec's own states seldom will. */
 const GROWTH = 2;
 const LEAST_STATES = 300;
+/** With `firstCatch`, how long the other properties get their chance at a mutant that is caught. */
+const CAUGHT_STATES = 100;
 
 interface Mutant {
   mutation: Mutation;
@@ -167,7 +169,9 @@ export async function mutateActions(all: Exploration[], grades: GradeReport['inv
       const hasNewJudge = !isEnough && properties.some(({ name }) => !hadTheirTurn.has(name));
       const open = mutants.filter((mutant) => !mutant.failed && (hasNewJudge || !isSettled(mutant)));
       if (open.length > 0) bench.options.progress?.(`Trying ${plural(open.length, 'mutant')} in ${exploration.file}`);
-      await tryInBatches(open, { exploration, mutates: 'actions', properties, states }, bench);
+      const by = properties.flatMap(({ name }) => (grades[name]?.typeOnly ? [] : name));
+      const onceCaught = bench.limits.firstCatch ? { states: CAUGHT_STATES, by } : undefined;
+      await tryInBatches(open, { exploration, mutates: 'actions', properties, states, onceCaught }, bench);
       for (const { name } of properties) hadTheirTurn.add(name);
     }
   }

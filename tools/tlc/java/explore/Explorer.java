@@ -27,6 +27,9 @@ final class Explorer {
   /** Some versions of TLC count a state's level in 16 bits. */
   private static final int DEEPEST = 30_000;
 
+  /** Where few of an action's many arguments fit, a limit of steps alone would not bound the work. */
+  private static final int TRIES_PER_STEP = 100;
+
   private static final double VARIANCE_MEMORY = 0.95;
   private static final double FULL_HEAP = 0.7;
   private static final List<MemoryPoolMXBean> HEAPS =
@@ -79,7 +82,7 @@ final class Explorer {
   }
 
   private boolean isOver() {
-    return steps >= hunt.mostSteps || hunt.isOver();
+    return Math.max(steps, stepper.tries / TRIES_PER_STEP) >= hunt.mostSteps || hunt.isOver();
   }
 
   /** Fills the archives for as long as the memory allows. The habits outlast them. */

@@ -51,6 +51,9 @@ final class Stepper {
   private Node found;
   private Term site;
 
+  /** How many choices it has tried, most of which a guard then turned down. */
+  long tries;
+
   Stepper(Evaluator evaluator, Moves moves, List<Formula> constraints) {
     this.evaluator = evaluator;
     this.moves = moves;
@@ -145,6 +148,7 @@ final class Stepper {
     Predicate<Value> noting =
         value -> {
           int before = branches.size;
+          tries++;
           picks.add(new Pick(choice, at, value));
           if (take.test(value)) return true;
           picks.remove(picks.size() - 1);
