@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { commit, git } from '../code/repo/support.ts';
 import { folderWith, write } from '../support/folders.ts';
+import { commit, git } from '../support/git.ts';
 import { replaced } from '../support/scripted.ts';
 
 /** A team's repository, with the spec folder committed beside the code. */

@@ -78,7 +78,7 @@ it('a model starts from the diff and the mismatch, and the result names what it 
   const cut = await updated(team, { settings: { model, budget: { turns: 1 } } }, { out });
   expect([cut.outcome, textsIn(team.spec)]).toEqual(['stale', before]);
   const report = await updated(team, { settings: { model } }, { out });
-  expect(report).toMatchObject({ outcome: 'updated', files: ['Desk.tla'], run: { turns: 2 } });
+  expect(report).toMatchObject({ outcome: 'updated', files: ['Desk.tla', 'scripts/seeds.txt'], run: { turns: 2 } });
   expect(renderUpdate(report)).toMatch(
     /^Review these first.*\n {2}The property TypeOK was.*\+ {4}\/\\ loans' = loans \+ 2.*counts twice.*Take and TypeOK/s,
   );

@@ -82,7 +82,8 @@ export function followProbe(
 
   const holder = drift.pieceOf(piece.unit, statement.at.startIndex) ?? piece;
   const range = requoted(written, statement.at.startIndex, holder, drift);
-  const isSame = (node: SyntaxNode) => withoutSpace(node.text) === withoutSpace(renamed(statement.at.text));
+  const spellings = [statement.at.text, renamed(statement.at.text)].map(withoutSpace);
+  const isSame = (node: SyntaxNode) => spellings.includes(withoutSpace(node.text));
   const kept =
     range && statementsIn(later).findLast((node) => node.startIndex <= range.start && range.end <= node.endIndex);
   if (range && kept && (isSame(kept) || kept.type === statement.at.type))

@@ -77,7 +77,10 @@ export function driftOf(earlier: Sources, current: Sources, probed: Unit[], word
     if (has.has(text)) return {};
     const among = piece.kind === 'function' ? own : (uses.get(text) ?? []);
     // One variable may have been removed, and another declared in its place.
-    const isUsedOnlyThere = among.length > 1 && among.filter(([, to]) => isNew(to.text)).length === 1;
+    const written = (piece.kind === 'function' ? [piece] : before).flatMap((one) =>
+      one.own.filter((token) => token.text === text),
+    );
+    const isUsedOnlyThere = written.length > 1 && among.filter(([, to]) => isNew(to.text)).length === 1;
     return isUsedOnlyThere ? {} : voted(among, isNew);
   }
 

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, vi } from 'vitest';
 import { sha256 } from '../../../tools/base/files.ts';
 import { copySource } from '../../../tools/code/repo/copy.ts';
-import { folderWith, write } from '../../support/folders.ts';
+import { folderWith } from '../../support/folders.ts';
+import { commit, git } from '../../support/git.ts';
 
 beforeEach(() => {
   vi.stubEnv('TLAFIT_CACHE', folderWith());
@@ -13,19 +13,7 @@ beforeEach(() => {
 });
 afterEach(() => vi.unstubAllEnvs());
 
-export function git(cwd, ...args) {
-  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@localhost', '-c', 'init.defaultBranch=main'];
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull };
-  return execFileSync('git', [...identity, ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
-}
-
-/** Commits `files`, and returns the commit's id. */
-export function commit(folder, message, files = {}) {
-  write(folder, files);
-  git(folder, 'add', '--all');
-  git(folder, 'commit', '--message', message);
-  return git(folder, 'rev-parse', 'HEAD');
-}
+export { commit, git };
 
 export function repositoryWith(files) {
   const folder = folderWith();
