@@ -1,5 +1,6 @@
 import type { Usage } from '../report/run-schema.ts';
 import type { Budget, Task } from '../report/task-schema.ts';
+import { rounded } from '../report/words.ts';
 import { NO_USAGE, TOKENS_PER_PRICE } from './providers/cost.ts';
 import type { Provider } from './providers/provider.ts';
 
@@ -25,7 +26,7 @@ export function allowance(
   const afterRequest = left - inputTokens * Math.max(price.input, price.cacheWrite);
   const byDollars = price.output > 0 ? afterRequest / price.output : Number.POSITIVE_INFINITY;
   if (afterRequest < 0 || byDollars < SHORTEST_REPLY)
-    return { exhausted: `the budget of ${budget.dollars} dollars cannot cover another turn` };
+    return { exhausted: rounded(`the budget of ${budget.dollars} dollars cannot cover another turn`) };
   return { maxOutputTokens: Math.floor(Math.min(provider.maxOutputTokens, byTokens, byDollars)) };
 }
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { writeRunReports } from '../report/run.ts';
-import type { RunEnding, RunResult } from '../report/run-schema.ts';
+import { type RunEnding, type RunResult, resultSchema } from '../report/run-schema.ts';
 import { writeJson } from '../tools/base/files.ts';
 import { hashOf, listFiles } from '../tools/base/folder.ts';
 import { writeFittedSource } from '../tools/gate/fitted-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
+import { batchAround, foundIn, updateBatchAround, writePages } from './pages.ts';
 import { outcomeOf } from './status.ts';
 import { entriesOf, lastOf, usageOf } from './store/journal.ts';
 import {
@@ -47,12 +47,13 @@ export async function publish(store: Store): Promise<RunResult> {
   const revisions = revisionsOf(entries);
   const best = revisions.find(({ number }) => number === kept);
   const { events = 0, matched = 0 } = best ?? {};
-  const result: RunResult = {
+  const stored: RunResult = {
     version: 1,
     outcome: outcomeOf(entries) ?? 'incomplete',
     ...ending,
     folder: paths.folder,
     task: record.task,
+    flags: record.flags ?? record.tools,
     source: source && { origin: source.origin, commit: source.commit, dirty: source.dirty },
     kept,
     scores: gated?.scores ?? { ...NO_SCORES, ...best?.scores },
@@ -69,6 +70,7 @@ export async function publish(store: Store): Promise<RunResult> {
     findings: gated?.findings ?? [],
     loosenings: gated?.loosenings ?? [],
     actions: gated?.actions ?? [],
+    eventRows: gated?.eventRows,
     properties: gated?.properties ?? [],
     figures: gated?.figures ?? { traces: 0, events, matched, states: null, strictness: null },
     revisions: await Promise.all(
@@ -77,8 +79,13 @@ export async function publish(store: Store): Promise<RunResult> {
     usage: usageOf(entries),
     versions: record.versions,
   };
-  await writeRunReports(result, paths.folder);
+  const earlier = await readStored(paths.result, resultSchema.pick({ folder: true, source: true })).catch(
+    () => undefined,
+  );
+  const result = foundIn(paths.folder, stored, earlier);
+  await writePages(result, await batchAround(paths.folder));
   await writeJson(paths.result, result);
+  await updateBatchAround(paths.folder);
   return result;
 }
 

@@ -13,6 +13,7 @@ import { ProviderError } from './providers/failures.ts';
 import { checkModel, openProvider } from './providers/open.ts';
 import type { Patience, Provider } from './providers/provider.ts';
 import { outcomeOf } from './status.ts';
+import { flagsOf } from './store/flags.ts';
 import { lastOf } from './store/journal.ts';
 import { hasRun, Store } from './store/store.ts';
 import { deadlineAt, earliest } from './time.ts';
@@ -59,7 +60,11 @@ export function resume(folder: string, options: ResumeOptions = {}): Promise<Run
     const budget = { ...store.task.budget, ...options.budget };
     const task = resolveTask({ ...store.task, ...options.settings, budget });
     checkModel(task.model, task);
-    await store.change({ task });
+    const { tla2tools, lib } = store.record.tools;
+    await store.change({
+      task,
+      flags: flagsOf({ ...options, tla2tools: options.tla2tools ?? tla2tools, lib: options.lib ?? lib }),
+    });
     if (hasEnded) await reopen(store);
     if (options.hint) store.append({ type: 'hint', text: `The user says: ${options.hint}` });
     return drive(store, options);

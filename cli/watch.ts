@@ -1,8 +1,10 @@
 import { join } from 'node:path';
+import { batchAround } from '../agent/pages.ts';
 import type { RunOptions } from '../agent/run.ts';
+import type { BatchSummary } from '../report/batch-schema.ts';
+import { afterRun, renderNext } from '../report/next.ts';
 import type { RunResult } from '../report/run-schema.ts';
 import { outcomeInWords, spending } from '../report/words.ts';
-import { shellWord } from '../tools/base/text.ts';
 import { renderFinding, renderRows } from '../tools/gate/render.ts';
 import { type ToolFlags, toolOptions } from './flags.ts';
 import { openView } from './live.ts';
@@ -16,25 +18,13 @@ const EXIT_CODES = {
   incomplete: EXIT.noVerdict,
 };
 
-function nextCommand({ outcome, stop, reason, folder, findings, task }: RunResult): string {
-  if (outcome === 'validated' || outcome === 'violation') {
-    const logs = task.traces.map((path) => ` --logs ${shellWord(path)}`).join('');
-    return (findings[0]?.reproduce ?? `tlafit verify ${shellWord(join(folder, 'spec'))}`) + logs;
-  }
-  const { turns, tokens, dollars, minutes } = task.budget;
-  const larger = Object.entries({ turns, tokens, dollars, minutes }).find(([name]) => reason.includes(name));
-  const flag =
-    stop === 'budget' && larger ? ` --max-${larger[0]} ${2 * larger[1]}` : stop === 'stall' ? ' --hint "..."' : '';
-  return `tlafit resume ${shellWord(folder)}${flag}`;
-}
-
-function summaryOf(result: RunResult): string {
+function summaryOf(result: RunResult, batch: BatchSummary | undefined): string {
   const { title, text } = outcomeInWords(result);
   const places = [
     result.kept && `Spec:    ${join(result.folder, 'spec')}`,
     `Report:  ${join(result.folder, 'report.html')}`,
     `Spent:   ${spending(result.usage)}${result.task.model.startsWith('replay/') ? ' (recorded turns: no model was called)' : ''}`,
-    `Next:    ${nextCommand(result)}`,
+    ...renderNext(afterRun(result, batch)),
   ];
   const rows = result.gate.syntax.reached ? [renderRows(result.gate)] : [];
   return [...rows, ...result.findings.map(renderFinding), `${title}. ${text}`, places.filter(Boolean).join('\n')].join(
@@ -51,5 +41,5 @@ export async function watch(
   const options = { ...toolOptions(flags), until: flags.until, signal: interruptSignal(), onStatus, progress };
   const result = await start(options).finally(close);
   if (result.outcome === 'failed') warn(`tlafit: ${result.reason}`);
-  print(flags, result, summaryOf(result), EXIT_CODES[result.outcome]);
+  print(flags, result, summaryOf(result, await batchAround(result.folder)), EXIT_CODES[result.outcome]);
 }

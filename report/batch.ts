@@ -3,10 +3,10 @@ import type { Element } from 'hast';
 import { type Child, h } from 'hastscript';
 import { columns, plural } from '../tools/base/text.ts';
 import type { BatchSummary, TaskRow } from './batch-schema.ts';
-import { banner, type Headline, list, nextSection, section, strong, type Tone, table } from './document.ts';
+import { banner, type Headline, list, nextSection, pageLink, section, strong, type Tone, table } from './document.ts';
 import { afterBatch, renderNext } from './next.ts';
 import { accountOf, authorOf, confirmation } from './run-findings.ts';
-import { dollars, duration, rowsOf, score } from './words.ts';
+import { dollars, duration, rounded, rowsOf, score, sentences } from './words.ts';
 import { writeReport } from './write.ts';
 
 const TONES: Record<TaskRow['outcome'], Tone> = {
@@ -31,13 +31,12 @@ function batchInWords(summary: BatchSummary): Headline {
   const confirmed = findings.filter(({ confirmed }) => confirmed).length;
   const tally = Object.entries(counts).flatMap(([outcome, count]) => (count > 0 ? `${count} ${outcome}` : []));
   const limit = budget.dollars === undefined ? '' : ` of ${dollars(budget.dollars)}`;
-  const sentences = [
+  const text = sentences(
     `Of ${plural(tasks.length, 'task')}: ${tally.join(', ')}.`,
     `Spent: ${plural(usage.turns, 'turn')}, ${plural(usage.tokens, 'token')}, ${dollars(usage.dollars)}${limit}.`,
     stopped && `It stopped early: ${stopped.reason.replace(/\.$/, '')}.`,
     !ended && 'The batch is still running, or was killed.',
-  ];
-  const text = sentences.filter(Boolean).join(' ');
+  );
   if (findings.length > 0) {
     const title = `${plural(findings.length, 'finding')}, ${confirmed} confirmed`;
     return { title, tone: confirmed > 0 ? 'bad' : 'warn', text };
@@ -52,7 +51,7 @@ function batchInWords(summary: BatchSummary): Headline {
 }
 
 const linkTo = ({ name, reported }: TaskRow) =>
-  reported ? h('a', { href: `${encodeURIComponent(name)}/report.html` }, name) : name;
+  reported ? pageLink(`${encodeURIComponent(name)}/report`, name) : name;
 
 function findingBlocks({ task, ...finding }: ReturnType<typeof findingsOf>[number]): Element[] {
   const seen = finding.confirmed ? 'The real code was seen to do it.' : 'Only the spec has been seen to do it.';
@@ -64,8 +63,8 @@ function findingBlocks({ task, ...finding }: ReturnType<typeof findingsOf>[numbe
 }
 
 /** Writes the morning page. */
-export function writeBatchReports(summary: BatchSummary): Promise<void> {
-  const { tasks, manifest, folder } = summary;
+export function writeBatchReports(summary: BatchSummary, out = summary.folder): Promise<void> {
+  const { tasks, manifest } = summary;
   const open = tasks.filter(({ outcome, reason }) => reason && (outcome === 'failed' || outcome === 'incomplete'));
   const rows = rowsOf<TaskRow, Child>(tasks, {
     Task: linkTo,
@@ -77,12 +76,12 @@ export function writeBatchReports(summary: BatchSummary): Promise<void> {
     Time: ({ usage }) => usage && duration(usage.seconds),
     Repository: ({ repository }) => repository,
   });
-  return writeReport(folder, `Batch ${basename(manifest)}`, [
+  return writeReport(out, `Batch ${basename(manifest)}`, [
     banner(batchInWords(summary)),
     nextSection(afterBatch(summary)),
     section('Findings', findingsOf(summary).flatMap(findingBlocks)),
     section('Tasks', table(rows)),
-    section('Without a verdict', list(open.map((task) => [linkTo(task), `: ${task.reason}`]))),
+    section('Without a verdict', list(open.map((task) => [linkTo(task), `: ${rounded(task.reason ?? '')}`]))),
   ]);
 }
 
@@ -96,7 +95,7 @@ export function renderBatch(summary: BatchSummary): string {
     Task: ({ name }) => name,
     Outcome: ({ outcome }) => outcome,
     Cost: ({ usage }) => (usage ? dollars(usage.dollars) : ''),
-    Reason: ({ reason }) => reason?.split('\n')[0] ?? '',
+    Reason: ({ reason }) => rounded(reason?.split('\n')[0] ?? ''),
   });
   const places = [`Report:  ${join(summary.folder, 'report.html')}`, ...renderNext(afterBatch(summary))];
   return [columns(rows), [`${title}. ${text}`, ...findings].join('\n'), places.join('\n')].join('\n\n');

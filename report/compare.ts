@@ -4,7 +4,8 @@ import { h } from 'hastscript';
 import { writeJson, writeText } from '../tools/base/files.ts';
 import { columns, percent, plural } from '../tools/base/text.ts';
 import type { ActionResult, Attempt, Comparison, Cost, Estimate } from './comparison-schema.ts';
-import { folded, list, section, strong, table } from './document.ts';
+import { folded, list, nextSection, section, strong, table } from './document.ts';
+import { afterComparison, renderNext } from './next.ts';
 import { dollars, duration, rowsOf, score } from './words.ts';
 import { writeReport } from './write.ts';
 
@@ -95,7 +96,11 @@ export function renderComparison(comparison: Comparison): string {
   return [
     ...[runsTable, costsTable, meansTable].map((tableOf) => columns(tableOf(comparison))),
     ...actionsTables(comparison).map(({ title, rows }) => `${title}\n${columns(rows)}`),
-    [...footnotes(comparison), `JSON, CSV, Markdown and HTML: ${comparison.folder}`].join('\n'),
+    [
+      ...footnotes(comparison),
+      `JSON, CSV, Markdown and HTML: ${comparison.folder}`,
+      ...renderNext(afterComparison(comparison)),
+    ].join('\n'),
   ].join('\n\n');
 }
 
@@ -119,15 +124,20 @@ function comparisonCsv(comparison: Comparison): string {
 }
 
 export async function writeComparison(comparison: Comparison): Promise<void> {
-  const { folder, methods, tasks } = comparison;
-  await writeJson(join(folder, 'comparison.json'), comparison);
-  await writeText(join(folder, 'comparison.csv'), comparisonCsv(comparison));
+  await writeJson(join(comparison.folder, 'comparison.json'), comparison);
+  await writeText(join(comparison.folder, 'comparison.csv'), comparisonCsv(comparison));
+  await writeComparisonReports(comparison);
+}
+
+export async function writeComparisonReports(comparison: Comparison, out = comparison.folder): Promise<void> {
+  const { methods, tasks } = comparison;
   const notes = runsOf(comparison).map(({ task, method, repeat, notes }) => [
     strong(`${task}, ${method} ${repeat}:`),
     ` ${notes.join(' ')}`,
   ]);
-  await writeReport(folder, `${Object.keys(methods).join(', ')} on ${plural(tasks.length, 'task')}`, [
+  await writeReport(out, `${Object.keys(methods).join(', ')} on ${plural(tasks.length, 'task')}`, [
     section('Means', table(meansTable(comparison)), list(footnotes(comparison))),
+    nextSection(afterComparison(comparison)),
     section('Runs', table(runsTable(comparison)), folded('Notes on each run', list(notes))),
     section('Costs', table(costsTable(comparison))),
     section('Actions', ...actionsTables(comparison).map(({ title, rows }) => [h('h3', title), table(rows)])),

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { scoresSchema, tierSchema } from '../tools/grade/grade-schema.ts';
+import type { StartFlags } from './flags-schema.ts';
 import { usageSchema } from './run-schema.ts';
+import type { Budget, ModelOptions } from './task-schema.ts';
 
 export const METHOD_NAMES = ['bare', 'repair', 'best-of-n', 'agent'] as const;
 export type MethodName = (typeof METHOD_NAMES)[number];
@@ -70,6 +72,19 @@ export interface Comparison {
   /** The same for each model apart. */
   models: Record<string, Partial<Record<MethodName, MethodSummary>>>;
   mapper: string;
+  /** What the command line gave, for the command that goes on. */
+  asked?: ModelOptions & {
+    files: string[];
+    models: string[];
+    methods: MethodName[];
+    mapper: string;
+    repeats: number;
+    rounds: number;
+    samples: number;
+    jobs?: number;
+    budget: Budget;
+    flags: StartFlags;
+  };
   prompts: string;
   tlc: string;
   notice: string;

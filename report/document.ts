@@ -60,8 +60,18 @@ export function codeBlock(text: string, language?: string, coloured: Child = tex
   return pageOnly(h('pre', coloured), h('pre', h('code', { class: language && `language-${language}` }, text)));
 }
 
-export const commandBlock = (...commands: string[]) =>
-  codeBlock(commands.join('\n'), 'sh', h('span.command', commands.join('\n')));
+/** One click selects all of it. */
+export const pasteBlock = (text: string, language: string) => codeBlock(text, language, h('span.paste', text));
+
+export const commandBlock = (...commands: string[]) => pasteBlock(commands.join('\n'), 'sh');
+
+/** A link to another page, which from Markdown leads to that page's Markdown. */
+export const pageLink = (page: string, text: string) =>
+  pageOnly(h('a', { href: `${page}.html` }, text), h('a', { href: `${page}.md` }, text));
+
+export const backToBatch = (path: string) => h('p', pageLink(`${encodeURI(path)}/report`, '← The batch'));
+
+export const note = (...text: Child[]) => h('p.note', ...text);
 
 export function nextSection(steps: NextStep[]): Element[] {
   const blocks = steps.map(({ text, commands }) => [

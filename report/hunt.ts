@@ -4,7 +4,7 @@ import { sumOf } from '../tools/base/collections.ts';
 import { plural } from '../tools/base/text.ts';
 import { extentInWords, unreachedGoals } from '../tools/hunt/extent.ts';
 import type { LongHunt } from '../tools/hunt/hunt-schema.ts';
-import { banner, code, type Headline, list, section } from './document.ts';
+import { backToBatch, banner, code, type Headline, list, type NextStep, nextSection, section } from './document.ts';
 import { counterexampleBlocks, writeCounterexample } from './run-findings.ts';
 import { duration } from './words.ts';
 import { writeReport } from './write.ts';
@@ -29,8 +29,8 @@ export function huntInWords({ violations, hunts, finished, seconds }: LongHunt):
     : { title: 'Nothing found', tone: 'good', text: `No property was broken. ${extent}` };
 }
 
-/** Writes the reports of a hunt in a spec folder. */
-export async function writeHuntReports(hunt: LongHunt, folder: string): Promise<void> {
+/** Writes the reports of a batch's hunt in a spec folder. */
+export async function writeHuntReports(hunt: LongHunt, folder: string, next: NextStep[]): Promise<void> {
   const { specFolder, hunts, finished } = hunt;
   const findings = hunt.violations.map(({ violated, ...rest }) => ({ invariant: violated, ...rest }));
   const errors = hunts.flatMap(({ config, errors }) =>
@@ -54,9 +54,11 @@ export async function writeHuntReports(hunt: LongHunt, folder: string): Promise<
     ...finished.map((config) => [code(config), ': searched whole']),
     ...hunts.map((extent) => [code(extent.config), `: ${extentInWords(extent)}`]),
   ];
-  await writeReport(folder, `Hunt in ${basename(specFolder)}`, [
+  await writeReport(folder, `${basename(folder)}: hunt in ${basename(specFolder)}`, [
+    backToBatch('..'),
     banner(huntInWords(hunt)),
     section('Counterexamples', findings.flatMap(counterexampleBlocks)),
+    nextSection(next),
     section('Errors', list(errors)),
     section(
       'How far it looked',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { gateReportSchema } from '../tools/gate/gate-schema.ts';
+import { flagsSchema } from './flags-schema.ts';
 import { type Price, taskSchema } from './task-schema.ts';
 
 export const usageSchema = z.object({
@@ -52,7 +53,15 @@ export const resultSchema = gateReportSchema.omit({ verdict: true, details: true
   ...endingSchema.shape,
   folder: z.string(),
   task: taskSchema,
-  source: z.object({ origin: z.string(), commit: z.string().optional(), dirty: z.boolean() }).optional(),
+  flags: flagsSchema.optional(),
+  source: z
+    .object({
+      origin: z.string(),
+      commit: z.string().optional(),
+      dirty: z.boolean(),
+      movedTo: z.string().optional().describe('Where the code lies now, if it was moved along with the run'),
+    })
+    .optional(),
   kept: z.number().optional().describe('The revision in spec/'),
   revisions: z.array(revisionSchema.extend({ diff: z.string() })),
   usage: usageSchema,
@@ -66,6 +75,7 @@ export const recordSchema = z.object({
   created: z.string(),
   task: taskSchema,
   tools: z.object({ tla2tools: z.string().optional(), lib: z.array(z.string()).optional() }),
+  flags: flagsSchema.optional(),
   versions: resultSchema.shape.versions,
   /** A run keeps the rules that it began under. */
   rules: gateReportSchema.shape.rules,

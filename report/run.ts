@@ -1,19 +1,21 @@
-import { basename } from 'node:path';
+import { basename, relative } from 'node:path';
 import type { Element } from 'hast';
-import { type Child, h } from 'hastscript';
-import { clip, percent, plural } from '../tools/base/text.ts';
-import { type ActionRow, CHECKS, type CheckName, type CodeMutants } from '../tools/gate/gate-schema.ts';
+import { h } from 'hastscript';
+import { plural } from '../tools/base/text.ts';
+import { CHECKS, type CheckName, type CodeMutants } from '../tools/gate/gate-schema.ts';
 import type { Tier } from '../tools/grade/grade-schema.ts';
-import { chart, type Series } from './chart.ts';
-import { banner, code, codeBlock, folded, list, pageOnly, section, strong, table } from './document.ts';
-import { diffBlock, tlaBlock } from './highlight.ts';
-import { counterexampleBlocks, findingBlocks, writeCounterexample } from './run-findings.ts';
+import type { BatchSummary } from './batch-schema.ts';
+import { backToBatch, banner, code, codeBlock, folded, list, nextSection, section, strong, table } from './document.ts';
+import { tlaBlock } from './highlight.ts';
+import { afterRun } from './next.ts';
+import { actionBlocks } from './run-actions.ts';
+import { findingBlocks, writeCounterexample } from './run-findings.ts';
+import { glanceBlocks } from './run-glance.ts';
 import { limitBlocks } from './run-limits.ts';
+import { revisionBlocks, writeRevisions } from './run-revisions.ts';
 import type { RunResult } from './run-schema.ts';
-import { dollars, outcomeInWords, rowsOf, score, spending } from './words.ts';
+import { outcomeInWords, score, sentences, spending } from './words.ts';
 import { writeReport } from './write.ts';
-
-const DIFF_LENGTH = 40_000;
 
 const QUESTIONS: Record<CheckName, string> = {
   syntax: 'Is it valid TLA+?',
@@ -32,9 +34,6 @@ const TIER_MEANINGS: Record<Tier, string> = {
   gold: 'the search finishes and finds nothing',
   diamond: 'the search finds nothing, and would have noticed a broken spec',
 };
-
-const SPEC_IN_WORDS =
-  "A spec is a precise model of the code's rules, written in TLA+. A model checker tries every order of its steps, and recorded runs of the code show whether it is the right model.";
 
 function gateBlocks({ gate, scores, tier, mutants, unprotectedGuards }: RunResult): Element[] {
   const rows = CHECKS.map((name) => {
@@ -55,23 +54,30 @@ function gateBlocks({ gate, scores, tier, mutants, unprotectedGuards }: RunResul
   ];
 }
 
-async function actionBlocks(actions: ActionRow[]): Promise<Element[]> {
-  const outOf = (part?: number, whole?: number) => (whole ? `${part} of ${whole}` : '–');
-  const rows = rowsOf<ActionRow, Child>(actions, {
-    Action: ({ name }) => code(name),
-    Events: ({ events }) => events,
-    Matched: ({ events, matched }) => (matched < events ? strong(String(matched), 'bad') : matched),
-    'Refusals checked': ({ refusals }) => refusals,
-    'Corruptions rejected': ({ strictness }) => outOf(strictness?.rejected, strictness?.tried),
-    'Mutants caught': ({ mutants }) => outOf(mutants?.caught, mutants?.tried),
-  });
-  return actions.length > 0 ? [table(rows), ...(await Promise.all(actions.map(actionBesideCode)))] : [];
-}
-
-async function actionBesideCode({ name, tla, line, code }: ActionRow): Promise<Element> {
-  const spec = h('figure', h('figcaption', `The spec, line ${line}`), await tlaBlock(tla));
-  const listings = code.map(({ file, line, text }) => h('figure', h('figcaption', `${file}:${line}`), h('pre', text)));
-  return pageOnly(folded(`${name} beside its code`, h('.beside', spec, h('div', listings))));
+/** In place of the gate's rows, what the other tools last said of the kept revision. */
+function standingBlocks({ revisions, kept }: RunResult, lastReport: string | undefined): Element[] {
+  const revision = revisions.find(({ number }) => number === kept);
+  if (!revision) return [];
+  const { scores, checked, events, matched = 0, actions = {} } = revision;
+  const failing = Object.entries(actions).filter(([, lines]) => lines.matched < lines.events);
+  const standing = sentences(
+    'The gate was not asked about this revision.',
+    scores.syntax === 0 && 'It is not valid TLA+.',
+    scores.syntax !== 0 && checked === false && 'The model checker finds a fault in it.',
+    events
+      ? `It matches ${matched.toLocaleString('en-US')} of ${plural(events, 'event')}.`
+      : 'It was not compared with the code.',
+  );
+  return [
+    h('p', standing),
+    ...list(
+      failing.map(([name, lines]) => [
+        code(name),
+        ` fails at ${lines.events - lines.matched} of ${plural(lines.events, 'event')}`,
+      ]),
+    ),
+    ...(lastReport ? [h('p', 'The last report on it:'), codeBlock(lastReport)] : []),
+  ];
 }
 
 async function propertyBlock(property: RunResult['properties'][number]): Promise<Element> {
@@ -94,36 +100,18 @@ function survivorBlocks({ codeMutants }: RunResult): Element[] {
   return [...list(survivors.map(itemOf)), ...excused];
 }
 
-function revisionBlocks({ revisions, kept, usage }: RunResult): Element[] {
-  if (revisions.length === 0) return [];
-  const scores: Series[] = [
-    ['events matched', 'operator', ({ events, matched = 0 }) => (events ? matched / events : null)],
-    ['actions that conform', 'keyword', ({ scores }) => scores.conformance],
-    ['checks passed', 'good', ({ gatePassed }) => gatePassed && gatePassed / CHECKS.length],
-  ];
-  const unit = usage.dollars ? 'dollars' : 'tokens';
-  const format = usage.dollars ? dollars : new Intl.NumberFormat('en', { notation: 'compact' }).format;
-  const charts = [
-    chart('Scores', revisions, scores, 1, percent),
-    chart('Spent', revisions, [[unit, 'warn', (revision) => revision[unit]]], usage[unit] ?? 0, format),
-  ];
-  const details = revisions.map(({ number, turn, events, matched = 0, promptedBy, diff }) =>
-    folded(
-      `Revision ${number}${number === kept ? ' (kept)' : ''}, turn ${turn}: ${events ? `${plural(events - matched, 'mismatch', 'mismatches')} in ${plural(events, 'event')}` : 'not checked against traces'}`,
-      promptedBy && [h('p', 'What prompted it:'), codeBlock(promptedBy)],
-      diffBlock(clip(diff, DIFF_LENGTH)),
-    ),
-  );
-  return [pageOnly(h('.beside', charts)), ...details];
+function originOf({ task, source }: RunResult): string {
+  const commit = source?.commit ? ` at ${source.commit.slice(0, 12)}` : '';
+  return `${source?.origin ?? task.repository}${commit}${source?.dirty ? ', with uncommitted changes' : ''}`;
 }
 
-function aboutBlocks({ task, source, usage, versions }: RunResult): Element[] {
-  const commit = source?.commit ? ` at ${source.commit.slice(0, 12)}` : '';
+function aboutBlocks(result: RunResult): Element[] {
+  const { task, usage, versions } = result;
   const model = task.model.startsWith('replay/')
     ? `recorded turns (${basename(task.model)}); every tool ran again`
     : task.model;
   return list([
-    `Code: ${source?.origin ?? task.repository}${commit}${source?.dirty ? ', with uncommitted changes' : ''}`,
+    `Code: ${originOf(result)}`,
     ...(task.exclude.length > 0 ? [`Left out: ${task.exclude.join(', ')}`] : []),
     `Model: ${model}`,
     `Spent: ${spending(usage)}`,
@@ -131,23 +119,35 @@ function aboutBlocks({ task, source, usage, versions }: RunResult): Element[] {
   ]);
 }
 
+/** What a run's page shows that its result does not hold. */
+export interface Surroundings {
+  /** The batch that the run is a task of. */
+  batch?: BatchSummary;
+  /** What a tool last said of the kept revision. */
+  lastReport?: string;
+}
+
 /** Writes a run's reports: first what was found and how far to trust it, then the evidence. */
-export async function writeRunReports(result: RunResult, folder: string): Promise<void> {
-  const { task, findings, loosenings, actions } = result;
-  const title = task.focus?.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()) ?? basename(task.repository);
+export async function writeRunReports(result: RunResult, out: string, { batch, lastReport }: Surroundings = {}) {
+  const { task, findings, loosenings, actions, gate, folder } = result;
+  const focus = task.focus?.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  const title = batch ? [basename(folder), focus].filter(Boolean).join(': ') : (focus ?? basename(task.repository));
   const scope = h('p', 'Only the probed code was compared, and only on the paths that the driver reached.');
-  await writeReport(folder, title, [
-    banner(outcomeInWords(result)),
-    h('p', SPEC_IN_WORDS),
-    section('Findings', ...(await Promise.all(findings.map(findingBlocks)))),
+  const wasAsked = CHECKS.some((name) => gate[name].reached);
+  await writeReport(out, title, [
+    batch ? backToBatch(relative(out, batch.folder)) : [],
+    [banner(outcomeInWords(result)), ...glanceBlocks(result)],
+    section('Findings', ...(await Promise.all(findings.map((finding) => findingBlocks(finding, originOf(result)))))),
+    section('Where the spec stands', wasAsked ? [] : standingBlocks(result, lastReport)),
+    nextSection(afterRun(result, batch)),
     section('Changes to the code that the spec did not notice', survivorBlocks(result)),
     section('What was not checked', actions.length > 0 ? [scope, ...limitBlocks(loosenings)] : []),
-    section('The gate', gateBlocks(result)),
-    section('Actions', await actionBlocks(actions)),
+    section('The gate', wasAsked ? gateBlocks(result) : []),
+    section('Actions', await actionBlocks(result)),
     section('Properties', await Promise.all(result.properties.map(propertyBlock))),
     section('Revisions', revisionBlocks(result)),
-    section('Counterexamples', findings.flatMap(counterexampleBlocks)),
     section('About this run', aboutBlocks(result)),
   ]);
-  for (const finding of findings) await writeCounterexample(finding, folder);
+  await writeRevisions(result, out, title);
+  for (const finding of findings) await writeCounterexample(finding, out);
 }

@@ -8,6 +8,12 @@ export const dollars = (amount: number | null) =>
 export const score = (share: number | null | undefined, missing = 'not measured') =>
   typeof share === 'number' ? percent(share) : missing;
 
+export const sentences = (...all: (string | false | 0 | undefined)[]) => all.filter(Boolean).join(' ');
+
+/** A batch grants what is left of its dollars, and a reason that an older tlafit stored has every digit of that. */
+export const rounded = (reason: string) =>
+  reason.replace(/\d+\.\d{5,}(?= dollars)/g, (amount) => String(Number(Number(amount).toFixed(4))));
+
 export function duration(seconds: number): string {
   const whole = Math.max(0, Math.round(seconds));
   if (whole < 60) return `${whole} s`;
@@ -28,11 +34,17 @@ export function rowsOf<Item, Cell = string>(items: Item[], columns: Record<strin
 
 /** The outcome, for a reader who knows no TLA+. */
 export function outcomeInWords({ outcome, reason, figures, findings, kept, hunts, codeMutants }: RunResult): Headline {
-  if (outcome === 'failed') return { title: 'Failed', tone: 'bad', text: `The run could not go on: ${reason}` };
+  const confirmed = findings.filter((finding) => finding.confirmed).map(({ invariant }) => invariant);
+  const broken =
+    confirmed.length > 0 && `The real code was made to break ${new Intl.ListFormat('en').format(confirmed)}.`;
+  if (outcome === 'failed')
+    return { title: 'Failed', tone: 'bad', text: sentences(broken, `The run could not go on: ${reason}`) };
   if (outcome === 'incomplete') {
-    const left = kept ? 'The best revision is kept, but says nothing yet about the code.' : 'No spec was written.';
-    const text = `The run stopped before the spec passed every check: ${reason}. ${left}`;
-    return { title: 'Incomplete', tone: 'warn', text };
+    const left = kept ? 'The best revision is kept, and is not validated.' : 'No spec was written.';
+    const text = sentences(broken, `The run stopped before the spec passed every check: ${rounded(reason)}.`, left);
+    return broken
+      ? { title: 'Incomplete, with a confirmed finding', tone: 'bad', text }
+      : { title: 'Incomplete', tone: 'warn', text };
   }
   const fit = `The spec explains all ${plural(figures.events, 'event')} recorded in ${plural(figures.traces, 'run')} of the real code`;
   const noticed = codeMutants
@@ -44,11 +56,7 @@ export function outcomeInWords({ outcome, reason, figures, findings, kept, hunts
     const text = `${fit}, and its properties hold in a small model of ${plural(figures.states ?? 0, 'state')}${hunted}.${noticed} No bug was found. That is evidence, not proof: see what was not checked.`;
     return { title: 'Validated', tone: 'good', text };
   }
-  const confirmed = findings.filter((finding) => finding.confirmed).map(({ invariant }) => invariant);
-  if (confirmed.length > 0) {
-    const text = `${fit}. The real code was made to break ${new Intl.ListFormat('en').format(confirmed)}.${noticed}`;
-    return { title: 'Violation confirmed', tone: 'bad', text };
-  }
+  if (broken) return { title: 'Violation confirmed', tone: 'bad', text: `${fit}. ${broken}${noticed}` };
   const text = `${fit}, and the spec can break a property. The real code has not been seen to.`;
   return { title: 'Possible violation', tone: 'warn', text };
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Element, ElementContent } from 'hast';
 import { toHtml as serializeHtml } from 'hast-util-to-html';
 import { type Handle, toMdast } from 'hast-util-to-mdast';
@@ -8,9 +9,18 @@ import { gfmToMarkdown } from 'mdast-util-gfm';
 import { toMarkdown as serializeMarkdown } from 'mdast-util-to-markdown';
 import { writeText } from '../tools/base/files.ts';
 import { IN_MARKDOWN } from './document.ts';
+import { explained } from './glossary.ts';
 
 /** The page needs nothing from outside, and may run nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
+
+const plain = (text: string) => stripVTControlCharacters(text).replace(/(?![\n\t])\p{Cc}/gu, '');
+
+/** A program's output may hold a terminal's escapes, and so may a result that an older tlafit stored. */
+function printable<Node extends ElementContent>(node: Node): Node {
+  if (node.type !== 'element') return { ...node, value: plain(node.value) };
+  return { ...node, children: node.children.map(printable) };
+}
 
 /** One file that works offline. */
 function toHtml(title: string, blocks: Element[]): string {
@@ -18,11 +28,11 @@ function toHtml(title: string, blocks: Element[]): string {
     h('meta', { charset: 'utf-8' }),
     h('meta', { name: 'viewport', content: 'width=device-width, initial-scale=1' }),
     h('meta', { httpEquiv: 'Content-Security-Policy', content: POLICY }),
-    h('title', title),
+    printable(h('title', title)),
     h('style', readFileSync(new URL('style.css', import.meta.url), 'utf8')),
   ];
   const body = h('body', h('main', h('p.brand', 'tlafit'), h('h1', title), blocks));
-  return serializeHtml(h(null, { type: 'doctype' }, h('html', { lang: 'en' }, h('head', head), body)));
+  return serializeHtml(h(null, { type: 'doctype' }, h('html', { lang: 'en' }, h('head', head), printable(body))));
 }
 
 function forMarkdown(node: ElementContent): ElementContent[] {
@@ -33,16 +43,19 @@ function forMarkdown(node: ElementContent): ElementContent[] {
 
 const inlineCode: Handle = (_, { data }) => ({
   type: 'inlineCode',
-  value: data?.verbatim?.replace(/\s*\n\s*/g, ' ') ?? '',
+  value: plain(data?.verbatim ?? '').replace(/\s*\n\s*/g, ' '),
 });
 
 export function toMarkdown(title: string, blocks: Element[]): string {
-  const tree = toMdast(h(null, h('h1', title), blocks.flatMap(forMarkdown)), { handlers: { code: inlineCode } });
+  const tree = toMdast(h(null, [h('h1', title), ...blocks.flatMap(forMarkdown)].map(printable)), {
+    handlers: { code: inlineCode },
+  });
   return serializeMarkdown(tree, { bullet: '-', extensions: [gfmToMarkdown({ tablePipeAlign: false })] });
 }
 
-/** Writes report.md and report.html. */
-export async function writeReport(folder: string, title: string, blocks: (Element | Element[])[]): Promise<void> {
-  await writeText(join(folder, 'report.md'), toMarkdown(title, blocks.flat()));
-  await writeText(join(folder, 'report.html'), toHtml(title, blocks.flat()));
+/** Writes report.md and report.html, or a further page under another name. */
+export async function writeReport(folder: string, title: string, sections: (Element | Element[])[], name = 'report') {
+  const blocks = explained(sections.map((one) => [one].flat()));
+  await writeText(join(folder, `${name}.md`), toMarkdown(title, blocks));
+  await writeText(join(folder, `${name}.html`), toHtml(title, blocks));
 }

@@ -18,7 +18,7 @@ const LAYERS = [
 ];
 /** Besides schemas, a report needs only what writes text, TLA+ and its values. None of it runs a tool. */
 const FOR_REPORTS =
-  /^report\/|-schema\.ts$|^tools\/base\/|^tools\/spec\/(grammar|values|changes)\.ts$|\/(itf|extent)\.ts$/;
+  /^report\/|-schema\.ts$|^tools\/base\/|^tools\/spec\/(grammar|values|changes)\.ts$|\/(itf|extent|story|shown-steps)\.ts$/;
 
 const SOURCE = filesLike('index.ts', '{agent,cli,report,tools}/**/*.ts');
 const IMPORTS = new Map(SOURCE.map((file) => [file, importsOf(file)]));

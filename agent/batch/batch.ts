@@ -1,8 +1,9 @@
-import { join, parse, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, isAbsolute, join, parse, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { BatchSummary, TaskRow } from '../../report/batch-schema.ts';
 import type { BatchFlags } from '../../report/flags-schema.ts';
-import { subjectSchema } from '../../report/task-schema.ts';
+import { subjectSchema, type Task } from '../../report/task-schema.ts';
 import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { sha256 } from '../../tools/base/files.ts';
 import { isInside } from '../../tools/base/paths.ts';
@@ -10,6 +11,7 @@ import { requireSandboxFor } from '../../tools/code/repo/trust.ts';
 import { publicUrl } from '../../tools/code/repo/url.ts';
 import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { runsFolder } from '../create.ts';
+import { lacksVerdict, writeTaskPages } from '../pages.ts';
 import type { RunOptions } from '../run.ts';
 import { flagsOf } from '../store/flags.ts';
 import { changedKeys, withFolder } from '../store/folders.ts';
@@ -54,6 +56,17 @@ export async function openBatch(path: string, options: BatchOptions) {
   return { manifest, folder, flags };
 }
 
+/** Whether paths differ only because their folders were moved. A run that has begun has its own copies. */
+function hasMoved(before: unknown, now: unknown): boolean {
+  const [old, paths] = [[before].flat(), [now].flat()];
+  const isMoved = (path: unknown, index: number) =>
+    typeof path === 'string' &&
+    isAbsolute(path) &&
+    !existsSync(path) &&
+    basename(path) === basename(String(paths[index]));
+  return old.length === paths.length && old.every(isMoved);
+}
+
 /** Where each task stands. Throws if a task is no longer the one that its folder was begun on. */
 export async function readRows(manifest: Manifest, folder: string): Promise<Map<string, TaskRow>> {
   const rows = new Map<string, TaskRow>();
@@ -61,7 +74,9 @@ export async function readRows(manifest: Manifest, folder: string): Promise<Map<
     const runFolder = join(folder, named.name);
     const asked = { ...named.task, repository: publicUrl(named.task.repository) };
     const begun = hasRun(runFolder) ? (await readRecord(runFolder)).task : asked;
-    const changed = changedKeys(begun, inheriting(asked, begun), subjectSchema.keyof().options);
+    const changed = changedKeys(begun, inheriting(asked, begun), subjectSchema.keyof().options).filter(
+      (key) => !hasMoved(begun[key as keyof Task], asked[key as keyof Task]),
+    );
     if (changed.length > 0) {
       throw new InputError(
         `${runFolder} holds a run with another ${changed.join(' and ')}. Give the task a new name, or remove that folder`,
@@ -133,5 +148,7 @@ async function drive({ manifest, folder, runner, flags }: Start, options: RunOpt
   const stopped = await runSchedule(schedule, options);
   // A hunt costs no money, so it goes on when the dollars or the provider have given out.
   const huntsStopped = await runHunts(schedule, options);
-  return save({ stopped: stopped ?? huntsStopped, ended: new Date().toISOString() });
+  const summary = await save({ stopped: stopped ?? huntsStopped, ended: new Date().toISOString() });
+  await writeTaskPages(summary, summary.tasks.filter(lacksVerdict));
+  return summary;
 }

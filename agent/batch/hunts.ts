@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BatchStop, type TaskRow, taskRowSchema } from '../../report/batch-schema.ts';
 import { huntInWords, writeHuntReports } from '../../report/hunt.ts';
+import { afterHunt } from '../../report/next.ts';
+import { toolFlags } from '../../tools/base/commands.ts';
 import { InputError, messageOf } from '../../tools/base/errors.ts';
 import { readJson, writeJson } from '../../tools/base/files.ts';
 import { hashOf } from '../../tools/base/folder.ts';
@@ -11,6 +13,7 @@ import { specIn } from '../../tools/gate/spec-folder.ts';
 import { type LongHunt, longHuntSchema } from '../../tools/hunt/hunt-schema.ts';
 import { isOpen, withRound } from '../../tools/hunt/long-hunt.ts';
 import { configsOf } from '../../tools/spec/sources.ts';
+import { flagsOf } from '../store/flags.ts';
 import { hasRun } from '../store/store.ts';
 import { deadlineAt, earliest } from '../time.ts';
 import type { BatchHunt } from './manifest.ts';
@@ -75,8 +78,9 @@ async function takeRound(task: BatchHunt, batchFolder: string, most: number, opt
   const before = await readHunt(task, batchFolder);
   const seconds = Math.min(most, task.minutes * 60 - before.seconds);
   const progress = (line: string) => options.progress?.(`[${task.name}] ${line}`);
-  const hunt = await withRound(before, { ...(await groundsOf(task)), seconds }, { ...options, progress });
-  await writeHuntReports(hunt, join(batchFolder, task.name));
+  const grounds = await groundsOf(task);
+  const hunt = await withRound(before, { ...grounds, seconds }, { ...options, progress });
+  await writeHuntReports(hunt, join(batchFolder, task.name), afterHunt(hunt, grounds, toolFlags(flagsOf(options))));
   await writeJson(join(batchFolder, task.name, HUNT_FILE), hunt);
   return rowOf(task, hunt);
 }

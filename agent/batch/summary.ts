@@ -32,17 +32,18 @@ export function rowOf({ name, task }: BatchTask, standing: Standing | undefined,
   });
 }
 
-export async function writeSummary(head: Omit<BatchSummary, 'usage' | 'counts' | 'tasks'>, tasks: TaskRow[]) {
+type Head = Omit<BatchSummary, 'usage' | 'counts' | 'tasks'>;
+
+export function summaryOf(head: Head, tasks: TaskRow[]): BatchSummary {
   const total = (key: keyof BatchSummary['usage']) => sumOf(tasks, ({ usage }) => usage?.[key] ?? 0);
   const dollars = tasks.some(({ usage }) => usage?.dollars === null) ? null : total('dollars');
   const counts = { validated: 0, violation: 0, incomplete: 0, failed: 0, pending: 0, bounded: 0 };
   for (const { outcome } of tasks) counts[outcome]++;
-  const summary: BatchSummary = {
-    ...head,
-    usage: { turns: total('turns'), tokens: total('tokens'), dollars },
-    counts,
-    tasks,
-  };
+  return { ...head, usage: { turns: total('turns'), tokens: total('tokens'), dollars }, counts, tasks };
+}
+
+export async function writeSummary(head: Head, tasks: TaskRow[]): Promise<BatchSummary> {
+  const summary = summaryOf(head, tasks);
   await writeJson(join(summary.folder, SUMMARY_FILE), summary);
   await writeBatchReports(summary);
   return summary;

@@ -9,11 +9,13 @@ import { groupsOf, unique } from '../../tools/base/collections.ts';
 import { EnvironmentError, InputError, messageOf } from '../../tools/base/errors.ts';
 import { readJson, sha256, writeJson } from '../../tools/base/files.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
+import { publicUrl } from '../../tools/code/repo/url.ts';
 import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { newRunFolder } from '../create.ts';
 import { oneNamed } from '../names.ts';
 import { promptsHash } from '../prompts.ts';
 import { checkModel, recordingOf, resolveModel } from '../providers/open.ts';
+import { flagsOf } from '../store/flags.ts';
 import { changedKeys, withFolder } from '../store/folders.ts';
 import { readStored } from '../store/store.ts';
 import type { ComparedTask } from '../task/file-schema.ts';
@@ -43,6 +45,9 @@ export interface CompareRequest extends ModelOptions {
   budget?: Partial<Budget>;
   jobs?: number;
   out?: string;
+  /** Where the tasks were read from, and the deadline, for the command that goes on. */
+  files?: string[];
+  until?: number;
 }
 
 /** A name that is safe as a folder's, and distinct for distinct texts. */
@@ -141,6 +146,19 @@ function summariesOf({ methods, models }: Terms, runs: Attempt[]): Pick<Comparis
   };
 }
 
+function askedIn(terms: Terms, options: ToolOptions): Comparison['asked'] {
+  const { files, models, methods, mapper, repeats, rounds, samples, jobs, budget, baseUrl, until } = terms;
+  const { effort, contextTokens, price } = terms;
+  return (
+    files && {
+      files: files.map((file) => resolve(file)),
+      ...{ models, methods, mapper, repeats, rounds, samples, jobs, budget, effort, contextTokens, price },
+      baseUrl: baseUrl && publicUrl(baseUrl),
+      flags: flagsOf({ ...options, until }),
+    }
+  );
+}
+
 function taskRowOf({ task, source, scoringEvents }: Contest): Comparison['tasks'][number] {
   return { name: task.name, origin: source?.origin, commit: source?.commit, scoringEvents };
 }
@@ -164,6 +182,7 @@ export async function compare(request: CompareRequest, options: ToolOptions = {}
       tasks: contests.map(taskRowOf),
       ...summariesOf(terms, runs),
       mapper: terms.mapper,
+      asked: askedIn(terms, options),
       prompts,
       tlc,
       notice: NOTICE + (new Set(runs.map((run) => run.prompts ?? prompts)).size > 1 ? MIXED_PROMPTS : ''),

@@ -4,6 +4,7 @@ import { type Logger, pino } from 'pino';
 import type { z } from 'zod';
 import { type RunRecord, type RunResult, recordSchema, resultSchema } from '../../report/run-schema.ts';
 import type { Task } from '../../report/task-schema.ts';
+import { commandLine } from '../../tools/base/commands.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { readJson, writeJson } from '../../tools/base/files.ts';
 import { hold } from '../../tools/base/lock.ts';
@@ -57,7 +58,7 @@ export async function readRecord(folder: string): Promise<RunRecord> {
 export async function readResult(folder: string): Promise<RunResult> {
   await readRecord(folder);
   const result = await readStored(layoutOf(folder).result, resultSchema);
-  if (!result) throw new InputError(`${folder} has no result yet. Finish it with: tlafit resume ${folder}`);
+  if (!result) throw new InputError(`${folder} has no result yet. Finish it with: ${commandLine('resume', folder)}`);
   return result;
 }
 

@@ -51,6 +51,7 @@ export default modelCommand(
       mapper: asked.mapper,
       methods: flags.methods ?? asked.methods,
       tasks: (await Promise.all(asked.tasks.map(loadTasks))).flat(),
+      files: asked.tasks,
       models: unique(asked.model ?? [defaultModel()]),
     };
     const signal = earliest(interruptSignal(), deadlineAt(flags.until));

@@ -4,15 +4,14 @@ import { print } from '../output.ts';
 
 export default command(
   'report <run>',
-  "write a run's report.html and report.md again, from its result",
+  'write the pages of a run, a batch or a comparison again, as after it was moved',
   'tlafit report runs/raft',
 )
-  .option('--out <dir>', "where to write them, if not in the run's folder")
+  .option('--out <dir>', 'where to write them, if not in that folder')
   .action(async (folder, flags) => {
-    const { readResult } = await import('../../agent/store/store.ts');
-    const { writeRunReports } = await import('../../report/run.ts');
+    const { rewritePages } = await import('../../agent/pages.ts');
     const out = flags.out ?? folder;
-    await writeRunReports(await readResult(folder), out);
+    await rewritePages(folder, out);
     const files = { html: join(out, 'report.html'), markdown: join(out, 'report.md') };
     print(flags, files, Object.values(files).join('\n'));
   });

@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import type { ListedRun, RunList } from '../../agent/batch/list.ts';
 import type { Revision } from '../../report/run-schema.ts';
 import { dollars, duration, rowsOf, score } from '../../report/words.ts';
+import { commandLine } from '../../tools/base/commands.ts';
 import { cacheFolder } from '../../tools/base/paths.ts';
 import { columns } from '../../tools/base/text.ts';
 import { command } from '../flags.ts';
@@ -26,7 +27,9 @@ function render({ runs, unreadable }: RunList): string {
   return [
     runs.length > 0 ? columns(rows) : 'No runs.',
     ...unreadable.map(({ folder, reason }) => `Cannot read ${folder}: ${reason}`),
-    ...(runs.some(({ state }) => state === 'dead') ? ['A dead run goes on with: tlafit resume <run>'] : []),
+    ...runs.flatMap(({ state, folder }) =>
+      state === 'dead' ? `A dead run goes on with: ${commandLine('resume', folder)}` : [],
+    ),
   ].join('\n');
 }
 

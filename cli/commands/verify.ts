@@ -1,5 +1,6 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { commandLine, toolFlags } from '../../tools/base/commands.ts';
 import { positiveNumber, positiveWholeNumber, repeated, toolCommand, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
 
@@ -55,19 +56,27 @@ export default toolCommand(
     const { loadProperties } = await import('../../agent/task/properties.ts');
     const properties = flags.invariants ? await loadProperties(flags.invariants) : undefined;
     const accepted = flags.accept ? await loadAccepted(flags.accept) : undefined;
-    const report = await verify({ ...request, properties, accepted }, toolOptions(flags));
+    const { publicUrl } = await import('../../tools/code/repo/url.ts');
+    const { invariants, accept } = flags;
+    const same = {
+      repo: repo && publicUrl(repo),
+      ref,
+      logs,
+      strict,
+      invariants,
+      accept,
+      ...toolFlags(toolOptions(flags)),
+    };
+    const report = await verify({ ...request, properties, accepted, again: same }, toolOptions(flags));
     const { writeJson, writeText } = await import('../../tools/base/files.ts');
     const name = basename(resolve(specFolder));
     if (junit) await writeText(junit, (await import('../../tools/gate/junit.ts')).junitOf(report, name));
     if (sarif) await writeJson(sarif, (await import('../../tools/gate/sarif.ts')).sarifOf(report));
     if (summary) {
-      const { commandLine } = await import('../../tools/base/commands.ts');
-      const { publicUrl } = await import('../../tools/code/repo/url.ts');
-      const { invariants, accept, lib } = flags;
-      const same = { ref, seed: report.seed, runs: traces, logs, strict, invariants, accept, lib };
       const again = commandLine('verify', specFolder, {
-        repo: repo && publicUrl(repo),
         ...same,
+        seed: report.seed,
+        runs: traces,
         'code-mutants': codeMutants,
         'mutant-seed': mutantSeed,
         'hunt-seconds': huntSeconds,

@@ -6,6 +6,7 @@ import { code, codeBlock, list, table } from '../../report/document.ts';
 import { sequenceDiagram } from '../../report/sequence.ts';
 import { toMarkdown } from '../../report/write.ts';
 import { findProgram } from '../../tools/base/process/programs.ts';
+import { shownSteps } from '../../tools/gate/shown-steps.ts';
 import { needs } from '../support/needs.ts';
 import { call, deskFiles, runScripted, writes } from '../support/scripted.ts';
 
@@ -44,10 +45,13 @@ describe('report.html', () => {
       expect(await page.textContent('.verdict')).toBe('Violation confirmed');
       expect((await page.locator('h2').allTextContents()).slice(0, 3)).toEqual([
         'Findings',
+        'What to do next',
         'What was not checked',
-        'The gate',
       ]);
-      expect(await page.textContent('.step.last')).toContain('loans: 1 → 2');
+      expect(await page.textContent('.step.last')).toMatch(/Take\(\d\)src\/desk\/Desk.java:8.*loans: 1 → 2/);
+      expect(await page.textContent('main')).toMatch(
+        /At every moment, loans is less than 2.*loans < 2 is false.loans is 2/s,
+      );
       expect(
         await page.locator('.beside', { hasText: 'holder = guest;' }).locator('.operator').count(),
       ).toBeGreaterThan(0);
@@ -55,15 +59,27 @@ describe('report.html', () => {
       backgrounds.push(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
     }
     expect(backgrounds[0]).not.toBe(backgrounds[1]);
+
+    const page = await browser.newPage({ viewport: { width: 400, height: 900 } });
+    await page.goto(pathToFileURL(join(out, 'report.html')).href);
+    const lost = () =>
+      page.$$eval(
+        'pre, .scroll, .step',
+        (all) => all.filter((one) => !one.checkVisibility() || one.scrollWidth > one.clientWidth + 1).length,
+      );
+    expect(await lost()).toBeGreaterThan(0);
+    await page.emulateMedia({ media: 'print' });
+    expect(await lost()).toBe(0);
   });
 });
 
 it('draws an arrow from the lane of a sender to that of its receiver', () => {
   const sent = { $set: [{ from: 2, to: 1, type: 'vote' }] };
-  const html = sequenceDiagram([
+  const counterexample = [
     { action: 'Init', state: { term: [0, 0], net: { $set: [] } }, changed: [] },
     { action: 'Ask', arguments: [2], state: { term: [0, 1], net: sent }, changed: ['term', 'net'] },
-  ]);
+  ];
+  const [html] = sequenceDiagram(shownSteps({ counterexample, steps: [] }));
   const cells = html.children[0].children.map(
     ({ properties }) => `${properties.className.join(' ')}: ${properties.style}`,
   );

@@ -137,6 +137,8 @@ export const conformReportSchema = z.object({
   events: count,
   matched: count,
   actions: z.record(z.string(), linesSchema),
+  /** Of the matched lines in `actions`, those that the code refused and that took no step. */
+  refusals: z.record(z.string(), count).optional(),
   mismatches: z.array(mismatchSchema),
   traces: z.array(
     linesSchema.extend({

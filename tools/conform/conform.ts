@@ -13,8 +13,9 @@ import { loadSetting, type Setting } from './binding/setting.ts';
 import { branchCoverageOf, outcomesAlong } from './branches.ts';
 import type { ConformReport } from './conform-schema.ts';
 import { coverageOf, hollowRefusalsOf, unexercisedGuardsOf } from './explain/coverage.ts';
-import { Narrator, oneLine } from './explain/narrator.ts';
+import { Narrator } from './explain/narrator.ts';
 import { Outcome } from './explain/outcome.ts';
+import { oneLine } from './explain/places.ts';
 import { keepHarness } from './kept-harness.ts';
 import { withEngine } from './replay/engine.ts';
 import { LineMaker } from './replay/lines.ts';
@@ -147,9 +148,14 @@ function reportOf(compiled: Compiled, outcomes: Outcome[], tlc: string): Omit<Co
   const traces = outcomes.map((outcome) => outcome.summary());
   const mismatches = outcomes.flatMap((outcome) => [...outcome.mismatches.values()]);
   const lines = outcomes.flatMap((outcome) =>
-    outcome.trace.events.map((_, index) => ({ label: outcome.labelAt(index), matched: outcome.isMatched(index) })),
+    outcome.trace.events.map((_, index) => ({
+      label: outcome.labelAt(index),
+      matched: outcome.isMatched(index),
+      isRefusal: outcome.matches.get(index)?.every(({ refused, taken }) => refused.length > 0 && taken.length === 0),
+    })),
   );
-  const actions = [...groupBy(lines, ({ label }) => label)].map(
+  const byLabel = [...groupBy(lines, ({ label }) => label)];
+  const actions = byLabel.map(
     ([label, own]) => [label, { events: own.length, matched: own.filter(({ matched }) => matched).length }] as const,
   );
   return {
@@ -157,6 +163,7 @@ function reportOf(compiled: Compiled, outcomes: Outcome[], tlc: string): Omit<Co
     events: sumOf(traces, ({ events }) => events),
     matched: sumOf(traces, ({ matched }) => matched),
     actions: Object.fromEntries(actions),
+    refusals: Object.fromEntries(byLabel.map(([label, own]) => [label, own.filter((line) => line.isRefusal).length])),
     mismatches,
     traces,
     coverage: coverageOf(compiled, outcomes),

@@ -1,17 +1,13 @@
 import { readRange } from '../code/repo/read.ts';
+import { commentAbove } from '../spec/lexical.ts';
 import { alignedTextOf } from '../spec/tree.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import { sitesOfAction } from './findings.ts';
-import type { ActionRow } from './gate-schema.ts';
+import type { ActionRow, EventRow } from './gate-schema.ts';
 
 const MOST_CODE_LINES = 80;
 /** Such as `\* raft.go:120-164`, in the comment above an action. */
 const CITATION = /([\w./-]+\.\w+):(\d+)(?:-(\d+))?/g;
-
-function commentAbove(text: string, line: number): string {
-  const above = text.split('\n').slice(0, line - 1);
-  return above.slice(above.findLastIndex((text) => !/^\s*(\\\*|\(\*)/.test(text)) + 1).join('\n');
-}
 
 /** The code that the spec cites for an action, or else the functions that its probes sit in. */
 async function citedCode(evidence: Evidence, name: string, comment: string): Promise<ActionRow['code']> {
@@ -43,12 +39,12 @@ export async function actionRows(evidence: Evidence): Promise<ActionRow[]> {
   for (const { name, definition, dispatchers } of setting.actions) {
     const { taken = 0, refusals = 0 } = conformance.coverage[name] ?? {};
     const missed = conformance.mismatches.filter(({ leaf, action }) => (leaf ?? action) === name).length;
-    const { line, source } = definition.range;
-    const comment = commentAbove(source.text, line);
+    const comment = commentAbove(definition);
     const bound = [name, ...dispatchers].find((operator) => conformance.strictness?.actions[operator]);
     rows.push({
       name,
-      line,
+      line: definition.range.line,
+      under: bound === name ? undefined : dispatchers.find((operator) => conformance.actions[operator]),
       tla: [comment, alignedTextOf(definition)].filter(Boolean).join('\n'),
       code: await citedCode(evidence, name, comment),
       events: taken + missed,
@@ -59,4 +55,17 @@ export async function actionRows(evidence: Evidence): Promise<ActionRow[]> {
     });
   }
   return rows;
+}
+
+/** Every event once, under the operator that the binding names for it. */
+export function eventRows({ conformance }: Evidence): EventRow[] | undefined {
+  return (
+    conformance &&
+    Object.entries(conformance.actions).map(([name, lines]) => ({
+      name,
+      ...lines,
+      refusals: conformance.refusals?.[name] ?? 0,
+      strictness: conformance.strictness?.actions[name],
+    }))
+  );
 }

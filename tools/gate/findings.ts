@@ -1,19 +1,21 @@
 import { uniqueBy } from '../base/collections.ts';
+import { type Flags, findingCommand } from '../base/commands.ts';
 import { readText } from '../base/files.ts';
-import { clip, shellWord } from '../base/text.ts';
+import { clip } from '../base/text.ts';
 import { eventName } from '../conform/binding/binding.ts';
 import type { ProbeSite } from '../probe/trace-schema.ts';
+import { SHOWN_STEPS } from '../search/story.ts';
 import { scriptPath } from '../steer/kept.ts';
-import { formatJson, isObject, setMembers } from '../trace/json.ts';
+import { formatJson, isObject, type Json, setMembers } from '../trace/json.ts';
 import { readTrace } from '../trace/read.ts';
 import { STAMPS } from '../trace/stamps.ts';
 import { inOrderOfWorth } from './evidence/crashes.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import { judge } from './evidence/judge.ts';
 import type { Finding } from './gate-schema.ts';
+import type { GateRequest } from './request.ts';
 import { applies, OLDER_RULES } from './rules.ts';
 
-const LAST_EVENTS = 20;
 const DETAIL_LENGTH = 300;
 const LEAST_HUNT_SECONDS = 120;
 
@@ -24,19 +26,23 @@ export function sitesOfAction({ tracing, conformance }: Evidence, action: string
   return tracing?.sites.filter(({ kind, event }) => kind === 'event' && events.includes(event)) ?? [];
 }
 
-async function stepsOfTrace({ binding, tracing }: Evidence, path: string, last: number): Promise<Finding['steps']> {
-  const events = (await readTrace(path)).events.filter(({ line }) => line <= last).slice(-LAST_EVENTS);
-  return events.map(({ value }) => {
-    const fields = isObject(value) ? value : {};
-    const recorded = Object.entries(fields).filter(([key]) => !STAMPS.includes(key));
-    const shown = recorded.map(([key, item]) => `${key} = ${formatJson(setMembers(item) ?? item)}`);
-    return {
-      name: eventName(binding, value) ?? '',
-      detail: clip(shown.join(', '), DETAIL_LENGTH),
-      code: codePlaceOf(tracing?.sites.find(({ probe }) => probe === fields.probe)),
-    };
-  });
+export function stepOfEvent({ binding, tracing }: Evidence, value: Json): Finding['steps'][number] {
+  const fields = isObject(value) ? value : {};
+  const recorded = Object.entries(fields).filter(([key]) => !STAMPS.includes(key));
+  const shown = recorded.map(([key, item]) => `${key} = ${formatJson(setMembers(item) ?? item)}`);
+  return {
+    name: eventName(binding, value) ?? '',
+    detail: clip(shown.join(', '), DETAIL_LENGTH),
+    code: codePlaceOf(tracing?.sites.find(({ probe }) => probe === fields.probe)),
+  };
 }
+
+async function stepsOfTrace(evidence: Evidence, path: string, last: number): Promise<Finding['steps']> {
+  const events = (await readTrace(path)).events.filter(({ line }) => line <= last).slice(-SHOWN_STEPS.last);
+  return events.map(({ value }) => stepOfEvent(evidence, value));
+}
+
+const commandFor = ({ specFolder, again }: GateRequest, own: Flags) => findingCommand(specFolder, again ?? {}, own);
 
 /** Each property that fails in a search or along a trace, and a crash or a deadlock of the code. */
 export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
@@ -68,9 +74,7 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
     const isReproduced =
       verdict.confirmed && reproductions.some(({ runs }) => runs.some(({ path }) => path === verdict.witness.trace));
     const isHunted = !breach && !verdict.confirmed && (!graded || graded.hunted);
-    const verify = `tlafit verify ${shellWord(request.specFolder)}`;
-    const longer =
-      breach || graded ? '' : ` --hunt-seconds ${Math.ceil(Math.max(LEAST_HUNT_SECONDS, lastHunt?.seconds ?? 0))}`;
+    const longer = breach || graded ? undefined : Math.ceil(Math.max(LEAST_HUNT_SECONDS, lastHunt?.seconds ?? 0));
     findings.push({
       invariant,
       confirmed: verdict.confirmed,
@@ -88,7 +92,7 @@ export async function findingsOf(evidence: Evidence): Promise<Finding[]> {
             steps: breach && !search ? await stepsOfTrace(evidence, breach.trace, breach.line) : modelSteps,
           }),
       script: scripted && (await readText(scripted)),
-      reproduce: isReproduced || isKept ? `${verify} --finding ${invariant}` : verify + longer,
+      reproduce: commandFor(request, isReproduced || isKept ? { finding: invariant } : { 'hunt-seconds': longer }),
     });
   }
   return [...findings, ...(await crashFindings(evidence))];
@@ -115,7 +119,7 @@ async function crashFindings(evidence: Evidence): Promise<Finding[]> {
       crash: { file: crash.file, line: crash.line, seed, output },
       witness: { trace: path, line: events },
       steps: events > 0 ? await stepsOfTrace(evidence, path, events) : [],
-      reproduce: `tlafit verify ${shellWord(request.specFolder)}${isSeeded ? ` --seed ${seed} --runs 1` : ''}`,
+      reproduce: commandFor(request, isSeeded ? { seed, runs: 1 } : {}),
     });
   }
   return findings;

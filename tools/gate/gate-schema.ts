@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { branchCoverageSchema } from '../conform/conform-schema.ts';
 import { gradeReportSchema, scoresSchema, tallySchema, tierSchema } from '../grade/grade-schema.ts';
 import { extentSchema } from '../hunt/hunt-schema.ts';
-import { stepSchema } from '../search/check-schema.ts';
+import { stepSchema, storyStepSchema } from '../search/check-schema.ts';
 import { RULES } from './rules.ts';
 
 export const CHECKS = [
@@ -74,6 +74,12 @@ const findingSchema = z.object({
     .describe("Whether the user asked for the property, or the spec's author chose it"),
   statement: z.string().optional().describe("The user's words for the property"),
   definition: z.string().describe('The property in TLA+'),
+  inWords: z.string().optional().describe('That formula, read aloud'),
+  comment: z.string().optional().describe("What the spec's author wrote above it"),
+  brokenBy: z
+    .object({ conjunct: z.string(), values: z.record(z.string(), z.string()) })
+    .optional()
+    .describe('The part of it that is false after the last step, and the values that make it so'),
   explanation: z.string().optional().describe("The model's account, which nothing has checked"),
   accepted: z.string().optional().describe("The user's reason for accepting the finding"),
   unconfirmedBecause: z.string().optional(),
@@ -87,8 +93,13 @@ const findingSchema = z.object({
     .describe('For a crash or a deadlock of the code, whose message stands in `definition`'),
   witness: z.object({ trace: z.string(), line: z.number() }).optional().describe('Where a real trace breaks it'),
   steps: z
-    .array(z.object({ name: z.string(), detail: z.string().optional(), code: placeSchema.optional() }))
+    .array(
+      storyStepSchema
+        .partial()
+        .extend({ name: z.string(), detail: z.string().optional(), code: placeSchema.optional() }),
+    )
     .describe('The last events of the real trace, or else the steps of the counterexample'),
+  earlierSteps: z.number().optional().describe('How many steps of the real trace came before these'),
   reproduce: z.string().describe('A command that shows it again'),
 });
 export type Finding = z.output<typeof findingSchema>;
@@ -96,6 +107,7 @@ export type Finding = z.output<typeof findingSchema>;
 const actionRowSchema = z.object({
   name: z.string(),
   line: z.number(),
+  under: z.string().optional().describe('The dispatcher that events name for it, whose `strictness` it repeats'),
   tla: z.string(),
   code: z.array(placeSchema.extend({ symbol: z.string(), text: z.string() })).describe('The probed functions'),
   events: z.number().describe('Matched lines that took the action, and lines at which it mismatched'),
@@ -105,6 +117,11 @@ const actionRowSchema = z.object({
   mutants: z.object({ caught: z.number(), tried: z.number() }).optional(),
 });
 export type ActionRow = z.output<typeof actionRowSchema>;
+
+const eventRowSchema = actionRowSchema.pick({ name: true, matched: true, refusals: true, strictness: true }).extend({
+  events: z.number(),
+});
+export type EventRow = z.output<typeof eventRowSchema>;
 
 const propertyRowSchema = z.object({
   name: z.string(),
@@ -149,6 +166,7 @@ export const gateReportSchema = z.object({
   findings: z.array(findingSchema),
   loosenings: z.array(looseningSchema),
   actions: z.array(actionRowSchema),
+  eventRows: z.array(eventRowSchema).optional().describe('Every event once, by the operator that it is bound to'),
   properties: z.array(propertyRowSchema).default([]),
   figures: z.object({
     traces: z.number(),

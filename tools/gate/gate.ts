@@ -5,7 +5,8 @@ import { renderGrade } from '../grade/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import type { TraceReport } from '../probe/trace-schema.ts';
 import { renderCounterexample } from '../search/render.ts';
-import { actionRows } from './action-rows.ts';
+import { SHOWN_STEPS } from '../search/story.ts';
+import { actionRows, eventRows } from './action-rows.ts';
 import { type Evidence, gather } from './evidence/evidence.ts';
 import { huntsOf, withLastHunt } from './evidence/hunting.ts';
 import { type Steered, steerInto } from './evidence/steering.ts';
@@ -19,6 +20,7 @@ import { holdingProperties, invariantsRow, propertyProblems } from './rows/invar
 import { runtimeRow, sameModelRow, syntaxRow } from './rows/searches.ts';
 import { tightnessRow } from './rows/tightness.ts';
 import { TODAYS_RULES } from './rules.ts';
+import { told } from './telling.ts';
 
 function rowsOf(evidence: Evidence, findings: Finding[]): Rows {
   const syntax = syntaxRow(evidence);
@@ -89,7 +91,7 @@ function detailsOf(
     ...steerings.flatMap((steering) => (steering.confirmation.confirmed ? [] : renderConfirm(steering))),
     ...(lastHunt?.violations ?? []).map(
       ({ violated, config, counterexample }) =>
-        `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample, undefined, { all: true })}`,
+        `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample, undefined, { all: counterexample.length <= SHOWN_STEPS.most })}`,
     ),
   );
 }
@@ -110,6 +112,9 @@ export async function gate(
   const properties = Object.entries(grade.invariants);
   const holding = holdingProperties(evidence, findings);
   const strictness = conformance?.strictness;
+  const actions = await actionRows(evidence);
+  const inWords: Finding[] = [];
+  for (const finding of findings) inWords.push(await told(finding, evidence, actions, options));
   const report: GateReport = {
     verdict,
     gate: rows,
@@ -123,9 +128,10 @@ export async function gate(
     hunts: huntsOf(evidence),
     huntSeconds: evidence.lastHunt?.seconds,
     rules: request.rules ?? TODAYS_RULES,
-    findings,
+    findings: inWords,
     loosenings: await looseningsOf(evidence, findings),
-    actions: await actionRows(evidence),
+    actions,
+    eventRows: eventRows(evidence),
     properties: properties.map(([name, { definition, mutantsCaught }]) => {
       const statement = request.properties?.find((required) => required.name === name)?.text;
       return { name, statement, definition, holds: holding.includes(name), mutantsCaught };

@@ -1,8 +1,9 @@
+import { stripVTControlCharacters } from 'node:util';
 import { XMLBuilder } from 'fast-xml-parser';
 import { CHECKS, type GateReport } from './gate-schema.ts';
 
 /** XML 1.0 cannot hold these even when escaped, and a driver's output may. */
-const legal = (text: string) => text.replace(/(?![\t\n\r])\p{Cc}|[\uFFFE\uFFFF]/gu, '\uFFFD');
+const legal = (text: string) => stripVTControlCharacters(text).replace(/(?![\t\n\r])\p{Cc}|[\uFFFE\uFFFF]/gu, '\uFFFD');
 
 /** One test case for each row of the gate. */
 export function junitOf({ gate, details }: GateReport, name: string): string {

@@ -111,7 +111,7 @@ function* inPast({ request, tracing, unseen, changed }: Evidence): Generator<Loo
   }
 }
 
-/** State that probed functions write and no probe mentions, and handlers of the probed files that no probe is over. */
+/** State that probed functions write and no probe mentions, and handlers of the probed files that no probed function calls. */
 async function inCode({ request, tracing }: Evidence): Promise<Loosening[]> {
   if (tracing?.status !== 'traced') return [];
   const { probes, helpers } = await loadProbes(join(request.specFolder, PROBES_FILE));
@@ -120,15 +120,12 @@ async function inCode({ request, tracing }: Evidence): Promise<Loosening[]> {
   const found: Loosening[] = [];
   for (const file of new Set(tracing.sites.map(({ file }) => file))) {
     const { handlers } = await surveyFile(request.original, file);
-    const sites = tracing.sites.filter((site) => site.file === file);
-    const probed = handlers.filter(({ startLine, endLine }) =>
-      sites.some(({ line }) => startLine <= line && line <= endLine),
+    const watched = (tracing.modelled ?? tracing.sites).filter((one) => one.file === file);
+    const covered = new Set(
+      handlers.filter(({ startLine, endLine }) =>
+        watched.some((one) => one.startLine <= endLine && startLine <= one.endLine),
+      ),
     );
-    const covered = new Set(probed);
-    for (const { calls } of covered) {
-      for (const callee of handlers.filter(({ name }) => calls.map(lastName).includes(lastName(name))))
-        covered.add(callee);
-    }
     for (const field of new Set([...covered].flatMap(({ writes }) => writes))) {
       if (!mentioned.has(lastName(field))) found.push(entry('unrecorded', field, `probed code in ${file} writes it`));
     }

@@ -2,8 +2,10 @@ import { advice } from '../base/advice.ts';
 import { columns, indent, inLines, inParagraphs, plural } from '../base/text.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
+import { SHOWN_STEPS } from '../search/story.ts';
 import type { ConfirmReport } from './evidence/judge.ts';
 import { CHECKS, type CodeMutants, type Finding, type GateReport, type Rows } from './gate-schema.ts';
+import { breachLine, shownSteps, stepLines } from './shown-steps.ts';
 import type { Diagnosis, VerifyReport } from './verify-schema.ts';
 
 export function renderRows(rows: Rows): string {
@@ -15,15 +17,16 @@ export function renderRows(rows: Rows): string {
 }
 
 export function renderFinding(finding: Finding): string {
-  const { invariant, confirmed, unconfirmedBecause, accepted, steps, crash, reproduce } = finding;
+  const { invariant, confirmed, unconfirmedBecause, accepted, inWords, brokenBy, crash, reproduce } = finding;
   const standing = confirmed ? 'confirmed in the code' : `unconfirmed: ${unconfirmedBecause}`;
-  return (
-    [
-      `${invariant} is violated (${standing})${accepted ? `, and accepted: ${accepted}` : ''}`,
-      ...steps.map(({ name, code }, index) => `  ${index + 1}. ${name}${code ? `  ${code.file}:${code.line}` : ''}`),
-      ...(crash ? [indent(crash.output)] : []),
-    ].join('\n') + advice('seeAgain', reproduce)
+  const body = inLines(
+    inWords && `It says: ${inWords}`,
+    ...stepLines(shownSteps(finding).slice(-SHOWN_STEPS.last)),
+    brokenBy && `Now ${breachLine(brokenBy)}.`,
+    crash?.output,
   );
+  const title = `${invariant} is violated (${standing})${accepted ? `, and accepted: ${accepted}` : ''}`;
+  return inLines(title, indent(body)) + advice('seeAgain', reproduce);
 }
 
 function renderSurvivors({ survivors }: CodeMutants): string | false {

@@ -1,3 +1,4 @@
+import type { Flags } from '../base/commands.ts';
 import type { Places, Rig } from '../probe/trace.ts';
 import type { Step } from '../search/check-schema.ts';
 import type { TaskProperty } from './property-schema.ts';
@@ -31,6 +32,8 @@ export interface GateRequest extends Places {
   reuseSearch?: boolean;
   /** Does not steer towards conditions, which no rule requires. */
   branchesOnly?: boolean;
+  /** The flags with which `verify` would find the same code, logs and tools, for the commands of findings. */
+  again?: Flags;
   /** What has happened while the spec was written. A finished folder has no past. */
   past?: Past;
 }

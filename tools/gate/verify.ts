@@ -4,12 +4,13 @@ import { rm } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
-import { commandLine } from '../base/commands.ts';
+import { commandLine, type Flags } from '../base/commands.ts';
 import { InputError } from '../base/errors.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { isInside } from '../base/paths.ts';
 import { readYaml } from '../base/yaml/yaml.ts';
 import { copyEarlier, forkPoint } from '../code/repo/earlier.ts';
+import { publicUrl } from '../code/repo/url.ts';
 import { renderProblem, renderTrace } from '../probe/render.ts';
 import { rigOf } from '../probe/trace.ts';
 import type { TraceReport } from '../probe/trace-schema.ts';
@@ -35,7 +36,7 @@ export type { VerifyReport };
 
 export interface VerifyRequest
   extends CodeRequest,
-    Pick<GateRequest, 'traces' | 'properties' | 'accepted' | 'huntSeconds' | 'codeMutants' | 'mutantSeed'> {
+    Pick<GateRequest, 'traces' | 'properties' | 'accepted' | 'huntSeconds' | 'codeMutants' | 'mutantSeed' | 'again'> {
   seed?: number;
   /** Applies today's rules, whichever the folder was validated under. */
   strict?: boolean;
@@ -102,6 +103,8 @@ export async function verifyIn(
   const baseFolder = base && join(work, 'base');
   if (source && base && baseFolder) await copyEarlier(source, base, baseFolder, options);
 
+  const { repo, ref, strict } = request;
+  const again: Flags = { repo: repo && publicUrl(repo), ref, logs: request.logs, strict, ...request.again };
   const rig = source && (await rigOf({ ...places, switches: true, baseFolder }, options));
   const built = await rig?.drive({ outFolder: places.outFolder, seeds: [] });
   async function gated() {
@@ -111,6 +114,7 @@ export async function verifyIn(
         ...{ rig, seed, traces, logs, accepted, rules, huntSeconds, codeMutants, mutantSeed },
         actions: fitted?.task?.actions,
         properties: request.properties ?? fitted?.task?.properties,
+        again,
         harnessFolder: out && join(out, 'harness'),
         reuseSearch: !request.searchAgain,
         branchesOnly: !request.keep,
@@ -137,10 +141,7 @@ export async function verifyIn(
     changedLines:
       base && unrun && tracing.runs.length > 0 ? { base, total: tracing.marks?.length ?? 0, unrun } : undefined,
     next: isMendable
-      ? commandLine('update', request.specFolder, {
-          repo: request.repo && (source.remote ? source.origin : request.repo),
-          ref: request.ref,
-        })
+      ? commandLine('update', request.specFolder, { ...again, strict: false, invariants: undefined })
       : undefined,
   };
   const scene = { tracing, mismatches: evidence?.conformance?.mismatches, ...placesInRepository(copy) };

@@ -97,6 +97,8 @@ export const traceReportSchema = z.object({
   patch: z.string(),
   /** With switches: the changes that the build holds. */
   changes: z.array(changeSchema).optional(),
+  /** With switches: the probed functions, and all that they call. */
+  modelled: z.array(siteSchema.pick({ file: true, startLine: true, endLine: true })).optional(),
   /** With a base folder: the lines that differ from it. */
   marks: z.array(markSchema).optional(),
   warnings: z.array(z.string()).optional(),

@@ -68,7 +68,11 @@ async function unbuiltRig(places: RigRequest, options: ToolOptions): Promise<Rig
         hasRun ||= driven.runs.length > 0;
         const warnings = [...(report.warnings ?? []), ...(switched?.warnings ?? [])];
         const marks = places.baseFolder ? current.marks : undefined;
-        return { ...report, ...driven, ...(switched && { changes: current.changes, marks, warnings }) };
+        return {
+          ...report,
+          ...driven,
+          ...(switched && { changes: current.changes, modelled: switched.modelled, marks, warnings }),
+        };
       } catch (error) {
         // A `run` command may compile the code too, so the first run can still show that a switch does not build.
         if (hasRun || !(error instanceof TraceFailure) || !switched?.retreat(error)) throw error;

@@ -16,6 +16,14 @@ export const stepSchema = z.object({
 });
 export type Step = z.infer<typeof stepSchema>;
 
+export const storyStepSchema = z.object({
+  actor: z.string().describe('The node or the thread that took the step'),
+  call: z.string().describe('The action with its arguments'),
+  changes: z.array(z.string()),
+  messages: z.array(z.object({ from: z.string(), to: z.string(), kind: z.string() })),
+});
+export type StoryStep = z.infer<typeof storyStepSchema>;
+
 export const checkReportSchema = z.object({
   /** `bounded`: a limit stopped the search with nothing found. A simulation is never better than that. */
   verdict: z.enum(['ok', 'bounded', 'violation', 'deadlock', 'error', 'syntax-error']),

@@ -74,6 +74,22 @@ export function withActions(steps: Step[], printed: string[], { actions }: Model
 }
 
 /**
+ * Defines `TlafitStates`, with a tuple of the variables for each state. It needs Integers and TLC. A model value has no
+ * name in TLA+, so the configuration must have `modelValues` among its constants.
+ */
+export function statesInTla(states: Step['state'][], { spec }: Model) {
+  const modelValues: Record<string, string> = {};
+  const nameOfModelValue = (value: string) => {
+    modelValues[`TlafitValue_${value}`] = value;
+    return `TlafitValue_${value}`;
+  };
+  const tuples = states.map((state) => spec.variables.map(({ name }) => state[name] ?? 0));
+  const listed = tuples.map((tuple) => formatValue(tuple, nameOfModelValue));
+  const names = Object.keys(modelValues).map((name) => `${name} == 0`);
+  return { definitions: [...names, `TlafitStates == <<${listed.join(',\n')}>>`], modelValues };
+}
+
+/**
  * A copy of the spec that knows some states. `TlafitHere` says that the variables are those of state `tlafitStep`, and
  * `TlafitOnward` that a step of the model leads to the next one. It prints the mark of that step. With `actions`,
  * the number of each step's action, it tries no other. `prepare` gives more edits of the relation.
@@ -86,21 +102,13 @@ export function along(
 ) {
   const { spec, config, relation } = model;
   const variables = spec.variables.map(({ name }) => name);
-  // A model value has no name in TLA+, so the configuration gives each one to a definition.
-  const modelValues: Record<string, string> = {};
-  const nameOfModelValue = (value: string) => {
-    modelValues[`TlafitValue_${value}`] = value;
-    return `TlafitValue_${value}`;
-  };
-  const tuples = states.map((state) => variables.map((name) => state[name] ?? 0));
-  const listed = tuples.map((tuple) => formatValue(tuple, nameOfModelValue));
+  const { definitions, modelValues } = statesInTla(states, model);
   const text = [
     '---- MODULE TlafitStates ----',
     'LOCAL INSTANCE Integers',
     'LOCAL INSTANCE TLC',
     'VARIABLE tlafitStep',
-    ...Object.keys(modelValues).map((name) => `${name} == 0`),
-    `TlafitStates == <<${listed.join(',\n')}>>`,
+    ...definitions,
     `TlafitBeforeLast == tlafitStep \\in 1..${states.length - 1}`,
     'TlafitAfter == TlafitStates[tlafitStep + 1]',
     "TlafitAdvance == tlafitStep' = tlafitStep + 1",

@@ -5,7 +5,7 @@ export interface Change {
   /** As TLA+ reads it, such as `log[2].term`. */
   path: string;
   /** The first key below the variable, which is usually the node that acted. */
-  owner?: string;
+  owner?: Value;
   before: Value;
   after: Value;
   /** Where both values are sets or sequences: the members that only one of them has. */
@@ -40,14 +40,14 @@ export function onlyIn(value: Value, other: Value): Value[] {
 }
 
 /** Goes into a function whose domain stayed, so that one server's change does not show every server. */
-export function changesOf(path: string, before: Value, after: Value, owner?: string): Change[] {
+export function changesOf(path: string, before: Value, after: Value, owner?: Value): Change[] {
   if (canonical(before) === canonical(after)) return [];
   const [old, entries] = [entriesOf(before), [...entriesOf(after)]];
   if (old.size === 0 || old.size !== entries.length || entries.some(([selector]) => !old.has(selector))) {
     return [{ path, owner, before, after, gained: onlyIn(after, before), lost: onlyIn(before, after) }];
   }
   return entries.flatMap(([selector, [key, item]]) =>
-    changesOf(path + selector, old.get(selector)?.[1] ?? item, item, owner ?? formatValue(key)),
+    changesOf(path + selector, old.get(selector)?.[1] ?? item, item, owner ?? key),
   );
 }
 

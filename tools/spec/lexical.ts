@@ -28,6 +28,12 @@ export function withoutComments(text: string, { keepStrings = false } = {}): str
 /** TLA+ without its comments and its layout, for a report to quote. */
 export const onOneLine = (text: string) => singleSpaced(withoutComments(text, { keepStrings: true }));
 
+/** The comment lines right above a definition, as they are written. */
+export function commentAbove({ range }: Node): string {
+  const above = range.source.text.split('\n').slice(0, range.line - 1);
+  return above.slice(above.findLastIndex((text) => !/^\s*(\\\*|\(\*)/.test(text)) + 1).join('\n');
+}
+
 export function quotationOf(node: Node) {
   return { module: node.range.source.module, line: node.range.line, text: onOneLine(textOf(node)) };
 }

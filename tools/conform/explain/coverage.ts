@@ -9,8 +9,8 @@ import type { HarnessCase } from '../binding/harness.ts';
 import { decodeStrings } from '../binding/strings.ts';
 import type { ConformReport, Coverage } from '../conform-schema.ts';
 import { type Match, repliesOf } from '../replay/protocol.ts';
-import { oneLine, placeOf } from './narrator.ts';
 import type { Outcome } from './outcome.ts';
+import { oneLine, placeOf } from './places.ts';
 
 /** How the matched lines exercise each action of the next-state relation. */
 export function coverageOf(compiled: Compiled, outcomes: Outcome[]): Record<string, Coverage> {

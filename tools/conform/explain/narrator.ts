@@ -1,6 +1,5 @@
 import { clip, didYouMean } from '../../base/text.ts';
-import { onOneLine } from '../../spec/lexical.ts';
-import { builtinOf, type Expression, isWritten, LEVEL, type Node, textOf, walk } from '../../spec/tree.ts';
+import { builtinOf, type Expression, LEVEL, textOf } from '../../spec/tree.ts';
 import { type Compiled, withoutHarnessPlaces } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';
 import type { HarnessCase } from '../binding/harness.ts';
@@ -8,8 +7,8 @@ import { decodeStrings } from '../binding/strings.ts';
 import type { Blame, Diff, Mismatch, MismatchKind } from '../conform-schema.ts';
 import type { NodePlace, RawBlame, RawDiff, RawMismatch } from '../replay/protocol.ts';
 import { LineContexts } from './context.ts';
+import { oneLine, SpecPlaces } from './places.ts';
 
-const MAX_CONJUNCT_LENGTH = 400;
 const MAX_MESSAGE_LENGTH = 700;
 const KINDS = {
   WHEN: 'disabled',
@@ -22,20 +21,13 @@ const KINDS = {
 
 export type Account = Omit<Mismatch, 'trace' | 'line' | 'event' | 'probe' | 'context' | 'provisional'>;
 
-export function placeOf({ range }: Node): NodePlace {
-  return [range.source.module, range.line, range.column, range.endLine, range.endColumn].join(':');
-}
-
-export function oneLine(text: string): string {
-  return clip(onOneLine(text), MAX_CONJUNCT_LENGTH);
-}
-
 /** Puts the engine's findings into the words of the spec and of the binding. */
 export class Narrator {
-  private nodes?: Map<NodePlace, Expression>;
+  private readonly places: SpecPlaces;
   readonly contexts: LineContexts;
 
   constructor(private readonly compiled: Compiled) {
+    this.places = new SpecPlaces(compiled.tree);
     this.contexts = new LineContexts(compiled.setting.binding);
   }
 
@@ -98,16 +90,7 @@ export class Narrator {
   }
 
   nodeAt(place: NodePlace): Expression | undefined {
-    if (!this.nodes) {
-      const { modules } = this.compiled.tree;
-      const bodies = modules.flatMap(({ definitions, assumptions }) => [
-        ...definitions.map(({ body }) => body),
-        ...assumptions,
-      ]);
-      const nodes = [...new Set(bodies)].flatMap((body) => [...walk(body)]).filter(isWritten);
-      this.nodes = new Map(nodes.map((node) => [placeOf(node), node]));
-    }
-    return this.nodes.get(place);
+    return this.places.nodeAt(place);
   }
 
   /** Where only the line itself decides which case applies and none does, the binding is to blame and not the spec. */
@@ -137,23 +120,10 @@ export class Narrator {
       : 'It offers no step.';
   }
 
-  private blameOf({ at, names, negated, values }: RawBlame): Blame {
-    const node = this.nodeAt(at);
-    if (!node) return {};
-    const text = oneLine(textOf(node));
-    const bound = names && (names.length > 1 ? `<<${names.join(', ')}>>` : names[0]);
-    const shown: [string, string][] = [];
-    for (const { at: place, label, value } of values) {
-      const operand = place === undefined ? undefined : this.nodeAt(place);
-      const name = label ?? (operand && oneLine(textOf(operand)));
-      if (name && name !== value) shown.push([decodeStrings(name), decodeStrings(value)]);
-    }
-    const { source, line } = node.range;
-    return {
-      ...(source.module !== this.compiled.harness.source.module && { specModule: source.module, specLine: line }),
-      conjunct: decodeStrings(bound ? `${bound} \\in ${text}` : negated ? `~(${text})` : text),
-      values: Object.fromEntries(shown),
-    };
+  private blameOf(raw: RawBlame): Blame {
+    const { specModule, specLine, ...blame } = this.places.blameOf(raw);
+    const isInSpec = specModule !== undefined && specModule !== this.compiled.harness.source.module;
+    return { ...(isInSpec && { specModule, specLine }), ...blame };
   }
 }
 

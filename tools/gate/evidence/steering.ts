@@ -7,7 +7,6 @@ import { compile } from '../../conform/binding/compile.ts';
 import { type Setting, settingOf } from '../../conform/binding/setting.ts';
 import { branchCoverageOf, outcomesAlong } from '../../conform/branches.ts';
 import { conformTo } from '../../conform/conform.ts';
-import type { ConformReport } from '../../conform/conform-schema.ts';
 import { loadLines } from '../../conform/replay/load.ts';
 import type { Rig } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
@@ -79,6 +78,8 @@ export interface Steered extends ConfirmReport {
   script: string;
   /** Whether the trace has the constants of the others, so that the script can be kept with them. */
   fitsBinding: boolean;
+  /** What the trace was checked against. */
+  setting: Setting;
   crashes: Crashed[];
 }
 
@@ -103,14 +104,15 @@ export async function steerInto(
   const check = (against: Setting) => conformTo(against, { traces, invariants: true }, options);
   const usual = traces.length > 0 ? await check(setting) : undefined;
   // The driver may have built the system that the script's constants describe, such as one of five nodes.
-  const own: ConformReport | undefined =
+  const own =
     configPath && usual && usual.verdict !== 'conforms'
       ? await settingOf({ ...binding, constants: {} }, spec, configPath)
-          .then(check)
+          .then(async (setting) => ({ setting, conformance: await check(setting) }))
           .catch(ifBadInput(() => undefined))
       : undefined;
-  const conformance = own && usual && own.matched > usual.matched ? own : usual;
+  const best = own && usual && own.conformance.matched > usual.matched ? own : { setting, conformance: usual };
+  const { conformance } = best;
   const confirmation = judge(property, binding, [tracing], conformance);
   const crashes = await crashesIn({ tracings: [tracing], conformance, followsSpec: true }, setting, options);
-  return { property, confirmation, tracing, conformance, crashes, script, fitsBinding: conformance === usual };
+  return { property, confirmation, tracing, ...best, crashes, script, fitsBinding: conformance === usual };
 }

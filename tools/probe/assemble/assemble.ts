@@ -193,7 +193,7 @@ export function assemble(records: readonly LogRecord[], { probes, aliases }: Pro
       seq: seqs.get(position),
       probe: record.meaning.probe.id,
       since: since === undefined ? undefined : seqs.get(since),
-      thread: hasIntervals ? threads.get(thread) : undefined,
+      thread: hasIntervals || threads.size > 1 ? threads.get(thread) : undefined,
       process: processes.size > 1 ? processes.get(record.pid) : undefined,
     };
     return { event: stamps.event, text: stringify({ ...stamps, ...fields }) ?? '' };

@@ -5,6 +5,7 @@ import { listed, plural } from '../../base/text.ts';
 import type { ProbedCopy } from '../build/build.ts';
 import { compileProblems } from '../build/build-output.ts';
 import type { TraceFailure } from '../failure.ts';
+import type { TraceReport } from '../trace-schema.ts';
 import { findSwitches, type Switch, withSwitches } from './switches.ts';
 
 /** Each costs a build. After these, whole files lose their switches, and then all do. */
@@ -20,14 +21,15 @@ export class SwitchedCopy {
     private readonly plain: ProbedCopy,
     private readonly all: Switch[],
     private readonly notes: string[],
+    readonly modelled: TraceReport['modelled'],
   ) {
     this.kept = all;
     this.probed = this.withKept();
   }
 
   static of(plain: ProbedCopy, baseFolder?: string): SwitchedCopy {
-    const { switches, warnings } = findSwitches(plain.probes, plain, baseFolder);
-    return new SwitchedCopy(plain, switches, warnings);
+    const { switches, warnings, modelled } = findSwitches(plain.probes, plain, baseFolder);
+    return new SwitchedCopy(plain, switches, warnings, modelled);
   }
 
   private withKept(): ProbedCopy {

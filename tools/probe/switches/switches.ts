@@ -98,7 +98,12 @@ export function findSwitches({ probes }: Probes, { sources, placed, sites }: Ins
     }
   }
   const warning = `Only the ${MAX_FUNCTIONS} functions nearest to the probes count as modelled code.`;
-  return { switches, warnings: modelled.size >= MAX_FUNCTIONS ? [warning] : [] };
+  const functions = changed.map(({ unit, node }) => ({
+    file: unit.path,
+    startLine: lineOf(node),
+    endLine: node.endPosition.row + 1,
+  }));
+  return { switches, modelled: functions, warnings: modelled.size >= MAX_FUNCTIONS ? [warning] : [] };
 }
 
 /** The files of the copy, with these switches besides the probes. */

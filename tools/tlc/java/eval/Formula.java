@@ -40,6 +40,13 @@ public final class Formula {
     return every(body, isInvariant, part, term -> evaluator.holds(term, state, next));
   }
 
+  /** The conjunct that keeps it from holding, or null. That of a step has the form `[A]_v`. */
+  public Term firstFalse(Part part, State state, State next) {
+    Term[] last = {null};
+    Predicate<Term> holds = term -> evaluator.holds(last[0] = term, state, next);
+    return !parts.contains(part) || every(body, isInvariant, part, holds) ? null : last[0];
+  }
+
   /** Whether a step changes a variable that it reads. Any other step cannot break it. */
   public boolean isTouched(State from, State to) {
     return to.differsIn(reads, from);

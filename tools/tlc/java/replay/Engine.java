@@ -100,7 +100,7 @@ public final class Engine implements Launcher.Job {
   }
 
   private Replay unobserved(List<Plan.Line> lines, Consumer<Fields> reply) {
-    Properties none = new Properties(plan, new Json(Map.of()), NOWHERE);
+    Properties none = Properties.none(plan);
     return current = new Replay(plan, lines, Search.Witness.NONE, none, reply);
   }
 

@@ -54,12 +54,35 @@ record Explainer(Evaluator evaluator, State state, State next) {
     return switch (term.form()) {
       case AND -> firstFalse(term.conjuncts(), depth);
       case OR -> closestDisjunct(term, depth);
-      case IMPLIES -> miss(term.argument(1), depth);
+      case IMPLIES -> withPremise(term.argument(0), miss(term.argument(1), depth));
+      case NOT -> witnessed(evaluator.unwrap(term.argument(0)));
       case IF, CASE -> miss(term.branches().get(evaluator.branchTaken(term, state, next)), depth);
       case EXISTS, FOR_ALL -> quantified(term, depth);
       case NAME -> evaluator.expand(term) == null ? null : miss(evaluator.expand(term), depth);
       default -> null;
     };
+  }
+
+  private Miss withPremise(Term premise, Miss conclusion) {
+    return new Miss(
+        conclusion.closeness,
+        () -> {
+          Blame blame = conclusion.blame.get();
+          for (Term conjunct : premise.conjuncts()) showOperands(conjunct, blame, 0);
+          return blame;
+        });
+  }
+
+  /** The values for which a denied `\E` holds. Null for any other term. */
+  private Miss witnessed(Term denied) {
+    if (denied.form() != Term.Form.EXISTS) return null;
+    Term body =
+        evaluator
+            .bodiesOf(denied, state, next)
+            .filter(one -> evaluator.holds(one, state, next))
+            .findFirst()
+            .orElseThrow();
+    return new Miss(0, () -> showBound("", denied, body, whyTrue(body)));
   }
 
   private Miss firstFalse(List<Term> conjuncts, int depth) {
@@ -79,6 +102,7 @@ record Explainer(Evaluator evaluator, State state, State next) {
   }
 
   private Miss quantified(Term quantifier, int depth) {
+    String note = quantifier.form() == Term.Form.EXISTS ? "the nearest " : "";
     Stream<Term> bodies = evaluator.bodiesOf(quantifier, state, next);
     if (quantifier.form() == Term.Form.FOR_ALL) {
       bodies = bodies.filter(body -> !evaluator.holds(body, state, next)).limit(1);
@@ -87,12 +111,12 @@ record Explainer(Evaluator evaluator, State state, State next) {
         bodies.map(
             body -> {
               Miss miss = miss(body, depth);
-              return new Miss(miss.closeness, () -> showBound(quantifier, body, miss.blame.get()));
+              return new Miss(
+                  miss.closeness, () -> showBound(note, quantifier, body, miss.blame.get()));
             }));
   }
 
-  private Blame showBound(Term quantifier, Term body, Blame blame) {
-    String note = quantifier.form() == Term.Form.EXISTS ? "the nearest " : "";
+  private Blame showBound(String note, Term quantifier, Term body, Blame blame) {
     for (FormalParamNode[] names : quantifier.application().getBdedQuantSymbolLists()) {
       for (FormalParamNode name : names) {
         blame.show(note + name.getName(), (Value) body.context().lookup(name));

@@ -2,6 +2,7 @@ package tlafit.replay;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import tlafit.Json;
 import tlafit.eval.Evaluator;
@@ -44,6 +45,10 @@ final class Properties {
       if (!plan.starts.areInitial()) check.formula.parts.remove(Part.FIRST_STATE);
       checks.add(check);
     }
+  }
+
+  static Properties none(Plan plan) {
+    return new Properties(plan, new Json(Map.of()), record -> {});
   }
 
   List<Fields> brokenAtStart(int line, State state) {

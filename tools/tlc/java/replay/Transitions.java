@@ -23,7 +23,7 @@ public final class Transitions {
 
   /** Says whether every line matched. After a mismatch the states are a guess. */
   public boolean along(String file, boolean pastMismatches, Consumer<Transition> use) {
-    Properties none = new Properties(plan, new Json(null), record -> {});
+    Properties none = Properties.none(plan);
     Consumer<Fields> keep =
         record -> {
           if (record.get("step") instanceof Transition step) use.accept(step);
