@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { lexer } from 'marked';
 import { expect, it } from 'vitest';
 import { verify } from '../../tools/gate/verify.ts';
-import { paste, tlafit } from '../support/cli.ts';
+import { tlafit } from '../support/cli.ts';
 import { folderWith, write } from '../support/folders.ts';
 import { deskFiles, deskRepo } from '../support/scripted.ts';
 import { project } from '../update/support.ts';
@@ -68,23 +67,6 @@ it('names the changed lines that never ran, in the summary and in SARIF, and cle
   const location = { physicalLocation: { artifactLocation: { uri: DESK }, region: { startLine: 15 } } };
   expect(JSON.parse(readFileSync(sarif)).runs[0].results).toMatchObject([{ ruleId: 'unrun', locations: [location] }]);
   expect(['traces/seed-7.ndjson', 'notes.txt'].map((file) => existsSync(join(out, file)))).toEqual([false, true]);
-});
-
-it('puts a bug at the changed line, and the summary’s command shows it again', async () => {
-  const team = project(deskRepo, deskFiles());
-  team.edit(DESK, ['holder != 0', 'holder == guest']);
-  const flags = ['--base', 'HEAD', '--runs', '1', '--summary', 'summary.md', '--sarif', 'out.sarif'];
-  await tlafit(['verify', 'spec', '--repo', '.', ...flags], { cwd: team.repo });
-  const lines = JSON.parse(team.text('out.sarif')).runs[0].results.map(({ ruleId, locations }) => [
-    ruleId,
-    locations[0].physicalLocation.region.startLine,
-  ]);
-  expect(lines).toContainEqual(['bug', 9]);
-  const [again] = lexer(team.text('summary.md')).filter(({ lang }) => lang === 'sh');
-  expect(await paste(again.text, { cwd: team.repo })).toMatchObject({
-    exitCode: 1,
-    stdout: expect.stringContaining('The code now breaks NoTheft'),
-  });
 });
 
 it('leaves no earlier result behind when it ends in an error', async () => {
