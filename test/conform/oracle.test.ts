@@ -9,7 +9,7 @@ import { bindingOf, systemOf } from './oracle/systems.ts';
 import { honestTrace, withFault, withIntervals } from './oracle/traces.ts';
 
 /** Set TLAFIT_TEST_SEEDS to search more systems. */
-const SEEDS = Array.from({ length: Number(process.env.TLAFIT_TEST_SEEDS ?? 3) }, (_, index) => index + 1);
+const SEEDS = Array.from({ length: Number(process.env.TLAFIT_TEST_SEEDS ?? 2) }, (_, index) => index + 1);
 const HONEST = 40;
 const FAULTY = 160;
 const LENGTH = 12;

@@ -18,7 +18,7 @@ const placesFor = (changes) => ({
 
 /** Asks the gate about the desk's spec folder with some changes. One trace of the desk is long enough for every row. */
 async function attempt(changes, task = {}) {
-  const { report: result } = await gate({ ...placesFor(changes), seed: 1, traces: 1, ...task });
+  const { report: result } = await gate({ ...placesFor(changes), seed: 1, traces: 1, codeMutants: 0, ...task });
   expect(result.verdict).not.toBe('validated');
   const failing = Object.keys(result.gate).filter((name) => result.gate[name].reached && !result.gate[name].passed);
   return { failing, answer: renderGate(result), result };

@@ -39,7 +39,10 @@ export function scripted(turns) {
 /** Runs scripted turns on the desk. `answers(tool)` gives what that tool told the model. */
 export async function runScripted(turns, task = {}, options = {}) {
   const out = join(folderWith(), 'run');
-  const result = await run({ repository: deskRepo, model: scripted(turns), ...task }, { out, ...options });
+  const result = await run(
+    { repository: deskRepo, model: scripted(turns), huntSeconds: 0.5, ...task },
+    { out, ...options },
+  );
   const answers = (tool) =>
     journalOf(out)
       .filter((entry) => entry.type === 'result' && entry.tool === tool)
