@@ -10,7 +10,7 @@ import { withCommands } from '../report/next.ts';
 import { writeRunReports } from '../report/run.ts';
 import type { Measures, RunResult } from '../report/run-schema.ts';
 import { ifBadInput } from '../tools/base/errors.ts';
-import { hold, isHeld } from '../tools/base/lock.ts';
+import { hold } from '../tools/base/lock.ts';
 import { standingOf } from './batch/standing.ts';
 import { readSummary, rowOf, summaryOf, writeSummary } from './batch/summary.ts';
 import { entriesOf } from './store/journal.ts';
@@ -76,8 +76,8 @@ async function rowsNow({ folder, tasks }: BatchSummary): Promise<TaskRow[]> {
 /** Brings a batch up to a task that was resumed alone. A batch that is running does that itself. */
 export async function updateBatchAround(folder: string): Promise<void> {
   const batch = await batchAround(folder);
-  if (!batch || (await isHeld(batch.folder))) return;
-  const release = await hold(batch.folder);
+  const release = batch && (await hold(batch.folder).catch(ifBadInput(() => undefined)));
+  if (!release) return;
   try {
     const now = await writeSummary(batch, await rowsNow(batch));
     await writeTaskPages(now, now.tasks.filter(lacksVerdict));

@@ -60,18 +60,18 @@ async function promiseBlocks(finding: Finding): Promise<Element[]> {
   ];
 }
 
-/** `origin` names the code. */
-export async function findingBlocks(finding: Finding, origin: string): Promise<Element[]> {
+/** `origin` names the code. The steps of all but the first are folded, so that the others can be found. */
+export async function findingBlocks(finding: Finding, origin: string, isFirst: boolean): Promise<Element[]> {
   const { invariant, explanation, confirmed, witness, counterexample, script, crash, reproduce } = finding;
   const steps = shownSteps(finding);
-  const isOfSpec = counterexample && !witness;
+  const heading = counterexample && !witness ? 'The steps that the spec allows' : 'The steps that the code took';
+  const diagram = steps.length > 0 ? sequenceDiagram(steps) : [h('p', 'It happens before the first step.')];
   return [
     h('h3', `${invariant} is violated`),
     h('p', confirmation(confirmed), ` ${standingOf(finding)}`),
     ...(crash ? [h('p', 'The run ended so:'), codeBlock(crash.output)] : await promiseBlocks(finding)),
     ...accountOf(explanation),
-    h('h4', isOfSpec ? 'The steps that the spec allows' : 'The steps that the code took'),
-    ...(steps.length > 0 ? sequenceDiagram(steps) : [h('p', 'It happens before the first step.')]),
+    ...(isFirst ? [h('h4', heading), ...diagram] : [folded(heading, diagram)]),
     ...(counterexample ? [dataLink(invariant)] : []),
     h('p', 'To see it again:'),
     commandBlock(reproduce),

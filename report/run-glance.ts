@@ -3,7 +3,7 @@ import type { Element } from 'hast';
 import { h } from 'hastscript';
 import { sumOf, unique } from '../tools/base/collections.ts';
 import { listed, plural } from '../tools/base/text.ts';
-import type { Loosening } from '../tools/gate/gate-schema.ts';
+import { type Loosening, noticedInWords } from '../tools/gate/gate-schema.ts';
 import { table } from './document.ts';
 import type { RunResult } from './run-schema.ts';
 import { sizeInWords } from './sizes.ts';
@@ -65,7 +65,7 @@ function traced(result: RunResult): string {
     `${plural(figures.events, 'event')} in ${plural(figures.traces, 'run')} of the code.`,
     branches?.total && `They take ${branches.taken} of the spec's ${plural(branches.total, 'branch', 'branches')}.`,
     unrun && `${plural(unrun, 'branch', 'branches')} of the modelled code never ran.`,
-    codeMutants && `The spec noticed ${codeMutants.caught} of ${plural(codeMutants.tried, 'change')} to the code.`,
+    codeMutants && `The spec ${noticedInWords(codeMutants)}.`,
   );
 }
 

@@ -137,7 +137,10 @@ export async function writeRunReports(result: RunResult, out: string, { batch, l
   await writeReport(out, title, [
     batch ? backToBatch(relative(out, batch.folder)) : [],
     [banner(outcomeInWords(result)), ...glanceBlocks(result)],
-    section('Findings', ...(await Promise.all(findings.map((finding) => findingBlocks(finding, originOf(result)))))),
+    section(
+      'Findings',
+      ...(await Promise.all(findings.map((one, index) => findingBlocks(one, originOf(result), index === 0)))),
+    ),
     section('Where the spec stands', wasAsked ? [] : standingBlocks(result, lastReport)),
     nextSection(afterRun(result, batch)),
     section('Changes to the code that the spec did not notice', survivorBlocks(result)),

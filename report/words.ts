@@ -1,5 +1,6 @@
 import { sumOf } from '../tools/base/collections.ts';
 import { percent, plural } from '../tools/base/text.ts';
+import { noticedInWords } from '../tools/gate/gate-schema.ts';
 import type { Headline } from './document.ts';
 import type { RunResult, Usage } from './run-schema.ts';
 
@@ -47,9 +48,7 @@ export function outcomeInWords({ outcome, reason, figures, findings, kept, hunts
       : { title: 'Incomplete', tone: 'warn', text };
   }
   const fit = `The spec explains all ${plural(figures.events, 'event')} recorded in ${plural(figures.traces, 'run')} of the real code`;
-  const noticed = codeMutants
-    ? ` The spec noticed ${codeMutants.caught} of ${plural(codeMutants.tried, 'change')} to the code.`
-    : '';
+  const noticed = codeMutants ? ` The spec ${noticedInWords(codeMutants)}.` : '';
   if (outcome === 'validated') {
     const steps = sumOf(hunts, (hunt) => hunt.steps);
     const hunted = steps > 0 ? `, and in ${plural(steps, 'step')} of hunting in larger ones` : '';

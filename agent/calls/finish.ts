@@ -25,8 +25,13 @@ function freshSeed({ entries }: Store): number {
   return Number.parseInt(sha256(`${lastOf(entries, 'revision')?.hash} ${attempts}`).slice(0, 12), 16) % MOST_SEED;
 }
 
-function objection({ verdict, findings }: GateReport): string | undefined {
-  if (verdict === 'failed') return 'The gate does not accept the spec yet.';
+function objection({ verdict, findings, gate }: GateReport): string | undefined {
+  const others = CHECKS.filter((name) => name !== 'invariants' && !gate[name].passed);
+  const first =
+    findings.length > 0 && others.length > 0
+      ? ` A finding can end the run only once these pass: ${others.join(', ')}.`
+      : '';
+  if (verdict === 'failed') return `The gate does not accept the spec yet.${first}`;
   const unclaimed = findings.filter(({ explanation }) => !explanation).map(({ invariant }) => invariant);
   return unclaimed.length > 0 ? prompt('violation', { properties: unclaimed.join(', ') }) : undefined;
 }

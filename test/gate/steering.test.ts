@@ -75,6 +75,7 @@ describe('a branch that the driver never reaches', () => {
       verdict: 'validated',
       codeMutants: { survivors: [], waived: Array(2).fill({ reason: 'still abroad' }) },
     });
+    expect(report.gate.strictness.evidence).toContain('to the code, with 2 more waived');
     expect(report.loosenings).toContainEqual(
       expect.objectContaining({ kind: 'branch', reason: 'g = 7 was never true: abroad' }),
     );

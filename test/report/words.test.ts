@@ -15,6 +15,7 @@ import { folderWith } from '../support/folders.ts';
 it.each([
   [['Node = {n1, n2, n3}', 'MaxTerm = 2', 'MAX_CRASHES = 1', 'Nil = Nil'], '3 nodes, 2 terms, 1 crash'],
   [['N = 3', 'PreVote = TRUE', 'TTL = 2', 'NumEntries = 0'], 'N = 3, pre vote on, TTL = 2, 0 entries'],
+  [['Node = {1, 2}', 'Lossy = {2}', 'Restarts = {}'], '2 nodes, lossy {2}, no restarts'],
 ])('%j is a model of %s', (constants, words) => expect(sizeInWords(constants)).toBe(words));
 
 describe('a broken property', () => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { plural } from '../base/text.ts';
 import { branchCoverageSchema } from '../conform/conform-schema.ts';
 import { gradeReportSchema, scoresSchema, tallySchema, tierSchema } from '../grade/grade-schema.ts';
 import { extentSchema } from '../hunt/hunt-schema.ts';
@@ -145,6 +146,10 @@ const codeMutantsSchema = tallySchema.extend({
   waived: z.array(codeChangeSchema).describe('They survived too, and are not among those tried'),
 });
 export type CodeMutants = z.output<typeof codeMutantsSchema>;
+
+/** What was waived stands beside the count, which would otherwise say more than it does. */
+export const noticedInWords = ({ caught, tried, waived }: CodeMutants) =>
+  `noticed ${caught} of ${plural(tried, 'change')} to the code${waived.length > 0 ? `, with ${waived.length} more waived` : ''}`;
 
 export const gateReportSchema = z.object({
   verdict: z.enum(['validated', 'violation', 'failed']).describe('violation: only a property fails'),

@@ -16,17 +16,20 @@ export function renderRows(rows: Rows): string {
   return columns(table);
 }
 
-export function renderFinding(finding: Finding): string {
-  const { invariant, confirmed, unconfirmedBecause, accepted, inWords, brokenBy, crash, reproduce } = finding;
+function titleOf({ invariant, confirmed, unconfirmedBecause, accepted }: Finding): string {
   const standing = confirmed ? 'confirmed in the code' : `unconfirmed: ${unconfirmedBecause}`;
+  return `${invariant} is violated (${standing})${accepted ? `, and accepted: ${accepted}` : ''}`;
+}
+
+export function renderFinding(finding: Finding): string {
+  const { inWords, brokenBy, crash, reproduce } = finding;
   const body = inLines(
     inWords && `It says: ${inWords}`,
     ...stepLines(shownSteps(finding).slice(-SHOWN_STEPS.last)),
     brokenBy && `Now ${breachLine(brokenBy)}.`,
     crash?.output,
   );
-  const title = `${invariant} is violated (${standing})${accepted ? `, and accepted: ${accepted}` : ''}`;
-  return inLines(title, indent(body)) + advice('seeAgain', reproduce);
+  return inLines(titleOf(finding), indent(body)) + advice('seeAgain', reproduce);
 }
 
 function renderSurvivors({ survivors }: CodeMutants): string | false {
@@ -43,7 +46,8 @@ export function renderGate({ gate, findings, codeMutants, details }: GateReport)
     renderRows(gate),
     problems.length > 0 && `What fails:\n${problems.join('\n')}`,
     codeMutants && renderSurvivors(codeMutants),
-    ...findings.map(renderFinding),
+    // A finding that the model has explained needs no steps.
+    ...findings.map((finding) => (finding.explanation ? titleOf(finding) : renderFinding(finding))),
     details,
   );
 }

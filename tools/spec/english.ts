@@ -87,6 +87,6 @@ function clause(node: Expression): string {
 }
 
 export function inEnglish(body: Expression, isInvariant: boolean): string {
-  const text = isInvariant ? `at every moment, ${clause(body)}` : clause(body);
+  const text = isInvariant && builtinOf(body) !== '[]' ? `at every moment, ${clause(body)}` : clause(body);
   return `${text.replace(/^(at|in|if|for|whenever|sooner|it|the)\b/, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
 }

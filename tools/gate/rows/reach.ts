@@ -2,6 +2,7 @@ import { percent, plural } from '../../base/text.ts';
 import { missedInWords } from '../../conform/render/fit.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Attempt } from '../evidence/steering.ts';
+import { noticedInWords } from '../gate-schema.ts';
 import { applies } from '../rules.ts';
 
 const LEAST_CAUGHT = 0.9;
@@ -31,9 +32,10 @@ export function branchProblems({ request, conformance, attempts = [], helm }: Ev
   return open.length > 0 ? [...problems, advice] : [];
 }
 
-export function codeMutantsInWords({ codeMutants }: Evidence): string {
-  return codeMutants
-    ? `; the spec noticed ${codeMutants.report.caught} of ${plural(codeMutants.report.tried, 'change')} to the code`
+export function codeMutantsInWords({ codeMutants, conformance, tracing }: Evidence): string {
+  if (codeMutants) return `; the spec ${noticedInWords(codeMutants.report)}`;
+  return tracing && conformance?.verdict !== 'conforms'
+    ? '; changes to the code are tried once the traces conform'
     : '';
 }
 
