@@ -59,6 +59,7 @@ final class Hunt {
   private final Set<Integer> targets = ConcurrentHashMap.newKeySet();
   private final AtomicLong errors = new AtomicLong();
   private final Consumer<Fields> reply;
+  private final long halfTime;
   private final long deadline;
   private final int workers;
   private int wanted;
@@ -77,6 +78,7 @@ final class Hunt {
     mostSteps = request.has("steps") ? request.number("steps") / workers : Long.MAX_VALUE;
     stepsPerRound = Runtime.getRuntime().maxMemory() / BYTES_PER_STEP / workers;
     deadline = System.nanoTime() + request.number("searchMs") * 1_000_000L;
+    halfTime = deadline - request.number("searchMs") * 500_000L;
     lastMoment = deadline + request.number("shrinkMs") * 1_000_000L;
   }
 
@@ -95,6 +97,10 @@ final class Hunt {
 
   boolean isOver() {
     return isDone || System.nanoTime() > deadline;
+  }
+
+  boolean isHalfOver() {
+    return isDone || System.nanoTime() > halfTime;
   }
 
   void count(Node node) {

@@ -32,7 +32,7 @@ final class Retracer implements Stepper.Chooser {
     this.stepper = stepper;
   }
 
-  /** The states that the traces reach from these, each once. */
+  /** The states that the traces reach from these, each once. Half the time is left for walks. */
   List<Node> nodesAfter(List<Node> starts) {
     Map<State, List<Transition>> onward = new HashMap<>();
     for (Transition step : hunt.ground.traced) {
@@ -41,7 +41,7 @@ final class Retracer implements Stepper.Chooser {
     if (onward.isEmpty()) return List.of();
     List<Node> nodes = new ArrayList<>(starts);
     Set<State> seen = new HashSet<>(starts.stream().map(Node::state).toList());
-    for (int i = 0; i < nodes.size() && !hunt.isOver(); i++) {
+    for (int i = 0; i < nodes.size() && !hunt.isHalfOver(); i++) {
       for (Transition step : onward.getOrDefault(nodes.get(i).state(), List.of())) {
         Node node = seen.contains(step.to()) ? null : retake(step, nodes.get(i));
         if (node != null && seen.add(step.to())) nodes.add(node);
