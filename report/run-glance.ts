@@ -16,7 +16,7 @@ const ofKind = ({ loosenings }: RunResult, ...kinds: Loosening['kind'][]) =>
 const names = (all: string[]) => listed(unique(all), MOST_NAMES);
 
 function modelled({ actions, properties }: RunResult): string {
-  const files = actions.flatMap(({ code }) => code.map(({ file }) => file));
+  const files = actions.flatMap(({ code }) => code.map(({ file }) => file)).filter((file) => !file.endsWith('.md'));
   return sentences(
     `${plural(actions.length, 'action')}${files.length > 0 ? ` of ${names(files)}` : ''}: ${names(actions.map(({ name }) => name))}.`,
     properties.length > 0 &&

@@ -206,6 +206,8 @@ Spec == Init /\ [][Next]_vars`;
       { line: 1, conjunct: 'e > 0', specModule: 'Spec' },
       { line: 2, conjunct: 'value + n <= Limit', specModule: 'Cell', values: { Limit: '5' } },
       { line: 3, kind: 'disabled', action: 'B!Add' },
+      // The first line's `expect` says that the code did make c2 the owner.
+      { line: 4, conjunct: 'owner = Nil' },
       { line: 5, conjunct: 'owner = Nil', values: { owner: 'c2' } },
     ]);
   });

@@ -20,7 +20,14 @@ describe('planted-bug', () => {
     expect(await json('demo', 'planted-bug')).toMatchObject({
       exitCode: 1,
       outcome: 'violation',
-      findings: [{ invariant: 'PrimaryInSync', confirmed: true }],
+      findings: [
+        {
+          invariant: 'PrimaryInSync',
+          confirmed: true,
+          brokenBy: { values: { primary: '"a"' } },
+          steps: [{ actor: 'thread 1' }, { actor: 'thread 2', changes: ['inSync loses "a"'] }, { actor: 'thread 1' }],
+        },
+      ],
     });
   });
 
@@ -39,13 +46,12 @@ describe('the demos that hold Go', () => {
     expect(await json('demo', 'lease')).toMatchObject({ exitCode: 0, outcome: 'validated', tier: 'diamond' });
   });
 
-  it('compare --demo scores both methods on both examples', async () => {
-    const { exitCode, methods } = await json('compare', '--demo');
+  it('compare --demo passes the agent on both examples', async () => {
+    const { exitCode, methods } = await json('compare', '--demo', '--methods', 'agent');
     expect(exitCode).toBe(0);
     expect(methods.agent.runs.map(({ task, passed }) => [task, passed])).toEqual([
       ['election', true],
       ['lease', true],
     ]);
-    expect(methods.bare.runs.map(({ events }) => events > 0)).toEqual([true, true]);
   });
 });

@@ -2,7 +2,7 @@
 import type { ToolOptions } from '../base/options.ts';
 import type { Step } from '../search/check-schema.ts';
 import { statesInTla } from '../search/counterexample.ts';
-import { tupleOf, withNotes } from '../search/notes.ts';
+import { tupleOf } from '../search/notes.ts';
 import { SHOWN_STEPS } from '../search/story.ts';
 import { effective } from '../spec/calls.ts';
 import { emptyConfig } from '../spec/config.ts';
@@ -83,17 +83,27 @@ export async function retell(
   return { behaviour, events, earlier, blame: blame && new SpecPlaces(compiled.tree).blameOf(blame) };
 }
 
+const moduleOf = (module: string, units: string[]) => ({
+  module,
+  text: [`---- MODULE ${module} ----`, ...units, '===='].join('\n'),
+});
+
 /** What makes a safety property false at the end of a counterexample. */
 export async function blameAtEnd(model: Model, property: string, counterexample: Step[], options: ToolOptions) {
   const { spec, config } = model;
   const states = counterexample.slice(-2).map(({ state }) => state);
   const { definitions, modelValues } = statesInTla(states, model);
-  const edited = withNotes(model);
-  const head = ['---- MODULE TlafitStates ----', 'LOCAL INSTANCE Integers', 'LOCAL INSTANCE TLC'];
-  edited.extend({ module: 'TlafitStates', text: [...head, ...definitions, '===='].join('\n') });
   const all = tupleOf(model);
-  edited.append(`TlafitInit == FALSE /\\ ${all} = ${all}`, `TlafitNever == FALSE /\\ UNCHANGED ${all}`);
-  const files = edited.files({
+  // The spec is extended and not edited, so that TLC's places are those of its tree.
+  const modules = [
+    moduleOf('TlafitBlame', [
+      `EXTENDS ${spec.name}, TlafitStates`,
+      `TlafitInit == FALSE /\\ ${all} = ${all}`,
+      `TlafitNever == FALSE /\\ UNCHANGED ${all}`,
+    ]),
+    moduleOf('TlafitStates', ['LOCAL INSTANCE Integers', 'LOCAL INSTANCE TLC', ...definitions]),
+  ] as const;
+  const files = filesOf([...modules, ...spec.sources], {
     ...emptyConfig(),
     init: 'TlafitInit',
     next: 'TlafitNever',
@@ -101,7 +111,7 @@ export async function blameAtEnd(model: Model, property: string, counterexample:
     overrides: config.overrides,
   });
   const variables = spec.variables.map(({ name }) => name);
-  const data = { module: spec.name, states: 'TlafitStates', variables, property: formulaFor(model, property) };
+  const data = { module: 'TlafitBlame', states: 'TlafitStates', variables, property: formulaFor(model, property) };
   const blame = (await ask(data, files, true, options))?.blame;
   return blame && new SpecPlaces(spec).blameOf(blame);
 }

@@ -1,6 +1,7 @@
 /** Puts a finding into words and steps that need no knowledge of TLA+. It changes no verdict. */
 import { dirname, join } from 'node:path';
 import { ifBadInput } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { singleSpaced } from '../base/text.ts';
 import { compile, harnessModelOf } from '../conform/binding/compile.ts';
@@ -16,7 +17,7 @@ import { modelOf } from '../spec/model.ts';
 import { readConfig } from '../spec/sources.ts';
 import { definitionOf } from '../spec/tree.ts';
 import { parseValue } from '../spec/values.ts';
-import { type Json, parseSteps, valueAt } from '../trace/json.ts';
+import { isObject, type Json, parseSteps, valueAt } from '../trace/json.ts';
 import { readTrace } from '../trace/read.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import { stepOfEvent } from './findings.ts';
@@ -79,7 +80,13 @@ async function alongTrace(
   if (!told) return {};
   const story = storyOf(told.behaviour);
   const values = told.events.map((at) => (at === undefined ? at : events[at]?.value));
-  const writers = writersOf(values, story, setting);
+  const tracings = [evidence.tracing ?? [], evidence.reproductions, steered?.tracing ?? []].flat();
+  const file = tracings.flatMap(({ runs }) => runs).find(({ path }) => path === trace)?.threadsFile;
+  const threads = file ? (await readText(file)).split('\n') : [];
+  const stamped = values.map((value, at) =>
+    isObject(value) ? { thread: threads[told.events[at] ?? -1] ?? null, ...value } : value,
+  );
+  const writers = writersOf(stamped, story, setting);
   const steps = story.map((step, at) => {
     const [value, action] = [values[at], told.behaviour[at + 1]?.action ?? ''];
     const event = value === undefined ? { name: action } : stepOfEvent(evidence, value);

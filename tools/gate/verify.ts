@@ -50,7 +50,7 @@ export interface VerifyRequest
 
 /** What `verify` writes below `out`, where an earlier call's could pass for this one's. */
 const OWN_OUTPUT = [
-  'traces/{,reproduce-*/,counterexamples/}{seed,script}-*.{ndjson,crashed}',
+  'traces/{,reproduce-*/,counterexamples/}{seed,script}-*.{ndjson,crashed,threads}',
   'traces/{,counterexamples/}scripts/*.tsv',
   'harness/*{Binding,Replay,Trace+([0-9])}.{tla,cfg}',
 ];

@@ -69,6 +69,8 @@ const runSchema = z.object({
   ms: z.number(),
   /** With switches: the changes that can matter in this run, and the sites that it evaluated. */
   reached: z.array(z.number()).optional(),
+  /** If there were several, it numbers the thread that wrote each line. Only intervals need that in the trace itself. */
+  threadsFile: z.string().optional(),
   /** Set if the target's own code crashed or deadlocked. The status is still `ok` if only a thread died. */
   crash: crashSchema.optional(),
 });

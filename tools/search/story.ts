@@ -80,11 +80,12 @@ function messagesIn({ gained, owner }: Change) {
 }
 
 /** The node whose state changed. A key that is not among the arguments may as well be the name of a record's field. */
-function actorOf(args: Value[], changes: Change[], sender: string | undefined): string {
+function actorOf(args: Value[], changes: Change[], senders: string[]): string {
   const named = args.flatMap((value) => laneOf(fieldOf(value, RECEIVER) ?? value) ?? []);
   const owners = changes.flatMap(({ owner }) => laneOf(owner) ?? []);
   const numbered = changes.flatMap(({ owner }) => (typeof owner === 'string' ? [] : (laneOf(owner) ?? [])));
-  return sender ?? named.find((lane) => owners.includes(lane)) ?? numbered[0] ?? NOBODY;
+  const sending = senders.find((lane) => owners.includes(lane) || named.includes(lane));
+  return sending ?? named.find((lane) => owners.includes(lane)) ?? senders[0] ?? numbered[0] ?? NOBODY;
 }
 
 /** One for each state after the first. */
@@ -95,11 +96,17 @@ export function storyOf(behaviour: Step[]): StoryStep[] {
       .flatMap(([name, value]) => changesOf(name, before[name] ?? value, value))
       .flatMap(inEntries);
     const messages = changes.flatMap(messagesIn);
+    const actor = actorOf(
+      args,
+      changes,
+      messages.map(({ from }) => from),
+    );
     return {
-      actor: actorOf(args, changes, messages[0]?.from),
+      actor,
       call: clip(args.length > 0 ? `${action}(${args.map(plainValue).join(', ')})` : action, LINE_LENGTH),
       changes: changes.flatMap(linesOf).map((line) => clip(line, LINE_LENGTH)),
-      messages,
+      // Another's message, which it only stores or hands on, was not sent in this step.
+      messages: messages.filter(({ from }) => from === actor),
     };
   });
 }

@@ -41,12 +41,7 @@ export class LineContexts {
 
   at({ events }: Trace, index: number): LineContext {
     const value = events[index]?.value ?? null;
-    // Under a lock, what the other threads did just before says more than the line's own thread.
-    const isTelling = ([name]: (string | number)[]) =>
-      name !== 'thread' || valueAt(value, ['since']) !== undefined || this.binding.node;
-    const field = this.nodeFields
-      .filter(isTelling)
-      .find((steps) => ['string', 'number'].includes(typeof valueAt(value, steps)));
+    const field = this.nodeFields.find((steps) => ['string', 'number'].includes(typeof valueAt(value, steps)));
     const id = field && valueAt(value, field);
     const earlier = this.binding.windows ? [] : events.slice(Math.max(0, index - LOOK_BACK), index);
     const recent: LineContext['recent'] = [];

@@ -193,10 +193,10 @@ export function assemble(records: readonly LogRecord[], { probes, aliases }: Pro
       seq: seqs.get(position),
       probe: record.meaning.probe.id,
       since: since === undefined ? undefined : seqs.get(since),
-      thread: hasIntervals || threads.size > 1 ? threads.get(thread) : undefined,
+      thread: hasIntervals ? threads.get(thread) : undefined,
       process: processes.size > 1 ? processes.get(record.pid) : undefined,
     };
-    return { event: stamps.event, text: stringify({ ...stamps, ...fields }) ?? '' };
+    return { event: stamps.event, thread: threads.get(thread) ?? 0, text: stringify({ ...stamps, ...fields }) ?? '' };
   });
   return { lines, fired: assembler.fired, faults: assembler.faults, cutAt: cut?.record.meaning.probe.id };
 }

@@ -165,6 +165,9 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
       whatMatters(result.output, copy.folder),
     );
     await writeText(path, textOf(lines));
+    const threads = lines.map(({ thread }) => thread);
+    const threadsFile = new Set(threads).size > 1 ? path.replace(/ndjson$/, 'threads') : undefined;
+    if (threadsFile) await writeText(threadsFile, threads.join('\n'));
     if (isUnwound) {
       crash.withLastCall = path.replace(/ndjson$/, 'crashed');
       await writeText(crash.withLastCall, textOf(trace.lines));
@@ -179,6 +182,7 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
       ms: result.ms,
       ...(reached && { reached }),
       ...(crash && { crash }),
+      ...(threadsFile && { threadsFile }),
     });
 
     for (const { event } of lines) counts.set(event, (counts.get(event) ?? 0) + 1);
