@@ -39,7 +39,7 @@ function objection({ verdict, findings, gate }: GateReport): string | undefined 
 export const finishTool = defineTool({
   name: 'finish',
   description:
-    'Asks the gate to accept the spec. It takes fresh traces, runs every check again, hunts for deep violations, and ends the run or says what is missing.',
+    'Asks the gate to accept the spec. It takes fresh traces, runs every check again, hunts for deep violations, and ends the run or says what is missing. Findings end it only if every other row passes.',
   input: {
     findings: reasons.describe(
       'Each failing property that you hold to be a fault of the code, with how it comes about',

@@ -14,7 +14,7 @@ export const UNSTATED = { crash: 'NoCrash', deadlock: 'NoDeadlock' } as const;
 /** With these mismatches the spec has a step for the call, and the call did not get to its end. */
 const ALLOWED = ['wrong-effect', 'too-permissive'];
 const UNCHECKED_CALL =
-  'nothing shows that the spec allows the last call, so the driver may have broken a precondition of the code';
+  'nothing shows that the spec allows the last call, so the driver may have broken a precondition of the code. To show it, the call that crashes needs a probe whose event is bound to an action';
 
 /** A run that ended in the target's own code, after steps that the spec all allows. */
 export interface Crashed {
