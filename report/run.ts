@@ -2,7 +2,7 @@ import { basename, relative } from 'node:path';
 import type { Element } from 'hast';
 import { h } from 'hastscript';
 import { plural } from '../tools/base/text.ts';
-import { CHECKS, type CheckName, type CodeMutants } from '../tools/gate/gate-schema.ts';
+import { CHECKS, type CheckName, type CodeMutants, effectInWords } from '../tools/gate/gate-schema.ts';
 import type { Tier } from '../tools/grade/grade-schema.ts';
 import type { BatchSummary } from './batch-schema.ts';
 import { backToBatch, banner, code, codeBlock, folded, list, nextSection, section, strong, table } from './document.ts';
@@ -87,10 +87,9 @@ async function propertyBlock(property: RunResult['properties'][number]): Promise
 }
 
 function survivorBlocks({ codeMutants }: RunResult): Element[] {
-  const itemOf = ({ file, line, change, reason }: CodeMutants['survivors'][number]) => [
-    code(`${file}:${line}`),
-    ` ${change}`,
-    reason && ` (${reason})`,
+  const itemOf = (one: CodeMutants['survivors'][number]) => [
+    code(`${one.file}:${one.line}`),
+    ` ${one.change} (${one.reason ?? effectInWords(one)})`,
   ];
   const { survivors = [], waived = [] } = codeMutants ?? {};
   const excused =

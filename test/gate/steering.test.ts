@@ -69,11 +69,12 @@ describe('a branch that the driver never reaches', () => {
   });
 
   it('can be waived, with reasons that are shown', async () => {
-    const waive = 'waive: { branches: { "Take: g = 7": abroad }, code: { "take: guest == 7": still abroad } }';
+    const waive =
+      'waive: { branches: { "Take: g = 7": abroad }, code: { "take: guest == 7": still abroad, gone: so } }';
     const report = await verified(specWith({ steer: false, waive }), doubling, { strict: true });
     expect(report).toMatchObject({
       verdict: 'validated',
-      codeMutants: { survivors: [], waived: Array(2).fill({ reason: 'still abroad' }) },
+      codeMutants: { survivors: [], waived: Array(2).fill({ reason: 'still abroad' }), idleWaivers: ['gone'] },
     });
     expect(report.gate.strictness.evidence).toContain('to the code, with 2 more waived');
     expect(report.loosenings).toContainEqual(
@@ -97,6 +98,15 @@ describe('a branch that the driver never reaches', () => {
     const later = await verify({ specFolder: join(out, 'spec'), repo: repoWith('loans += 2;'), traces: 1 });
     expect(later.gate.conformance.problems).toEqual([expect.stringContaining('Take does not match 1 event')]);
   });
+});
+
+it('tries another change for each that is waived, and judges them by the same runs under any seed', async () => {
+  const waive = 'waive: { code: { "take: guest": abroad, "take: holder": abroad, "take: loans": abroad } }';
+  const files = { ...specWith({ steer: false, waive }), 'scripts/seeds.txt': '5' };
+  const tried = async (seed) => (await verified(files, doubling, { seed, codeMutants: 3 })).codeMutants;
+  const first = await tried(100);
+  expect(first).toMatchObject({ tried: 3, waived: expect.arrayContaining([expect.anything()]) });
+  expect(await tried(200)).toEqual(first);
 });
 
 describe('a counterexample', () => {

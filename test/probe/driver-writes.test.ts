@@ -52,6 +52,21 @@ const TAKE = {
 };
 const VOTES = { 'till.go': 'func votes(t *Till) int { return len(t.votes) }' };
 
+it('takes what a constructor is given for input, though a probe there records it', () =>
+  check(
+    GO,
+    'drive_test.go',
+    `package shop
+func drive() {
+  c := Defaults()
+  c.Term = 3
+  t, _ := New(c)
+  t.Term = 4 // !
+}`,
+    [TAKE, { file: 'till.go', in: 'New', fields: { first: 'c.Term' } }],
+    VOTES,
+  ));
+
 it("in Go, lists writes to a probed object's recorded state, by any way", () =>
   check(
     GO,

@@ -137,15 +137,25 @@ const codeChangeSchema = placeSchema.extend({
   text: z.string(),
   change: z.string(),
   reached: z.boolean().describe('Whether any run got to where it makes a difference'),
+  sameTraces: z.number().optional().describe('How many runs got there, if it altered the trace of none'),
   reason: z.string().optional().describe('For waiving it'),
 });
 
 const codeMutantsSchema = tallySchema.extend({
   possible: z.number().describe('The changes that the sample was drawn from'),
   survivors: z.array(codeChangeSchema),
-  waived: z.array(codeChangeSchema).describe('They survived too, and are not among those tried'),
+  waived: z.array(codeChangeSchema).describe('They were drawn too, and others were tried in their place'),
+  idleWaivers: z.array(z.string()).default([]).describe('The keys of `waive.code` that fit no possible change'),
 });
 export type CodeMutants = z.output<typeof codeMutantsSchema>;
+
+/** Why a change went unnoticed. */
+export function effectInWords({ reached, sameTraces }: CodeMutants['survivors'][number]): string {
+  if (!reached) return 'no run got to where that matters';
+  return sameTraces
+    ? `it altered nothing recorded in ${plural(sameTraces, 'run')}`
+    : 'the spec allows the traces that it gives';
+}
 
 /** What was waived stands beside the count, which would otherwise say more than it does. */
 export const noticedInWords = ({ caught, tried, waived }: CodeMutants) =>

@@ -4,7 +4,7 @@ import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import { SHOWN_STEPS } from '../search/story.ts';
 import type { ConfirmReport } from './evidence/judge.ts';
-import { CHECKS, type CodeMutants, type Finding, type GateReport, type Rows } from './gate-schema.ts';
+import { CHECKS, type CodeMutants, effectInWords, type Finding, type GateReport, type Rows } from './gate-schema.ts';
 import { breachLine, shownSteps, stepLines } from './shown-steps.ts';
 import type { Diagnosis, VerifyReport } from './verify-schema.ts';
 
@@ -32,12 +32,16 @@ export function renderFinding(finding: Finding): string {
   return inLines(titleOf(finding), indent(body)) + advice('seeAgain', reproduce);
 }
 
-function renderSurvivors({ survivors }: CodeMutants): string | false {
+function renderSurvivors({ survivors, idleWaivers }: CodeMutants): string {
   const lines = survivors.map(
-    ({ file, line, symbol, change, reached }) =>
-      `  ${file}:${line}, ${symbol}: ${change}${reached ? '' : '  (no run got to where that matters)'}`,
+    (one) => `  ${one.file}:${one.line}, ${one.symbol}: ${one.change}  (${effectInWords(one)})`,
   );
-  return lines.length > 0 && ['Changes to the code that the spec did not notice:', ...lines].join('\n');
+  return inLines(
+    lines.length > 0 && 'Changes to the code that the spec did not notice:',
+    ...lines,
+    idleWaivers.length > 0 &&
+      `These keys of \`waive.code\` fit nothing in the modelled code: ${idleWaivers.join('; ')}`,
+  );
 }
 
 export function renderGate({ gate, findings, codeMutants, details }: GateReport): string {

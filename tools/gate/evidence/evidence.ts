@@ -80,14 +80,14 @@ export async function gather(request: GateRequest, options: ToolOptions): Promis
 }
 
 async function codeMutantsOf({ rig, setting, tracing, conformance }: Fit, request: GateRequest, options: ToolOptions) {
-  const { codeMutants: count, mutantSeed: seed } = request;
+  const { codeMutants: count, mutantSeed: seed, traces } = request;
   // Until the traces conform, what a change does to them says nothing.
   const fits = conformance?.verdict === 'conforms' && tracing?.faults.length === 0;
   if (!fits || !rig || !setting || !tracing.changes?.length || count === 0) return undefined;
   const broken = conformance.violations?.map(({ property }) => property) ?? [];
   const { seeds: kept } = await readKept(request.specFolder);
   return withTempFolder((outFolder) =>
-    tryCodeMutants({ rig, setting, tracing, kept, broken, outFolder, count, seed }, options),
+    tryCodeMutants({ rig, setting, tracing, kept, broken, outFolder, count, seed, traces }, options),
   );
 }
 

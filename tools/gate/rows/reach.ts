@@ -43,6 +43,6 @@ export function codeMutantProblems({ request, codeMutants }: Evidence): string[]
   const { caught = 0, tried = 0 } = codeMutants?.report ?? {};
   if (!applies('branches', request) || caught >= LEAST_CAUGHT * tried) return [];
   return [
-    `The spec must notice ${percent(LEAST_CAUGHT)} of the changes to the code. For each that it missed, make the driver reach it, or record and model what it affects. If it changes nothing in scope, list it under \`waive.code\` as "Function: code", with the reason.`,
+    `The spec must notice ${percent(LEAST_CAUGHT)} of the changes to the code. For each that it missed, make the driver reach it, or record and model what it affects. If it changes nothing in scope, list it under \`waive.code\` as "Function: code", with the reason. Another change is then tried in its place, so deal with all of its kind at once.`,
   ];
 }

@@ -1,6 +1,7 @@
 /** The state that probes record, and the places where a driver writes it. Both go by declared types, not by names. */
 import { memoized } from '../../base/collections.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
+import { lastName } from '../../code/parse/symbols.ts';
 import { codeIn, fieldOf, isA } from '../languages/nodes.ts';
 import { parseSnippet } from '../languages/snippet.ts';
 import { isCall, type Write, writesIn } from '../languages/writes.ts';
@@ -10,6 +11,7 @@ import type { Definition, Unit } from '../resolve/sources.ts';
 import { coreOf, pointee } from '../resolve/types.ts';
 import { argumentsOf, callParts, isMember, objectOf, type Route, type Scope, staysCopy } from '../resolve/value.ts';
 import type { Values } from '../resolve/values.ts';
+import { isConstructor } from '../switches/quiet.ts';
 import type { Placed } from './place.ts';
 
 const MAX_CALL_DEPTH = 4;
@@ -95,11 +97,12 @@ export function recordedState(all: PlacedIn[], { types, valueAt, calleeOf, scope
 
   /**
    * A method acts on its receiver, and its parameters are input. A plain function acts on the first parameter of a type
-   * that its file changes, or else on its first, unless that file keeps its state in globals.
+   * that its file changes, or else on its first, unless that file keeps its state in globals. A constructor acts on none.
    */
   function scopeAt({ probe, target, unit }: PlacedIn): Scope {
     const self = { routes: [], isSubject: true };
     if (types.enclosing(target.node, unit).length > 0 || probe.kind === 'collect') return { unit, self };
+    if (isConstructor(lastName(target.name))) return { unit, given: new Map() };
     const changed = changedIn.get(unit) ?? new Set();
     const parameters = parametersOf(target.node).flatMap(declaredBy);
     const hasGlobals = [...changed].some((root) => typeof root === 'object' && 'kind' in root);

@@ -14,7 +14,7 @@ const MOVED: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '
 const LOOP = /^(for|while|do|enhanced_for)_(statement|expression|range_loop)$/;
 const NULL_CHECK = /^\(?([\w.>-]+)[!=]=(nil|null|NULL|nullptr)\)?$/;
 const ERROR_CHECK = /^\w*[eE]rr!=nil$/;
-const UNOBSERVED = /metric|\bstats\b|\blogger\b/i;
+const UNOBSERVED = /metric|stats\b|\blogger\b/i;
 
 /** One expression or statement, and its changes. `offset` is what a change's id adds to the site. */
 export interface Point {

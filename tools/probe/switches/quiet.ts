@@ -42,6 +42,8 @@ export function isQuiet(node: MaybeNode): boolean {
 export const decidesNothing = (choice: SyntaxNode) =>
   isQuiet(fieldOf(choice, 'consequence')) && isQuiet(fieldOf(choice, 'alternative'));
 
+export const isConstructor = (name: string) => CONSTRUCTOR.test(name);
+
 /** By its qualified name: a constructor, a test, or a function that only reports. */
 export function isBystander(qualified: string): boolean {
   const [name = '', owner = '', ...outer] = qualified.split('.').reverse();
