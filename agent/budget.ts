@@ -6,6 +6,8 @@ import type { Provider } from './providers/provider.ts';
 
 /** A reply shorter than this could not hold a useful step, so it is not worth paying for the request. */
 const SHORTEST_REPLY = 512;
+/** Some servers refuse a request whose longest reply would not fit, and count its tokens otherwise than we do. */
+const UNDERESTIMATE = 1.1;
 /** `ofRest` leaves time for the gate before the hunt, and for checking what it finds. */
 const HUNT = { ofBudget: 0.05, ofSpent: 0.25, ofRest: 0.25, leastSeconds: 1, lastResort: 0.1 };
 
@@ -27,7 +29,8 @@ export function allowance(
   const byDollars = price.output > 0 ? afterRequest / price.output : Number.POSITIVE_INFINITY;
   if (afterRequest < 0 || byDollars < SHORTEST_REPLY)
     return { exhausted: rounded(`the budget of ${budget.dollars} dollars cannot cover another turn`) };
-  return { maxOutputTokens: Math.floor(Math.min(provider.maxOutputTokens, byTokens, byDollars)) };
+  const byContext = Math.max(SHORTEST_REPLY, provider.contextTokens - inputTokens * UNDERESTIMATE);
+  return { maxOutputTokens: Math.floor(Math.min(provider.maxOutputTokens, byTokens, byDollars, byContext)) };
 }
 
 /** How long a run hunts before it ends validated. A run that was quick gets a hunt that is quick too. */

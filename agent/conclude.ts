@@ -6,6 +6,7 @@ import { hashOf, listFiles } from '../tools/base/folder.ts';
 import { writeFittedSource } from '../tools/gate/fitted-schema.ts';
 import { gateReportSchema, rowsNotReached } from '../tools/gate/gate-schema.ts';
 import { batchAround, foundIn, updateBatchAround, writePages } from './pages.ts';
+import { priceNoteOf } from './providers/open.ts';
 import { outcomeOf } from './status.ts';
 import { entriesOf, lastOf, usageOf } from './store/journal.ts';
 import {
@@ -77,6 +78,7 @@ export async function publish(store: Store): Promise<RunResult> {
       revisions.map(async (revision) => ({ ...revision, diff: await diffOf(paths, revision.number) })),
     ),
     usage: usageOf(entries),
+    priceNote: lastOf(entries, 'turn') && priceNoteOf(record.task.model, record.task),
     versions: record.versions,
   };
   const earlier = await readStored(paths.result, resultSchema.pick({ folder: true, source: true })).catch(

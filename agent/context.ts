@@ -14,12 +14,11 @@ export function messagesOf(entries: readonly JournalEntry[]): ChatMessage[] {
     const { turn } = entry;
     // Results follow their turn at once, even when a hint was journalled between them.
     results = [];
-    messages.push(
-      { role: 'assistant', turn },
-      turn.calls.length > 0
-        ? { role: 'tool', results }
-        : { role: 'user', text: prompt(turn.stop === 'cut' ? 'cut' : 'nudge') },
-    );
+    messages.push({ role: 'assistant', turn });
+    if (turn.calls.length > 0) messages.push({ role: 'tool', results });
+    if (turn.stop === 'cut')
+      messages.push({ role: 'user', text: prompt('cut', { tokens: String(turn.usage.output) }) });
+    else if (turn.calls.length === 0) messages.push({ role: 'user', text: prompt('nudge') });
   }
   return messages;
 }

@@ -16,7 +16,7 @@ import type { SurveyedFile } from '../tools/code/survey/survey-schema.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { create, resolveTask } from './create.ts';
 import { TOKENS_PER_PRICE } from './providers/cost.ts';
-import { checkModel, checkModelName, priceOf } from './providers/open.ts';
+import { checkModel, checkModelName, priceNoteOf, priceOf } from './providers/open.ts';
 import { layoutOf } from './store/store.ts';
 
 const FILES_SHOWN = 5;
@@ -50,6 +50,7 @@ export interface DryRun {
   budget: Budget;
   /** Null when the model's price is unknown. */
   maxDollars: number | null;
+  priceNote?: string;
   /** What would keep the run from starting on this machine. */
   problems: string[];
 }
@@ -69,7 +70,14 @@ export async function dryRun(input: TaskInput, options: ToolOptions = {}): Promi
     return { source: { origin, commit, dirty, files: count }, files, toolchains: toolchainsOf(paths.original, files) };
   });
   const { model, budget } = task;
-  return { ...scope, model, budget, maxDollars: maxDollarsOf(task), problems: await problemsOf(task, options) };
+  return {
+    ...scope,
+    model,
+    budget,
+    maxDollars: maxDollarsOf(task),
+    priceNote: priceNoteOf(model, task),
+    problems: await problemsOf(task, options),
+  };
 }
 
 function toolchainsOf(root: string, files: DryRun['files']): DryRun['toolchains'] {
@@ -99,7 +107,16 @@ async function problemsOf(task: Task, options: ToolOptions): Promise<string[]> {
   return checks.flatMap((check) => (check.status === 'rejected' ? messageOf(check.reason) : []));
 }
 
-export function renderDryRun({ source, files, toolchains, model, budget, maxDollars, problems }: DryRun): string {
+export function renderDryRun({
+  source,
+  files,
+  toolchains,
+  model,
+  budget,
+  maxDollars,
+  priceNote,
+  problems,
+}: DryRun): string {
   const commit = source.commit ? ` at ${source.commit.slice(0, 12)}` : '';
   const limits = [plural(budget.tokens, 'token'), plural(budget.turns, 'turn'), plural(budget.minutes, 'minute')];
   const cost = maxDollars === null ? 'an unknown cost (see --price)' : dollars(maxDollars);
@@ -107,7 +124,7 @@ export function renderDryRun({ source, files, toolchains, model, budget, maxDoll
     Source: [`${source.origin}${commit}${source.dirty ? ' with its changes' : ''}, ${plural(source.files, 'file')}`],
     Scope: files.map(({ path, lines }) => `${path} (${plural(lines, 'line')})`),
     Toolchain: toolchains.map(({ program, install }) => `${program} ${install ? `is missing: ${install}` : 'found'}`),
-    Model: [model],
+    Model: [model, ...(priceNote ? [priceNote] : [])],
     'At most': [[cost, ...limits].join(', ')],
     Problem: problems,
   };

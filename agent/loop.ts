@@ -48,7 +48,7 @@ export async function loop(
     );
     const last = inContext.at(-1)?.turn;
     const stall = stallOf(entries, task.stallTurns);
-    if (stall?.again) return { stop: 'stall', reason: `${stall.reason}, even in a fresh context` };
+    if (stall?.again) return { stop: 'stall', reason: stall.reason };
     if (stall || last?.stop === 'refusal') {
       await freshContext('stall', stall?.reason ?? 'it ended in a refusal');
       continue;
@@ -71,7 +71,7 @@ export async function loop(
     const allowed = allowance(task.budget, spent, provider, size);
     if ('exhausted' in allowed) return { stop: 'budget', reason: allowed.exhausted };
     if (size > provider.contextTokens * FULL) return tooSmall(size, provider);
-    request.maxOutputTokens = Math.min(allowed.maxOutputTokens, provider.contextTokens - size);
+    request.maxOutputTokens = allowed.maxOutputTokens;
 
     bench.announce();
     await checkpoint?.();

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { RunEnding, RunResult } from '../report/run-schema.ts';
-import type { Budget, Settings, TaskInput } from '../report/task-schema.ts';
+import { type Budget, modelOptionsOf, type Settings, type TaskInput } from '../report/task-schema.ts';
 import { InputError, messageOf } from '../tools/base/errors.ts';
 import { redact } from '../tools/base/process/redact.ts';
 import { requireSandboxFor } from '../tools/code/repo/trust.ts';
@@ -10,7 +10,7 @@ import { conclude, publish, reopen } from './conclude.ts';
 import { create, newRunFolder, resolveTask } from './create.ts';
 import { loop } from './loop.ts';
 import { ProviderError } from './providers/failures.ts';
-import { checkModel, openProvider } from './providers/open.ts';
+import { checkModel, openProvider, priceNoteOf } from './providers/open.ts';
 import type { Patience, Provider } from './providers/provider.ts';
 import { outcomeOf } from './status.ts';
 import { flagsOf } from './store/flags.ts';
@@ -74,8 +74,8 @@ export function resume(folder: string, options: ResumeOptions = {}): Promise<Run
 /** Begins a run in `folder`, or continues the one that is there under the task's settings. */
 export function runOrResume(task: TaskInput, folder: string, options: RunOptions): Promise<RunResult> {
   if (!hasRun(folder)) return run(task, { ...options, out: folder });
-  const { budget, model, baseUrl, contextTokens, price, effort } = task;
-  return resume(folder, { ...options, budget, settings: { model, baseUrl, contextTokens, price, effort } });
+  const { budget, model } = task;
+  return resume(folder, { ...options, budget, settings: { model, ...modelOptionsOf(task) } });
 }
 
 /** How a run ends when its work rejects. Bad input is no ending, and is thrown again. */
@@ -95,7 +95,14 @@ async function drive(store: Store, options: RunOptions): Promise<RunResult> {
   let provider: Provider | undefined;
   let ending: RunEnding;
   try {
-    provider = await openProvider(task.model, { ...task, folder: paths.folder, patience: options.patience });
+    provider = await openProvider(task.model, {
+      ...task,
+      folder: paths.folder,
+      patience: options.patience,
+      isLong: true,
+    });
+    const note = priceNoteOf(task.model, task);
+    if (note) options.progress?.(note);
     bench = await openWorkbench(store, { ...options, signal });
     bench.answerLength = Math.min(bench.answerLength, provider.contextTokens * ANSWER_SHARE * CHARACTERS_PER_TOKEN);
     ending = await loop(bench, provider, signal, options.checkpoint);

@@ -6,6 +6,7 @@ import { InputError } from '../tools/base/errors.ts';
 import { differingFiles, diffOfFolders, hashOf } from '../tools/base/folder.ts';
 import { clip, fenced, inParagraphs, plural } from '../tools/base/text.ts';
 import { languageOf } from '../tools/code/parse/parse.ts';
+import { leftOutByPath } from '../tools/code/survey/select.ts';
 import { type CodeCopy, requireSpecFolder, withCode } from '../tools/gate/code-copy.ts';
 import { writeFittedSource } from '../tools/gate/fitted-schema.ts';
 import { renderDiagnosis, renderGate } from '../tools/gate/render.ts';
@@ -39,7 +40,7 @@ type Mending = Awaited<ReturnType<typeof mend>>;
 
 /** What the model is told: how the code has changed, and how the folder fails. */
 async function changeInWords({ baseline, followed, ambiguous }: Mending, { places }: CodeCopy, report: UpdateReport) {
-  const isCode = (file: string) => languageOf(file) !== undefined && !/(^|[/_.])[tT]ests?[/_.]/.test(file);
+  const isCode = (file: string) => languageOf(file) !== undefined && leftOutByPath(file) !== 'test';
   const probed = baseline?.code.placed.map(({ unit }) => unit.path) ?? [];
   const files = baseline ? (await differingFiles(baseline.folder, places.original)).filter(isCode) : [];
   files.sort((a, b) => Number(probed.includes(b)) - Number(probed.includes(a)));
@@ -104,8 +105,7 @@ export async function update(request: UpdateRequest, options: RunOptions = {}): 
     const mending = await mend(copy, source, staged);
     const { baseline, followed, ambiguous } = mending;
     const inStaged = { ...copy, places: { ...places, specFolder: staged } };
-    const verify: VerifyReport | undefined =
-      ambiguous.length > 0 ? undefined : (await verifyIn(inStaged, request)).report;
+    const verify: VerifyReport | undefined = ambiguous.length > 0 ? undefined : await verifyIn(inStaged, request);
     const outcome = ambiguous.length > 0 ? 'ambiguous' : verify?.diagnosis?.kind === 'bug' ? 'bug' : 'stale';
     const report: UpdateReport = {
       weakenings: [],

@@ -2,11 +2,10 @@ import { type CallToolResult, McpServer, type ServerContext } from '@modelcontex
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import { TOOLS } from '../agent/calls/toolbox.ts';
+import { Handles, type Work } from '../agent/handles.ts';
 import { modellingGuide, prompt } from '../agent/prompts.ts';
-import { type ClientCall, Session } from '../agent/session.ts';
+import { Session } from '../agent/session.ts';
 import { subjectSchema } from '../report/task-schema.ts';
-import { forModel } from '../tools/base/advice.ts';
-import { messageOf } from '../tools/base/errors.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { manifest } from '../tools/base/paths.ts';
 
@@ -23,10 +22,14 @@ const openSchema = z.strictObject({
   guide: z
     .boolean()
     .default(true)
-    .describe('Begin the answer with the modelling guide. Turn it off if you have read it.'),
+    .describe('End the answer with the modelling guide. Turn it off if you have read it.'),
 });
 
-type Work = (call: ClientCall) => Promise<{ text: string; isError?: boolean }>;
+const resultSchema = z.strictObject({
+  handle: z.int(),
+  page: z.int().positive().default(1),
+  stop: z.boolean().optional().describe('Ends the call, if it is still running'),
+});
 
 async function respond({ mcpReq }: ServerContext, work: Work): Promise<CallToolResult> {
   const progressToken = mcpReq._meta?.progressToken;
@@ -40,14 +43,13 @@ async function respond({ mcpReq }: ServerContext, work: Work): Promise<CallToolR
     mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
   };
   const heartbeat = setInterval(progress, HEARTBEAT_MS);
-  const { text, isError } = await work({ signal: mcpReq.signal, progress })
-    .catch((error) => ({ text: forModel(messageOf(error)), isError: true }))
-    .finally(() => clearInterval(heartbeat));
+  const { text, isError } = await work({ signal: mcpReq.signal, progress }).finally(() => clearInterval(heartbeat));
   return { content: [{ type: 'text', text }], isError };
 }
 
-function serverFor(session: Session): McpServer {
+function serverFor(session: Session, handles: Handles): McpServer {
   const server = new McpServer({ name: 'tlafit', version: manifest.version }, { instructions: prompt('mcp') });
+  const begin = (context: ServerContext, work: Work) => respond(context, (call) => handles.begin(work, call));
   server.registerPrompt(
     'model',
     { description: 'How to write a TLA+ spec that fits the code, with these tools' },
@@ -62,23 +64,33 @@ function serverFor(session: Session): McpServer {
       inputSchema: openSchema,
     },
     ({ guide, ...opening }, context) =>
-      respond(context, async (call) => ({
-        text: `${guide ? `${modellingGuide()}\n\n` : ''}${await session.open(opening, call)}`,
+      begin(context, async (call) => ({
+        text: `${await session.open(opening, call)}${guide ? `\n\n${modellingGuide()}` : ''}`,
       })),
   );
   for (const { name, description, input } of TOOLS) {
     server.registerTool(name, { description, inputSchema: input }, (given, context) =>
-      respond(context, (call) => session.call(name, given, call)),
+      begin(context, (call) => session.call(name, given, call)),
     );
   }
+  server.registerTool(
+    'result',
+    {
+      description: 'Waits for a call that gave a handle, or gives a further page of its answer.',
+      inputSchema: resultSchema,
+    },
+    (asked, context) => respond(context, (call) => handles.result(asked, call)),
+  );
   return server;
 }
 
 /** Serves until the client closes standard input. */
-export async function serve(options: ToolOptions): Promise<void> {
+export async function serve(callSeconds: number, options: ToolOptions): Promise<void> {
   const session = new Session(options);
-  const connection = serveStdio(() => serverFor(session));
+  const handles = new Handles(callSeconds * 1000);
+  const connection = serveStdio(() => serverFor(session, handles));
   await new Promise((resolve) => process.stdin.once('close', resolve).once('end', resolve));
+  handles.stopAll();
   await connection.close();
   await session.close();
 }

@@ -1,17 +1,23 @@
 import { Option } from '@commander-js/extra-typings';
 import { parsePrice } from '../agent/providers/cost.ts';
 import { parseUntil } from '../agent/time.ts';
-import { EFFORTS } from '../report/efforts.ts';
+import { APIS, EFFORTS } from '../report/model-choices.ts';
 import { positiveNumber, positiveWholeNumber, toolCommand } from './flags.ts';
 
-export const MODEL_FORMS = 'anthropic/<id>, openai/<id>, manual or replay/<file>';
-
-/** A command that calls a model, with the flags for its budget and for all but the model's name. */
-export function modelCommand<Usage extends string>(...args: Parameters<typeof toolCommand<Usage>>) {
+/** A command with the flags that say how to reach a model. */
+export function serviceCommand<Usage extends string>(...args: Parameters<typeof toolCommand<Usage>>) {
   return toolCommand(...args)
     .optionsGroup('Model and budget:')
     .option('--base-url <url>', 'a compatible server, such as http://localhost:11434/v1')
-    .addOption(new Option('--effort <level>', 'how hard the model reasons').choices(EFFORTS))
+    .addOption(
+      new Option('--api <format>', 'for openai/<id>: responses, or chat with --base-url, unless set').choices(APIS),
+    )
+    .addOption(new Option('--effort <level>', 'how hard the model reasons').choices(EFFORTS));
+}
+
+/** A command that calls a model, with the flags for its budget and for all but the model's name. */
+export function modelCommand<Usage extends string>(...args: Parameters<typeof toolCommand<Usage>>) {
+  return serviceCommand(...args)
     .option('--context-tokens <n>', "the size of the model's context", positiveWholeNumber)
     .option('--price <in,out>', 'dollars per million tokens, for a model whose price is not known', parsePrice)
     .option('--max-dollars <n>', 'the most that a run may cost (25 unless set)', positiveNumber)
@@ -29,10 +35,10 @@ function given<T extends object>(values: T): Partial<T> {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
-export function settingsOf({ baseUrl, effort, contextTokens, price, ...flags }: ModelFlags, model?: string) {
+export function settingsOf({ baseUrl, api, effort, contextTokens, price, ...flags }: ModelFlags, model?: string) {
   const { maxDollars: dollars, maxTokens: tokens, maxTurns: turns, maxMinutes: minutes } = flags;
   return {
-    ...given({ model, baseUrl, effort, contextTokens, price }),
+    ...given({ model, baseUrl, api, effort, contextTokens, price }),
     budget: given({ dollars, tokens, turns, minutes }),
   };
 }

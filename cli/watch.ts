@@ -24,6 +24,7 @@ function summaryOf(result: RunResult, batch: BatchSummary | undefined): string {
     result.kept && `Spec:    ${join(result.folder, 'spec')}`,
     `Report:  ${join(result.folder, 'report.html')}`,
     `Spent:   ${spending(result.usage)}${result.task.model.startsWith('replay/') ? ' (recorded turns: no model was called)' : ''}`,
+    ...(result.priceNote ? [`         ${result.priceNote}`] : []),
     ...renderNext(afterRun(result, batch)),
   ];
   const rows = result.gate.syntax.reached ? [renderRows(result.gate)] : [];

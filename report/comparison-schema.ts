@@ -84,6 +84,8 @@ export interface Comparison {
     jobs?: number;
     budget: Budget;
     flags: StartFlags;
+    /** Where a recording's relative path holds. */
+    cwd?: string;
   };
   prompts: string;
   tlc: string;

@@ -15,11 +15,12 @@ import { dollars, sentences } from './words.ts';
 const COMMITTED = 'tlafit-spec';
 const LIMITS = ['turns', 'tokens', 'dollars', 'minutes'] as const;
 
+const ifAhead = (until: string | undefined) => Date.parse(until ?? '') > Date.now() && until;
+
 /** A deadline that has passed would be refused, and none at all would lift a limit, so it comes round again. */
 function deadlineOf(until: string | undefined): { flag?: string; text?: string; hasPassed?: boolean } {
   if (until === undefined) return {};
-  if (Date.parse(until) > Date.now())
-    return { flag: until, text: 'Once its deadline has passed, give a later --until.' };
+  if (ifAhead(until)) return { flag: until, text: 'Once its deadline has passed, give a later --until.' };
   const flag = new Date(until).toTimeString().slice(0, 5);
   return { flag, text: `The deadline has passed, so this sets a new one, at the next ${flag}.`, hasPassed: true };
 }
@@ -129,7 +130,7 @@ function resuming(result: RunResult, batch: BatchSummary | undefined): NextStep 
     ...(spent && { [`max-${spent}`]: raised[spent] }),
     'max-dollars': isPriced && limit,
     model: stop === 'recording' ? 'manual' : task.model,
-    until: Date.parse(flags.until ?? '') > Date.now() && flags.until,
+    until: ifAhead(flags.until),
     ...toolFlags(flags),
   });
   const text = sentences(
@@ -179,13 +180,15 @@ export function afterComparison({ folder, stopped, asked }: Comparison): NextSte
     ...{ model: models, methods: methods.join(), mapper, rounds, samples, jobs, effort: asked.effort },
     ...Object.fromEntries(LIMITS.map((name) => [`max-${name}`, budget[name]])),
     'base-url': asked.baseUrl,
+    api: asked.api,
     'context-tokens': asked.contextTokens,
     price: price && [price.input, price.output, price.cacheRead, price.cacheWrite].join(),
-    until: Date.parse(flags.until ?? '') > Date.now() && flags.until,
+    until: ifAhead(flags.until),
     ...toolFlags(flags),
   });
+  const commands = asked.cwd ? [`cd ${shellWord(asked.cwd)}`, command] : [command];
   const what = stopped ? 'Make the tries that are left.' : 'Add one try of each method, to narrow the intervals.';
-  return [{ text: `${what} Each may cost up to ${dollars(budget.dollars)}.`, commands: [command] }];
+  return [{ text: `${what} Each may cost up to ${dollars(budget.dollars)}.`, commands }];
 }
 
 /** For the terminal, where the first command stands beside its label. */

@@ -23,7 +23,7 @@ export function authorOf({ suppliedBy, statement }: Pick<Finding, 'suppliedBy' |
 
 function standingOf({ confirmed, crash, unconfirmedBecause }: Finding): string {
   return confirmed
-    ? 'A recorded run of the real code does this. Whether it matters is your call.'
+    ? 'A recorded run of the real code does this.'
     : `The ${crash ? 'code did' : 'spec can do'} this, but ${unconfirmedBecause}.`;
 }
 
@@ -34,7 +34,7 @@ function bugReport(finding: Finding, origin: string): string {
   const promise = statement ?? inWords;
   return inParagraphs(
     `# ${crash ? singleSpaced(definition) : `${invariant} is violated`}`,
-    `Code: ${origin}\n\n${standingOf(finding).replace(/ Whether it matters.*/, '')}`,
+    `Code: ${origin}\n\n${standingOf(finding)}`,
     !crash && inParagraphs('## Expected', promise, fenced(definition, 'tla')),
     steps.length > 0 && `## Steps\n\n${fenced(steps.join('\n'))}`,
     (crash || brokenBy) && `## Seen\n\n${fenced(crash?.output ?? (brokenBy ? breachLine(brokenBy) : ''))}`,
@@ -68,7 +68,7 @@ export async function findingBlocks(finding: Finding, origin: string, isFirst: b
   const diagram = steps.length > 0 ? sequenceDiagram(steps) : [h('p', 'It happens before the first step.')];
   return [
     h('h3', `${invariant} is violated`),
-    h('p', confirmation(confirmed), ` ${standingOf(finding)}`),
+    h('p', confirmation(confirmed), ` ${standingOf(finding)}`, confirmed ? ' Whether it matters is your call.' : ''),
     ...(crash ? [h('p', 'The run ended so:'), codeBlock(crash.output)] : await promiseBlocks(finding)),
     ...accountOf(explanation),
     ...(isFirst ? [h('h4', heading), ...diagram] : [folded(heading, diagram)]),

@@ -65,6 +65,7 @@ export const resultSchema = gateReportSchema.omit({ verdict: true, details: true
   kept: z.number().optional().describe('The revision in spec/'),
   revisions: z.array(revisionSchema.extend({ diff: z.string() })),
   usage: usageSchema,
+  priceNote: z.string().optional().describe('Why the dollars are only an upper bound'),
   versions: z.object({ tlafit: z.string(), node: z.string(), tlc: z.string().optional(), prompts: z.string() }),
 });
 export type RunResult = z.output<typeof resultSchema>;

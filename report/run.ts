@@ -114,6 +114,7 @@ function aboutBlocks(result: RunResult): Element[] {
     ...(task.exclude.length > 0 ? [`Left out: ${task.exclude.join(', ')}`] : []),
     `Model: ${model}`,
     `Spent: ${spending(usage)}`,
+    ...(result.priceNote ? [result.priceNote] : []),
     `Versions: tlafit ${versions.tlafit}, TLC ${versions.tlc ?? 'not found'}, prompts ${versions.prompts.slice(0, 12)}`,
   ]);
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { propertySchema } from '../tools/gate/property-schema.ts';
-import { EFFORTS } from './efforts.ts';
+import { APIS, EFFORTS, MODEL_FORMS } from './model-choices.ts';
 
 export const budgetSchema = z.strictObject({
   dollars: z.number().positive().default(25),
@@ -28,6 +28,7 @@ export const subjectSchema = z.strictObject({
 /** What the user may say about a model besides its name. */
 const modelOptionsSchema = z.object({
   baseUrl: z.string().optional().describe('A compatible server'),
+  api: z.enum(APIS).optional().describe("Which of OpenAI's formats the server speaks"),
   effort: z.enum(EFFORTS).optional().describe('How hard the model reasons'),
   contextTokens: z.number().int().positive().optional().describe("The model's context, where tlafit does not know it"),
   price: z
@@ -36,11 +37,18 @@ const modelOptionsSchema = z.object({
     .describe('Dollars per million tokens, where tlafit does not know them'),
 });
 export type ModelOptions = z.output<typeof modelOptionsSchema>;
+export const modelOptionsOf = ({ baseUrl, api, effort, contextTokens, price }: ModelOptions): ModelOptions => ({
+  baseUrl,
+  api,
+  effort,
+  contextTokens,
+  price,
+});
 export type Price = NonNullable<ModelOptions['price']>;
 
 /** Who models it, and within which limits. */
 const settingsSchema = z.object({
-  model: z.string().min(1).describe('anthropic/<id>, openai/<id>, manual or replay/<file>'),
+  model: z.string().min(1).describe(MODEL_FORMS),
   ...modelOptionsSchema.shape,
   budget: budgetSchema.prefault({}),
 });

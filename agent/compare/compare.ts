@@ -4,7 +4,13 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { writeComparison } from '../../report/compare.ts';
 import { type Attempt, attemptSchema, type Comparison, METHOD_NAMES } from '../../report/comparison-schema.ts';
-import { type Budget, budgetSchema, type ModelOptions, type Settings } from '../../report/task-schema.ts';
+import {
+  type Budget,
+  budgetSchema,
+  type ModelOptions,
+  modelOptionsOf,
+  type Settings,
+} from '../../report/task-schema.ts';
 import { groupsOf, unique } from '../../tools/base/collections.ts';
 import { EnvironmentError, InputError, messageOf } from '../../tools/base/errors.ts';
 import { readJson, sha256, writeJson } from '../../tools/base/files.ts';
@@ -77,9 +83,8 @@ function triesOf({ models, methods, repeats }: Terms, task: string): TryKey[] {
 }
 
 function settingsFor(terms: Terms, model: string, task: string, role: string): Settings {
-  const { baseUrl, effort, contextTokens, price, budget } = terms;
   const named = recordingOf(model) ? model.replaceAll('{task}', task).replaceAll('{method}', role) : model;
-  return { model: resolveModel(named, process.cwd()), baseUrl, effort, contextTokens, price, budget };
+  return { model: resolveModel(named, process.cwd()), ...modelOptionsOf(terms), budget: terms.budget };
 }
 
 function checkModels(terms: Terms): void {
@@ -148,12 +153,12 @@ function summariesOf({ methods, models }: Terms, runs: Attempt[]): Pick<Comparis
 
 function askedIn(terms: Terms, options: ToolOptions): Comparison['asked'] {
   const { files, models, methods, mapper, repeats, rounds, samples, jobs, budget, baseUrl, until } = terms;
-  const { effort, contextTokens, price } = terms;
   return (
     files && {
       files: files.map((file) => resolve(file)),
-      ...{ models, methods, mapper, repeats, rounds, samples, jobs, budget, effort, contextTokens, price },
+      ...{ models, methods, mapper, repeats, rounds, samples, jobs, budget, ...modelOptionsOf(terms) },
       baseUrl: baseUrl && publicUrl(baseUrl),
+      cwd: [...models, mapper].some((model) => resolveModel(model, process.cwd()) !== model) ? process.cwd() : undefined,
       flags: flagsOf({ ...options, until }),
     }
   );

@@ -1,13 +1,14 @@
 import Anthropic from '@anthropic-ai/sdk';
-import type { Effort } from '../../report/efforts.ts';
+import type { Effort } from '../../report/model-choices.ts';
 import type { TokenUsage } from '../../report/run-schema.ts';
+import { type CacheMark, cachingOf, isClaude, withLastMarked } from './caching.ts';
 import { NO_USAGE } from './cost.ts';
 import type { ChatMessage, ModelRequest, Provider, ProviderOptions, ToolResult, Turn } from './provider.ts';
-import { serviceProvider } from './service.ts';
-import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
+import { type Access, keyed, serviceProvider } from './service.ts';
+import { beforeLastCall, effortFor, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
 /** Claude models before 4.6 refuse adaptive thinking. */
-const OLDER_CLAUDE = /claude-(3|[a-z]+-4(-[015]|-\d{8})(\D|$))/;
+const OLDER_CLAUDE = /claude-(3|[a-z]+-4(-[015]|[-@]\d{8})(\D|$))/;
 
 const EARLY_STOPS: Record<Anthropic.StopReason, Parameters<typeof toTurn>[1]> = {
   end_turn: undefined,
@@ -30,36 +31,57 @@ interface StreamedMessage {
   stop?: Anthropic.RawMessageDeltaEvent.Delta;
 }
 
-export async function open(model: string, options: ProviderOptions): Promise<Provider> {
-  const origin = `anthropic/${model}`;
+interface Client {
+  baseURL: string;
+  messages: Pick<Anthropic.Messages, 'create'>;
+}
+
+export function open(model: string, options: ProviderOptions): Promise<Provider> {
   // The SDK adds the /v1 that people write for OpenAI-compatible servers.
   const baseUrl = options.baseUrl?.replace(/\/v1\/?$/, '');
-  async function send(client: Anthropic, request: ModelRequest, signal: AbortSignal): Promise<Turn> {
-    const body = { model, ...paramsOf(request, origin), ...thinkingOf(model, options.effort) };
+  const access = keyed('ANTHROPIC_API_KEY', Anthropic);
+  return messagesProvider(model, { ...options, baseUrl }, access);
+}
+
+/** The Messages API, whoever serves it. */
+export function messagesProvider(model: string, given: ProviderOptions, access: Access<Client>): Promise<Provider> {
+  const origin = `anthropic/${model}`;
+  const { mark, options } = cachingOf(model, given);
+  async function send(client: Client, request: ModelRequest, signal: AbortSignal): Promise<Turn> {
+    const body = {
+      model,
+      ...paramsOf(request, origin, mark, client instanceof Anthropic),
+      ...thinkingOf(model, request, options.effort),
+    };
     return turnOf(await collect(await client.messages.create({ ...body, stream: true }, { signal })), origin);
   }
-  return serviceProvider({ ...options, baseUrl }, { keyName: 'ANTHROPIC_API_KEY', Sdk: Anthropic, send });
+  return serviceProvider(options, access, send);
 }
 
-function thinkingOf(model: string, effort: Effort | undefined) {
-  const thinks = effort !== undefined || (model.includes('claude') && !OLDER_CLAUDE.test(model));
-  return thinks && ({ thinking: { type: 'adaptive' }, output_config: { effort: effort ?? DEFAULT_EFFORT } } as const);
+function thinkingOf(model: string, request: ModelRequest, effort: Effort | undefined) {
+  const thinks = effort !== undefined || (isClaude(model) && !OLDER_CLAUDE.test(model));
+  return thinks && ({ thinking: { type: 'adaptive' }, output_config: { effort: effortFor(request, effort) } } as const);
 }
 
-function paramsOf(request: ModelRequest, origin: string): Omit<Anthropic.MessageCreateParams, 'model'> {
-  const cache_control = { type: 'ephemeral' } as const;
+function paramsOf(
+  request: ModelRequest,
+  origin: string,
+  mark: CacheMark,
+  hasTopMark: boolean,
+): Omit<Anthropic.MessageCreateParams, 'model'> {
   const tools = request.tools.map(({ name, description, inputSchema }) => ({
     name,
     description,
     input_schema: { ...inputSchema, type: 'object' as const },
   }));
+  const messages = request.messages.map((message) => messageParam(message, origin));
   return {
     max_tokens: request.maxOutputTokens,
-    // The first mark caches the conversation so far. The second lets a fresh context reuse the tools and the prompt.
-    cache_control,
-    system: request.system ? [{ type: 'text', text: request.system, cache_control }] : undefined,
+    // The first mark lets a fresh context reuse the tools and the prompt. The second caches the conversation so far.
+    system: request.system ? [{ type: 'text', text: request.system, cache_control: mark }] : undefined,
     tools: tools.length > 0 ? tools : undefined,
-    messages: request.messages.map((message) => messageParam(message, origin)),
+    // The clouds take a mark only on a block.
+    ...(hasTopMark ? { cache_control: mark, messages } : { messages: withLastMarked(messages, mark) }),
   };
 }
 
@@ -111,8 +133,9 @@ function usageOf(usage: Anthropic.MessageDeltaUsage | undefined, earlier: TokenU
   };
 }
 
-function turnOf({ blocks, json, usage, stop }: StreamedMessage, origin: string): Turn {
+function turnOf({ blocks: all, json, usage, stop }: StreamedMessage, origin: string): Turn {
   if (!stop?.stop_reason) throw new Error('the stream ended before the reply did');
+  const blocks = stop.stop_reason === 'max_tokens' ? beforeLastCall(all, ({ type }) => type === 'tool_use') : all;
   const unusable = stop.stop_reason === 'schema_enforcement_failed' && {
     malformed: "The arguments did not match the tool's schema.",
   };
@@ -122,7 +145,7 @@ function turnOf({ blocks, json, usage, stop }: StreamedMessage, origin: string):
     block.input = call.input;
     return { ...call, ...unusable };
   });
-  const said = blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
+  const said = all.map((block) => (block.type === 'text' ? block.text : '')).join('');
   const text = stop.stop_details?.explanation ?? said;
   // The service refuses the empty text blocks that it sometimes sends.
   const body = blocks.filter((block) => block.type !== 'text' || block.text.trim());

@@ -1,12 +1,22 @@
 import OpenAI from 'openai';
+import { type CacheMark, cachingOf, isClaude, withLastMarked } from './caching.ts';
 import { splitUsage } from './cost.ts';
 import type { ChatMessage, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
-import { serviceProvider } from './service.ts';
-import { callId, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
+import { keyed, serviceProvider } from './service.ts';
+import { callId, effortFor, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
 /** The fields in which compatible servers give reasoning. Some refuse a later request that leaves it out. */
 const REASONING_FIELDS = ['reasoning_content', 'reasoning'] as const;
-type Reasoning = Partial<Record<(typeof REASONING_FIELDS)[number], string>>;
+type Reasoning = Partial<Record<(typeof REASONING_FIELDS)[number], string>> & { reasoning_details?: Detail[] };
+
+/** One block of reasoning as OpenRouter gives it, with the signature that the model behind it wants back. */
+interface Detail {
+  type: string;
+  index?: number;
+  text?: string;
+  summary?: string;
+  signature?: string | null;
+}
 
 interface PartialCall {
   index?: number;
@@ -26,15 +36,22 @@ interface StreamedCompletion {
   usage?: OpenAI.CompletionUsage;
 }
 
-/** A compatible server (llama.cpp, Ollama, vLLM, DeepSeek, Gemini), through Chat Completions. */
-export async function open(model: string, options: ProviderOptions): Promise<Provider> {
+/** A compatible server (llama.cpp, Ollama, vLLM, DeepSeek, Gemini, OpenRouter), through Chat Completions. */
+export function open(model: string, given: ProviderOptions): Promise<Provider> {
   const origin = `openai-chat/${model}`;
+  const { mark, options } = cachingOf(model, given);
   // Ollama honours only the old name of the limit, and OpenAI's reasoning models refuse it.
   let limit: 'max_tokens' | 'max_completion_tokens' = 'max_tokens';
   async function send(client: OpenAI, request: ModelRequest, signal: AbortSignal): Promise<Turn> {
-    const body = { model, reasoning_effort: options.effort, [limit]: request.maxOutputTokens };
+    const body = {
+      model,
+      reasoning_effort: options.effort && effortFor(request, options.effort),
+      [limit]: request.maxOutputTokens,
+    };
+    // Other makers' models cache by themselves, and their servers may refuse the mark.
+    const params = paramsOf(request, origin, isClaude(model) ? mark : undefined);
     try {
-      const chunks = await client.chat.completions.create({ ...body, ...paramsOf(request, origin) }, { signal });
+      const chunks = await client.chat.completions.create({ ...body, ...params }, { signal });
       return turnOf(await collect(chunks), request.turn, origin);
     } catch (error) {
       const wrongName = error instanceof OpenAI.APIError && error.code === 'unsupported_parameter';
@@ -43,17 +60,22 @@ export async function open(model: string, options: ProviderOptions): Promise<Pro
       return send(client, request, signal);
     }
   }
-  return serviceProvider(options, { keyName: 'OPENAI_API_KEY', Sdk: OpenAI, send });
+  return serviceProvider(options, keyed('OPENAI_API_KEY', OpenAI), send);
 }
 
-function paramsOf(request: ModelRequest, origin: string): Omit<OpenAI.ChatCompletionCreateParamsStreaming, 'model'> {
+function paramsOf(
+  request: ModelRequest,
+  origin: string,
+  mark?: CacheMark,
+): Omit<OpenAI.ChatCompletionCreateParamsStreaming, 'model'> {
   const tools = request.tools.map(({ name, description, inputSchema }) => ({
     type: 'function' as const,
     function: { name, description, parameters: inputSchema },
   }));
   const messages = request.messages.flatMap((message) => messagesOf(message, origin));
+  const system: typeof messages = request.system ? [{ role: 'system', content: request.system }] : [];
   return {
-    messages: request.system ? [{ role: 'system', content: request.system }, ...messages] : messages,
+    messages: [system, messages].flatMap((prefix) => (mark ? withLastMarked(prefix, mark) : prefix)),
     tools: tools.length > 0 ? tools : undefined,
     stream: true,
     stream_options: { include_usage: true },
@@ -95,9 +117,20 @@ async function collect(chunks: AsyncIterable<OpenAI.ChatCompletionChunk>): Promi
     for (const field of REASONING_FIELDS) {
       if (delta[field]) reply.reasoning[field] = (reply.reasoning[field] ?? '') + delta[field];
     }
+    for (const piece of delta.reasoning_details ?? []) addDetail(reply.reasoning, piece);
     for (const piece of delta.tool_calls ?? []) addPiece(reply.calls, piece);
   }
   return reply;
+}
+
+/** Text comes in pieces, up to its signature. An encrypted block comes whole. */
+function addDetail(reasoning: Reasoning, piece: Detail): void {
+  reasoning.reasoning_details ??= [];
+  const last = reasoning.reasoning_details.at(-1);
+  const field = piece.type === 'reasoning.text' ? 'text' : piece.type === 'reasoning.summary' && 'summary';
+  if (field && last?.type === piece.type && last.index === piece.index && !last.signature) {
+    Object.assign(last, piece, { [field]: (last[field] ?? '') + (piece[field] ?? '') });
+  } else reasoning.reasoning_details.push({ ...piece });
 }
 
 /** Some servers give every call the same index, or none, so a new id also begins a new call. */
@@ -116,8 +149,9 @@ function addPiece(
 }
 
 function turnOf(reply: StreamedCompletion, turn: number, origin: string): Turn {
-  if (!reply.finish) throw new Error('the stream ended before the reply did');
-  const calls = reply.calls.map(({ id, name, json }, index) => parseCall(id || callId(turn, index), name, json));
+  if (!reply.finish || reply.finish === 'error') throw new Error('the stream ended before the reply did');
+  const complete = reply.finish === 'length' ? reply.calls.slice(0, -1) : reply.calls;
+  const calls = complete.map(({ id, name, json }, index) => parseCall(id || callId(turn, index), name, json));
   const { prompt_tokens, completion_tokens, prompt_tokens_details } = reply.usage ?? {};
   const usage = splitUsage(prompt_tokens, completion_tokens, prompt_tokens_details);
   const body: Extras = {

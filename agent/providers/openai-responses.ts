@@ -1,30 +1,37 @@
 import OpenAI from 'openai';
 import type { Responses } from 'openai/resources/responses/responses';
-import type { Effort } from '../../report/efforts.ts';
+import type { Effort } from '../../report/model-choices.ts';
 import { sha256 } from '../../tools/base/files.ts';
 import { splitUsage } from './cost.ts';
 import { StreamError } from './failures.ts';
 import type { ChatMessage, ModelRequest, Provider, ProviderOptions, Turn } from './provider.ts';
-import { serviceProvider } from './service.ts';
-import { DEFAULT_EFFORT, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
+import { keyed, serviceProvider } from './service.ts';
+import { beforeLastCall, effortFor, parseCall, rawBody, spokenText, toTurn } from './turn.ts';
 
 const REASONING_MODEL = /^(gpt-([5-9]|\d\d)|o\d)(?!.*chat)/;
 
-/** OpenAI's own service, through the Responses API. Nothing is stored there: each request carries the whole context. */
-export async function open(model: string, options: ProviderOptions): Promise<Provider> {
+/** OpenAI's own service or Azure's, through the Responses API. Nothing is stored there: each request has the whole context. */
+export function open(model: string, options: ProviderOptions): Promise<Provider> {
   const origin = `openai-responses/${model}`;
   const prompt_cache_key = sha256(options.folder);
+  let reasons = options.effort !== undefined || REASONING_MODEL.test(model);
   async function send(client: OpenAI, request: ModelRequest, signal: AbortSignal): Promise<Turn> {
-    const body = { model, prompt_cache_key, ...paramsOf(request, origin), ...reasoningOf(model, options.effort) };
+    const reasoning = reasons ? reasoningOf(effortFor(request, options.effort)) : {};
+    const body = { model, prompt_cache_key, ...paramsOf(request, origin), ...reasoning };
     const events = await client.responses.create({ ...body, store: false, stream: true }, { signal });
-    return turnOf(await finalResponse(events), request, origin);
+    const response = await finalResponse(events);
+    const turn = turnOf(response, request, origin);
+    // A deployment's name need not show that its model reasons. Reasoning that came as a mere id cannot be sent back.
+    if (!response.output.some((item) => item.type === 'reasoning' && !item.encrypted_content && !item.content?.length))
+      return turn;
+    reasons = true;
+    return { ...turn, raw: undefined };
   }
-  return serviceProvider(options, { keyName: 'OPENAI_API_KEY', Sdk: OpenAI, send });
+  return serviceProvider(options, keyed('OPENAI_API_KEY', OpenAI), send);
 }
 
-function reasoningOf(model: string, effort: Effort | undefined): Partial<Responses.ResponseCreateParams> {
-  if (effort === undefined && !REASONING_MODEL.test(model)) return {};
-  return { reasoning: { effort: effort ?? DEFAULT_EFFORT }, include: ['reasoning.encrypted_content'] };
+function reasoningOf(effort: Effort): Partial<Responses.ResponseCreateParams> {
+  return { reasoning: { effort }, include: ['reasoning.encrypted_content'] };
 }
 
 function paramsOf(request: ModelRequest, origin: string): Responses.ResponseCreateParams {
@@ -72,17 +79,18 @@ async function finalResponse(events: AsyncIterable<Responses.ResponseStreamEvent
 }
 
 function turnOf(response: Responses.Response, request: ModelRequest, origin: string): Turn {
-  const { output, usage: counts } = response;
-  const parts = output.flatMap((item) => (item.type === 'message' ? item.content : []));
+  const { usage: counts } = response;
+  const usage = splitUsage(counts?.input_tokens, counts?.output_tokens, counts?.input_tokens_details);
+  // llama.cpp calls a reply complete when it was cut at the limit.
+  const cut = response.status === 'incomplete' || usage.output >= request.maxOutputTokens;
+  const output = cut ? beforeLastCall(response.output, ({ type }) => type === 'function_call') : response.output;
+  const parts = response.output.flatMap((item) => (item.type === 'message' ? item.content : []));
   const text = parts.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join('\n');
   const calls = output.flatMap((item) =>
     item.type === 'function_call' ? parseCall(item.call_id, item.name, item.arguments) : [],
   );
-  const usage = splitUsage(counts?.input_tokens, counts?.output_tokens, counts?.input_tokens_details);
   const refused =
     response.incomplete_details?.reason === 'content_filter' || parts.some(({ type }) => type === 'refusal');
-  // llama.cpp calls a reply complete when it was cut at the limit.
-  const cut = response.status === 'incomplete' || usage.output >= request.maxOutputTokens;
   // The service refuses a reasoning item that nothing follows.
   const raw = text || calls.length > 0 ? { origin, body: output } : undefined;
   return toTurn({ text, calls, usage, raw }, refused ? 'refusal' : cut ? 'cut' : undefined);

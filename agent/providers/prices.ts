@@ -1,31 +1,37 @@
 import { createRequire } from 'node:module';
 import type * as Catalogue from '@pydantic/genai-prices';
-import type { ModelOptions } from '../../report/task-schema.ts';
+import type { Price } from '../../report/task-schema.ts';
+import { TOKEN_KINDS } from './cost.ts';
 
-/** Larger contexts cost more with every call, so one is used only when the user asks for it. */
-const DEFAULT_CONTEXT_TOKENS = 200_000;
+/** Required on use: the catalogue is large, and most commands need no price. */
+const catalogue = (): typeof Catalogue => createRequire(import.meta.url)('@pydantic/genai-prices');
 
-/**
- * What the bundled catalogue knows of a hosted model. Where the rate rises with the size of the request, the price is
- * the highest that the context can reach, so a budget is never passed through it.
- * The context is the user's choice, or else the default as far as the model allows.
- */
-export function catalogued(
-  service: string,
-  id: string,
-  chosenContext?: number,
-): Pick<ModelOptions, 'contextTokens' | 'price'> {
-  // Required on use: the catalogue is large, and most commands need no price.
-  const { calcPrice }: typeof Catalogue = createRequire(import.meta.url)('@pydantic/genai-prices');
-  const found = calcPrice({}, id, { providerId: service });
-  const contextTokens = chosenContext ?? Math.min(DEFAULT_CONTEXT_TOKENS, found?.model.context_window ?? Infinity);
+/** The catalogue's name for the hosted service at this address. A local server or a gateway has none. */
+export const serviceAt = (url: string) => catalogue().findProvider({ providerApiUrl: url })?.id;
+
+export const windowOf = (service: string, id: string) =>
+  catalogue().calcPrice({}, id, { providerId: service })?.model.context_window;
+
+/** Where the rate rises with the size of the request, this is the highest that the context can reach. */
+export function listPrice(service: string, id: string, contextTokens: number): Price | undefined {
+  const found = catalogue().calcPrice({}, id, { providerId: service });
   const rate = (name: string) => {
     const rates = found?.model_price[`${name}_mtok`];
     if (typeof rates !== 'object') return rates;
     return Math.max(rates.base, ...rates.tiers.filter(({ start }) => start < contextTokens).map(({ price }) => price));
   };
-  const [input, output] = [rate('input'), rate('output')];
-  if (!input || !output) return { contextTokens };
-  const price = { input, output, cacheRead: rate('cache_read') ?? input, cacheWrite: rate('cache_write') ?? input };
-  return { contextTokens, price };
+  // A model that is listed with no rate is free.
+  const [input = 0, output = 0] = [rate('input'), rate('output')];
+  return found
+    ? { input, output, cacheRead: rate('cache_read') ?? input, cacheWrite: rate('cache_write') ?? input }
+    : undefined;
+}
+
+/** For each kind of token, the most that any of a service's models costs. */
+export function highestPrice(service: string, contextTokens: number): Price {
+  const models = catalogue().findProvider({ providerId: service })?.models ?? [];
+  const prices = models.flatMap(({ id }) => listPrice(service, id, contextTokens) ?? []);
+  return Object.fromEntries(
+    TOKEN_KINDS.map((kind) => [kind, Math.max(0, ...prices.map((price) => price[kind]))]),
+  ) as Price;
 }

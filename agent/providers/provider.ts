@@ -24,7 +24,7 @@ export interface ToolResult {
 
 export interface Turn {
   text: string;
-  /** Empty unless `stop` is `tools`: the calls of a reply that was cut short are dropped. */
+  /** Of a reply that was cut, only those that were complete. */
   calls: ToolCall[];
   /** `cut`: the reply reached its limit. `context`: the request did not fit. `exhausted`: a recording has no more turns. */
   stop: 'tools' | 'end' | 'cut' | 'refusal' | 'context' | 'exhausted';
@@ -66,6 +66,8 @@ export interface Provider {
 export interface ProviderOptions extends ModelOptions {
   /** The run's folder. */
   folder: string;
+  /** The conversation waits minutes for its tools, so its prefix should be cached for longer. */
+  isLong?: boolean;
   /** How long a service is waited for, where the defaults of service.ts do not suit. */
   patience?: Partial<Patience>;
 }
@@ -78,4 +80,6 @@ export interface Patience {
   maxWaitMs: number;
   /** A server that has never answered is given up after this long. */
   unreachableMs: number;
+  /** How often a request is sent at most. */
+  attempts: number;
 }

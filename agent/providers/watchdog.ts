@@ -1,12 +1,17 @@
+type Fetch = typeof fetch;
+
+/** The server took the request, and then sent nothing for too long. */
+export class StallError extends Error {}
+
 /**
  * A fetch that fails once the server has sent nothing for `idleMs`. It watches bytes and not events, so that the
  * keep-alives which the SDKs drop still count.
  */
-export function watchedFetch(idleMs: number, onResponse: (response: Response) => void): typeof fetch {
+export function watched(fetch: Fetch, idleMs: () => number, onResponse: (response: Response) => void): Fetch {
   return async (url, init) => {
     const watchdog = new AbortController();
-    const stall = () => watchdog.abort(new Error(`nothing came for ${idleMs / 1000} s`));
-    const timer = setTimeout(stall, idleMs).unref();
+    const stall = () => watchdog.abort(new StallError(`nothing came for ${idleMs() / 1000} s`));
+    const timer = setTimeout(stall, idleMs()).unref();
     init?.signal?.addEventListener('abort', () => watchdog.abort(init.signal?.reason), { once: true });
     const response = await fetch(url, { ...init, signal: watchdog.signal });
     onResponse(response);

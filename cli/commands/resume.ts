@@ -1,4 +1,5 @@
-import { MODEL_FORMS, modelCommand, settingsOf } from '../run-flags.ts';
+import { MODEL_FORMS } from '../../report/model-choices.ts';
+import { modelCommand, settingsOf } from '../run-flags.ts';
 
 export default modelCommand(
   'resume <run>',

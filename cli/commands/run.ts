@@ -1,7 +1,8 @@
+import { MODEL_FORMS } from '../../report/model-choices.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { positiveNumber, repeated, toolOptions } from '../flags.ts';
 import { print } from '../output.ts';
-import { MODEL_FORMS, modelCommand, settingsOf } from '../run-flags.ts';
+import { modelCommand, settingsOf } from '../run-flags.ts';
 
 export default modelCommand(
   'run <git-url-or-path>',

@@ -1,6 +1,7 @@
+import { MODEL_FORMS } from '../../report/model-choices.ts';
 import { positiveWholeNumber, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print } from '../output.ts';
-import { interruptSignal, MODEL_FORMS, modelCommand, settingsOf } from '../run-flags.ts';
+import { interruptSignal, modelCommand, settingsOf } from '../run-flags.ts';
 
 export default modelCommand(
   'update <spec-folder>',

@@ -11,11 +11,21 @@ import { deskFiles, deskRepo } from '../support/scripted.ts';
 const client = new Client({ name: 'test', version: '1' });
 const call = async (name, input = {}, options = {}) => {
   const { content, isError } = await client.callTool({ name, arguments: input }, { timeout: 880_000, ...options });
-  return { text: content[0].text, isError };
+  const { text } = content[0];
+  const [, handle, page = 1] = /`result` with handle (\d+)(?: and page (\d+))?.*$/.exec(text) ?? [];
+  if (!handle) return { text, isError };
+  const rest = await call('result', { handle: Number(handle), page: Number(page) }, options);
+  return { ...rest, text: text + rest.text };
 };
 
 beforeAll(() =>
-  client.connect(new StdioClientTransport({ command: process.execPath, args: [...cliArgs, 'mcp'], env: process.env })),
+  client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [...cliArgs, 'mcp', '--call-seconds', '3'],
+      env: process.env,
+    }),
+  ),
 );
 afterAll(() => client.close());
 
@@ -29,7 +39,7 @@ it('offers the guide and the tools, and asks for a run first', async () => {
 
 it('takes a repository to validated, with progress, after a cancelled call', async () => {
   const out = join(folderWith(), 'run');
-  expect((await call('open', { repository: deskRepo, out })).text).toContain('# Survey');
+  expect((await call('open', { repository: deskRepo, out })).text).toMatch(/# Survey.*\[Page 1 of 2.*`waive`/s);
 
   await expect(
     call('run', { command: 'sleep 590', seconds: 600 }, { signal: AbortSignal.timeout(1000) }),

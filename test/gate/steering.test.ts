@@ -101,11 +101,11 @@ describe('a branch that the driver never reaches', () => {
 });
 
 it('tries another change for each that is waived, and judges them by the same runs under any seed', async () => {
-  const waive = 'waive: { code: { "take: guest": abroad, "take: holder": abroad, "take: loans": abroad } }';
+  const waive = 'waive: { code: { "take: guest": abroad } }';
   const files = { ...specWith({ steer: false, waive }), 'scripts/seeds.txt': '5' };
-  const tried = async (seed) => (await verified(files, doubling, { seed, codeMutants: 3 })).codeMutants;
+  const tried = async (seed) => (await verified(files, doubling, { seed, codeMutants: 6 })).codeMutants;
   const first = await tried(100);
-  expect(first).toMatchObject({ tried: 3, waived: expect.arrayContaining([expect.anything()]) });
+  expect(first).toMatchObject({ tried: 6, waived: expect.arrayContaining([expect.anything()]) });
   expect(await tried(200)).toEqual(first);
 });
 

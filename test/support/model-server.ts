@@ -4,6 +4,9 @@ import { json } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { WIRES } from './wires.ts';
 
+/** Where Bedrock and Vertex serve the Messages API. */
+const CLOUDS = /(invoke-with-response-stream|:streamRawPredict)$/;
+
 /** Failures that pass, as `modelServer` takes them. */
 export const PASSING_FAULTS = {
   'a rate limit': { status: 429, type: 'rate_limit_error', message: 'Slow down', headers: { 'retry-after-ms': '20' } },
@@ -24,11 +27,19 @@ export const PASSING_FAULTS = {
 export async function modelServer(answer, port = 0) {
   let count = 0;
   const server = createServer(async (request, response) => {
-    const wire = Object.values(WIRES).find(({ path }) => path === request.url);
+    const wire = Object.values(WIRES).find(
+      ({ path }) => request.url.endsWith(path) || (path === WIRES.anthropic.path && CLOUDS.test(request.url)),
+    );
     const body = await json(request).catch(() => undefined);
     if (!wire || !body) return response.writeHead(404).end('404 page not found');
     const id = ++count;
-    const reply = await answer({ body, headers: request.headers, turn: wire.turnOf(body), count: id });
+    const reply = await answer({
+      url: request.url,
+      body,
+      headers: request.headers,
+      turn: wire.turnOf(body),
+      count: id,
+    });
     if (reply.fault === 'hang-up') response.destroy();
     else if (reply.status) sendError(response, wire, reply);
     else await sendStream(response, wire, wire.events(reply, id, body), reply);

@@ -109,9 +109,10 @@ const chat = {
   turnOf: anthropic.turnOf,
   errorBody: openaiErrorBody,
   streamError: unnamed(openaiErrorBody('server_error', 'Overloaded')),
-  events({ text = '', calls = [], usage, stop, sameIndex }, id, body) {
+  events({ text = '', calls = [], usage, stop, sameIndex, details = [] }, id, body) {
     const deltas = [
       { role: 'assistant', reasoning_content: `signature-${id}` },
+      ...details.map((detail) => ({ reasoning_details: [detail] })),
       ...halves(text).map((content) => ({ content })),
       ...calls.flatMap((call, position) => {
         const index = sameIndex ? 0 : position;

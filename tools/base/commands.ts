@@ -19,12 +19,8 @@ export const toolFlags = ({ tla2tools, lib, sandbox }: Pick<ToolOptions, 'tla2to
   'no-sandbox': sandbox === false,
 });
 
-/** The finding's `own` flags come last, where `movedCommand` finds them. */
-export const findingCommand = (specFolder: string, shared: Flags, own: Flags) =>
-  commandLine('verify', specFolder, { ...shared, ...own });
-
-/** A finding's command, for the place where its spec folder lies now. */
+/** A finding's command, for the place where its spec folder lies now. The finding's own flags stand last in it. */
 export function movedCommand(command: string, specFolder: string, shared: Flags): string {
   const [own = ''] = / --(finding \w+|hunt-seconds \d+|seed \d+ --runs 1)$/.exec(command) ?? [];
-  return findingCommand(specFolder, shared, {}) + own;
+  return commandLine('verify', specFolder, shared) + own;
 }

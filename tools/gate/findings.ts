@@ -1,5 +1,5 @@
 import { uniqueBy } from '../base/collections.ts';
-import { type Flags, findingCommand } from '../base/commands.ts';
+import { commandLine, type Flags } from '../base/commands.ts';
 import { readText } from '../base/files.ts';
 import { clip } from '../base/text.ts';
 import { eventName } from '../conform/binding/binding.ts';
@@ -42,7 +42,8 @@ async function stepsOfTrace(evidence: Evidence, path: string, last: number): Pro
   return events.map(({ value }) => stepOfEvent(evidence, value));
 }
 
-const commandFor = ({ specFolder, again }: GateRequest, own: Flags) => findingCommand(specFolder, again ?? {}, own);
+const commandFor = ({ specFolder, again }: GateRequest, own: Flags) =>
+  commandLine('verify', specFolder, { ...again, ...own });
 
 /** Each property that fails in a search or along a trace, and a crash or a deadlock of the code. */
 export async function findingsOf(evidence: Evidence): Promise<Finding[]> {

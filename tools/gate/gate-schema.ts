@@ -65,7 +65,7 @@ const looseningSchema = z.object({
 });
 export type Loosening = z.output<typeof looseningSchema>;
 
-const placeSchema = z.object({ file: z.string(), line: z.number() });
+export const placeSchema = z.object({ file: z.string(), line: z.number() });
 
 const findingSchema = z.object({
   invariant: z.string(),

@@ -5,7 +5,6 @@ import { renderGrade } from '../grade/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import type { TraceReport } from '../probe/trace-schema.ts';
 import { renderCounterexample } from '../search/render.ts';
-import { SHOWN_STEPS } from '../search/story.ts';
 import { actionRows, eventRows } from './action-rows.ts';
 import { type Evidence, gather } from './evidence/evidence.ts';
 import { huntsOf, withLastHunt } from './evidence/hunting.ts';
@@ -91,7 +90,7 @@ function detailsOf(
     ...steerings.flatMap((steering) => (steering.confirmation.confirmed ? [] : renderConfirm(steering))),
     ...(lastHunt?.violations ?? []).map(
       ({ violated, config, counterexample }) =>
-        `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample, undefined, { all: counterexample.length <= SHOWN_STEPS.most })}`,
+        `A hunt broke ${violated} with the constants of ${config}:\n${renderCounterexample(counterexample, undefined, { all: true })}`,
     ),
   );
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { gateReportSchema } from './gate-schema.ts';
+import { gateReportSchema, placeSchema } from './gate-schema.ts';
 
 const diagnosisSchema = z.object({
   kind: z.enum(['bug', 'new-behaviour', 'probes', 'coverage', 'spec']),
@@ -8,8 +8,6 @@ const diagnosisSchema = z.object({
   evidence: z.array(z.string()),
 });
 export type Diagnosis = z.output<typeof diagnosisSchema>;
-
-const placeSchema = z.object({ file: z.string(), line: z.number() });
 
 const annotationSchema = placeSchema.extend({
   rule: z.enum([...diagnosisSchema.shape.kind.options, 'unrun', 'unnoticed']),

@@ -21,7 +21,6 @@ import { annotationsOf, unrunMarks } from './annotations.ts';
 import { type CodeCopy, type CodeRequest, withCode } from './code-copy.ts';
 import { diagnose, diagnosed } from './diagnosis.ts';
 import { confirm } from './evidence/confirm.ts';
-import type { Evidence } from './evidence/evidence.ts';
 import { MOST_SEED } from './evidence/fresh-traces.ts';
 import type { ConfirmReport } from './evidence/judge.ts';
 import { keepersOf } from './evidence/keepers.ts';
@@ -90,10 +89,7 @@ function placesInRepository({ source, places }: CodeCopy) {
 }
 
 /** As `verify`, in a copy that has been made. */
-export async function verifyIn(
-  copy: CodeCopy,
-  request: VerifyRequest,
-): Promise<{ report: VerifyReport; evidence?: Evidence }> {
+export async function verifyIn(copy: CodeCopy, request: VerifyRequest): Promise<VerifyReport> {
   const { places, options, work, fitted, source } = copy;
   const { seed = randomInt(MOST_SEED), traces, accepted, huntSeconds, codeMutants, mutantSeed, out } = request;
   if (request.base !== undefined && !source) throw new InputError('With --logs no code is run, so --base has no use');
@@ -145,13 +141,13 @@ export async function verifyIn(
       : undefined,
   };
   const scene = { tracing, mismatches: evidence?.conformance?.mismatches, ...placesInRepository(copy) };
-  return { report: { ...report, annotations: annotationsOf(report, scene) }, evidence };
+  return { ...report, annotations: annotationsOf(report, scene) };
 }
 
 /** Probes, traces and gates a finished spec folder, with no model. */
 export async function verify(request: VerifyRequest, options: ToolOptions = {}): Promise<VerifyReport> {
   await clearOutput(request);
-  return withCode(request, options, async (copy) => (await verifyIn(copy, request)).report);
+  return withCode(request, options, (copy) => verifyIn(copy, request));
 }
 
 /** Runs only the driver that reproduces one finding. */

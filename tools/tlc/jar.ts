@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { EnvironmentError, InputError, messageOf } from '../base/errors.ts';
 import { withTempFolder } from '../base/files.ts';
+import { proxiedFetch } from '../base/http.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { runProcess } from '../base/process/run.ts';
 import { tlaCache, withCacheLock } from './cache.ts';
@@ -88,6 +89,7 @@ async function cachedJar(releases: Release[]): Promise<string | undefined> {
 
 async function download(url: string, { signal }: ToolOptions): Promise<Buffer> {
   const timeout = AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS);
+  const fetch = await proxiedFetch();
   const response = await fetch(url, { signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   return Buffer.from(await response.arrayBuffer());

@@ -13,7 +13,7 @@ import { toolchainOf } from './toolchain.ts';
 
 const VERSION_TIMEOUT_MS = 30_000;
 
-interface SetupItem {
+export interface SetupItem {
   name: string;
   /** What cannot be done without it. */
   neededFor: string;
@@ -29,7 +29,10 @@ type Need = Pick<SetupItem, 'name' | 'neededFor' | 'required'>;
 const needOf = (name: string, neededFor: string, required = false): Need => ({ name, neededFor, required });
 
 /** Fetches and prepares TLC, and the Community Modules if asked, and looks for everything else that tlafit can use. */
-export async function setup({ community = false }: { community?: boolean }, options: ToolOptions = {}) {
+export async function setup(
+  { community = false, others = [] }: { community?: boolean; others?: SetupItem[] },
+  options: ToolOptions = {},
+) {
   const tlc = () => toolchainOf(options).then(({ version, jar }) => `${version}, in ${jar}`);
   const modules = needOf('Community Modules', 'specs that extend them', true);
   const items = await Promise.all([
@@ -43,6 +46,7 @@ export async function setup({ community = false }: { community?: boolean }, opti
     programItem(needOf('C', 'C targets'), 'cc --version', options),
     programItem(needOf('C++', 'C++ targets'), 'c++ --version', options),
     ...(community ? [fetched(modules, () => communityFolder(options))] : []),
+    ...others,
   ]);
   return { ready: items.every(({ required, found }) => found || !required), items };
 }

@@ -5,6 +5,7 @@ import { unique, uniqueBy } from '../base/collections.ts';
 import { readText, writeText } from '../base/files.ts';
 import { editYaml } from '../base/yaml/edit.ts';
 import { lastName } from '../code/parse/symbols.ts';
+import { partsOfKey } from '../conform/binding/waivers.ts';
 import { BINDING_FILE } from '../gate/request.ts';
 import type { PlacedIn } from '../probe/instrument/state.ts';
 import { PROBES_FILE, type probesSchema } from '../probe/probes-schema.ts';
@@ -75,7 +76,7 @@ function rewriteProbes(data: WrittenProbes, code: FolderCode, renamer: Renamer):
 
 /** A key is a path or a function, perhaps with the start of some of its code. */
 function waiverKey(key: string, renamer: Renamer): string {
-  const [, owner = key, start] = /^(.+?): +(.+)$/s.exec(key) ?? [];
+  const { owner, start } = partsOfKey(key);
   const { functions, fateOf } = renamer.drift;
   const [piece, other] = functions[0].filter(({ name }) => name === owner || lastName(name) === owner);
   const later = piece && !other && fateOf(piece).now;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { batch } from '../../../agent/batch/batch.ts';
 import { dryBatch, renderDryBatch } from '../../../agent/batch/dry-batch.ts';
+import { commandsIn, paste } from '../../support/cli.ts';
 import { deepDeskFiles } from '../../support/deep.ts';
 import { folderWith } from '../../support/folders.ts';
 import { writeManifest } from '../../support/night.ts';
@@ -34,6 +35,11 @@ test('a task can hunt in a spec folder with no model, and is not done twice', as
     { outcome: 'incomplete', finished: true, reason: expect.stringContaining('loan') },
   ]);
   expect(read('deep/report.md')).toMatch(/How Modest breaks in Desk.many.cfg[\s\S]*GoalDebt/);
+  const [again] = commandsIn(join(out, 'deep'));
+  expect(again).toContain('Desk.many.cfg');
+  expect(await paste(`${again} --seconds 0.1`)).toMatchObject({
+    stdout: expect.stringMatching(/^(bounded|violation)/),
+  });
 
   const before = read('deep/hunt.json');
   expect((await batch(manifest, { out })).tasks).toEqual(summary.tasks);

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { compare } from '../../../agent/compare/compare.ts';
 import { estimate, passAt } from '../../../agent/compare/statistics.ts';
 import { loadTasks } from '../../../agent/task/file.ts';
-import { tlafit } from '../../support/cli.ts';
+import { commandsIn, paste, tlafit } from '../../support/cli.ts';
 import { fixture, folderWith } from '../../support/folders.ts';
 import { call, deskFiles, deskRepo, replaced, writes } from '../../support/scripted.ts';
 
@@ -133,6 +133,8 @@ it('grades a task in words by its tier, from the command line', async () => {
     bare: { scores: { syntax: 1, conformance: null }, runs: [{ tier: 'diamond', passed: true }] },
     agent: { runs: [{ tier: null, notes: ['the agent needs code to trace'] }] },
   });
+  const more = await paste(`${commandsIn(join(folder, 'out'))[0]} --json`);
+  expect(JSON.parse(more.stdout).methods.bare.runs).toHaveLength(2);
 });
 
 it('names a misspelt key of a task, with its line', async () => {

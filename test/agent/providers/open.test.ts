@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { costOf, parsePrice } from '../../../agent/providers/cost.ts';
-import { checkModel, defaultModel, openProvider, priceOf } from '../../../agent/providers/open.ts';
+import { checkModel, defaultModel, openProvider, priceNoteOf, priceOf } from '../../../agent/providers/open.ts';
 import { toRecording } from '../../../agent/providers/replay.ts';
 import { InputError } from '../../../tools/base/errors.ts';
 import { folderWith } from '../../support/folders.ts';
@@ -12,6 +12,7 @@ describe('checkModel', () => {
   test.each([
     ['antropic/claude-opus-5', {}, /Did you mean anthropic/],
     ['gpt-5.4', {}, /openai\/<id>/],
+    ['anthropic/claude-opus-5', { api: 'chat' }, /OpenAI's formats/],
     ['openai/', {}, /does not name a model/],
     ['manual/x', {}, /does not name a model/],
     ['replay/missing.jsonl', {}, /missing.jsonl does not exist/],
@@ -37,10 +38,22 @@ describe('prices', () => {
     expect(costOf(usage, priceOf('anthropic/claude-opus-5'))).toBeCloseTo(5 + 2 * 25 + 3 * 0.5 + 4 * 6.25);
   });
 
-  test('are unknown, not zero, for an unlisted model or a compatible server', () => {
-    expect(costOf(usage, priceOf('anthropic/claude-unheard-of'))).toBeNull();
+  test("are unknown, not zero, for a server of the user's own", () => {
     expect(priceOf('openai/gpt-5.4', { baseUrl: 'http://localhost:8080/v1' })).toBeUndefined();
     expect(priceOf('manual')).toBeUndefined();
+  });
+
+  test.each([
+    ['anthropic/claude-unheard-of', {}, 'anthropic/claude-fable-5'],
+    ['openai/gpt-99', {}, 'openai/gpt-5.5-pro'],
+    ['bedrock/anthropic.claude-unheard-of', {}, 'bedrock/anthropic.claude-opus-5-5'],
+    ['openai/new/model', { baseUrl: 'https://openrouter.ai/api/v1' }, 'openai/anthropic/claude-opus-4.6'],
+  ])("are the provider's highest for %s, and the user is told", (model, options, known) => {
+    expect(costOf(usage, priceOf(model, options))).toBeGreaterThan(costOf(usage, priceOf(known, options)));
+    expect([priceNoteOf(model, options), priceNoteOf(known, options)]).toEqual([
+      expect.stringContaining('highest'),
+      undefined,
+    ]);
   });
 
   test.each([

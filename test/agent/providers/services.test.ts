@@ -1,7 +1,12 @@
-import { getEventListeners } from 'node:events';
+import { generateKeyPairSync } from 'node:crypto';
+import { getEventListeners, once } from 'node:events';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { ProviderError } from '../../../agent/providers/failures.ts';
 import { openProvider } from '../../../agent/providers/open.ts';
+import { tlafit } from '../../support/cli.ts';
+import { folderWith } from '../../support/folders.ts';
 import { modelServer, PASSING_FAULTS } from '../../support/model-server.ts';
 
 const KEY = 'test-key-0123456789';
@@ -15,7 +20,8 @@ const MODELS = { anthropic: 'anthropic/claude-opus-5-5', responses: 'openai/gpt-
 
 const servers = [];
 beforeEach(() => {
-  for (const name of Object.keys(process.env)) if (/^(ANTHROPIC|OPENAI)_/.test(name)) vi.stubEnv(name, undefined);
+  for (const name of Object.keys(process.env))
+    if (/^(ANTHROPIC|OPENAI|AWS|GOOGLE)_|_PROXY$/i.test(name)) vi.stubEnv(name, undefined);
   vi.stubEnv('ANTHROPIC_API_KEY', KEY);
   vi.stubEnv('OPENAI_API_KEY', KEY);
 });
@@ -54,7 +60,7 @@ async function serve(wire, answers, options) {
     const next = results.length > 0 ? { role: 'tool', results } : { role: 'user', text: 'Go on.' };
     return ask({ turn: 2, messages: [opening, { role: 'assistant', turn: JSON.parse(JSON.stringify(turn)) }, next] });
   };
-  return { ask, follow, seen, lines, server, sent: (index) => JSON.stringify(seen[index].body) };
+  return { provider, ask, follow, seen, lines, server, sent: (index) => JSON.stringify(seen[index].body) };
 }
 
 const rejection = (promise) => promise.then(expect.unreachable, (error) => error);
@@ -92,6 +98,40 @@ describe.each(Object.keys(MODELS))('%s', (wire) => {
     await follow(turn);
     expect(sent(1)).not.toContain('A.tla');
     expect(sent(1)).toContain('(no reply)');
+  });
+
+  test('keeps the complete calls of a reply that was cut, and reasons less after one that had none', async () => {
+    const half = { name: 'write', json: '{"path": "A.tla", "content": "half' };
+    const answers = [{ calls: [READ.calls[0], half], stop: 'cut', usage }, DONE, { stop: 'cut', usage }, DONE];
+    const { ask, follow, sent } = await serve(wire, answers, { effort: 'high' });
+    const turn = await ask();
+    expect(turn).toMatchObject({ stop: 'cut', calls: [{ name: 'read' }] });
+    await follow(turn);
+    expect(sent(1)).toMatch(/signature-1.*result of call_1_0/);
+    expect(sent(1)).not.toMatch(/A\.tla|call_1_1|medium/);
+    await follow(await ask());
+    expect(sent(3)).toMatch(/effort":"medium"/);
+  });
+
+  test.each([
+    ['max_tokens: 128000 > 64000, which is the maximum allowed number of output tokens for m-20251001', 64_000],
+    ['max_tokens is too large: 128000. This model supports at most 16384 completion tokens', 16_384],
+    ['Invalid max_tokens value, the valid range of max_tokens is [1, 8192]', 8192],
+    ['max_output_tokens is too high', 64_000],
+  ])("learns the model's limit from %s", async (message, limit) => {
+    const { ask, sent } = await serve(wire, [{ status: 400, type: 'invalid_request_error', message }, DONE]);
+    for (const _ of [1, 2]) await ask({ maxOutputTokens: 128_000 });
+    for (const index of [1, 2]) expect(sent(index)).toContain(`_tokens":${limit}`);
+  });
+
+  test.each([
+    [{ type: 'rate_limit_error', details: { error_code: 'enforced_spend_limit_reached' } }, /no credit/],
+    [{ type: 'requests', code: 'project_spend_limit_exceeded' }, /no credit/],
+    [{ type: 'invalid_request_error', details: { error_code: 'organization_on_hold' } }, /refused the key/],
+  ])('does not wait for %j', async (error, expected) => {
+    const { ask, seen } = await serve(wire, [{ status: 429, body: { error: { ...error, message: 'Till May' } } }]);
+    expect(await rejection(ask())).toMatchObject({ fatal: true, message: expect.stringMatching(expected) });
+    expect(seen).toHaveLength(1);
   });
 
   test.each(['{"path": "a.go"', '["a.go"]'])('marks the arguments %s as malformed', async (json) => {
@@ -196,6 +236,14 @@ describe('waiting', () => {
     expect((await rejection(ask())).message).toMatch(/^Cannot reach 127.0.0.1:\d+: other side closed/);
   });
 
+  test('does not call a server unreachable that is only silent', async () => {
+    const { ask, lines } = await serve('chat', [new Promise(() => {}), DONE], {
+      patience: { idleMs: 300, unreachableMs: 0 },
+    });
+    expect((await ask()).text).toBe('Done.');
+    expect(lines[0]).toContain('nothing came');
+  });
+
   test('outlasts the outage of a server that has answered', async () => {
     const outage = Array(12).fill({ fault: 'hang-up' });
     const { ask } = await serve('chat', [READ, ...outage, DONE], { patience: { unreachableMs: 0 } });
@@ -225,6 +273,13 @@ describe('Anthropic', () => {
     expect(after[0]).toEqual(before[0]);
     expect(after[1].content[0]).toEqual({ type: 'thinking', thinking: 'Let me think.', signature: 'signature-1' });
     expect(after[1].content.map(({ type }) => type)).toEqual(['thinking', 'tool_use', 'tool_use']);
+  });
+
+  test('caches a long conversation for an hour, and counts what that costs', async () => {
+    const price = { input: 4, output: 20, cacheRead: 0.2, cacheWrite: 5 };
+    const { ask, seen, provider } = await serve('anthropic', [DONE], { isLong: true, price });
+    await ask();
+    expect([seen[0].body.cache_control.ttl, provider.price.cacheWrite]).toEqual(['1h', 8]);
   });
 
   test.each([
@@ -266,7 +321,13 @@ describe('OpenAI', () => {
 
   test('takes a "completed" reply that reached the limit as cut', async () => {
     const { ask } = await serve('responses', [{ ...READ, usage: { ...usage, output: 1000 } }]);
-    expect(await ask()).toMatchObject({ stop: 'cut', calls: [] });
+    expect(await ask()).toMatchObject({ stop: 'cut', calls: [{ name: 'read' }] });
+  });
+
+  test('speaks Responses to another server, if asked', async () => {
+    const { ask, seen } = await serve('chat', [DONE], { api: 'responses' });
+    await ask();
+    expect(seen[0].url).toBe('/v1/responses');
   });
 
   test('reports a refusal that comes as an error', async () => {
@@ -303,4 +364,110 @@ describe('compatible servers', () => {
     expect((await ask(long)).stop).toBe('end');
     expect((await rejection(ask(long))).message).toMatch(/read 4096 tokens.*OLLAMA_CONTEXT_LENGTH/);
   });
+});
+
+describe('OpenRouter', () => {
+  const model = 'openai/anthropic/claude-opus-5.5';
+
+  test('gets its reasoning back whole, and a mark after the prompt and after the conversation', async () => {
+    const piece = { type: 'reasoning.text', index: 0 };
+    const sealed = { type: 'reasoning.encrypted', data: 'abc', index: 0 };
+    const details = [{ ...piece, text: 'Let me ' }, { ...piece, text: 'think.' }, { ...piece, signature: 's' }, sealed];
+    const { ask, follow, seen } = await serve('chat', [{ ...READ, details }, DONE], { model });
+    await follow(await ask());
+    const { messages } = seen[1].body;
+    expect(messages[2].reasoning_details).toEqual([{ ...piece, text: 'Let me think.', signature: 's' }, sealed]);
+    expect(messages.map(({ content }) => Boolean(content[0].cache_control))).toEqual([true, false, false, false, true]);
+  });
+
+  test("shows the cause behind its error, and takes its moderation's no for a refusal", async () => {
+    const failing = (status, metadata) => ({
+      status,
+      body: { error: { code: status, message: 'Provider returned error', metadata } },
+    });
+    const { ask } = await serve('chat', [
+      failing(400, { raw: '{"message":"bad signature"}' }),
+      failing(403, { reasons: ['violence'] }),
+    ]);
+    expect((await rejection(ask())).message).toContain('bad signature');
+    expect(await ask()).toMatchObject({ stop: 'refusal', text: expect.stringContaining('violence') });
+  });
+});
+
+describe('the clouds', () => {
+  beforeEach(() => {
+    // Neither SDK may ask the machine who it is.
+    vi.stubEnv('AWS_EC2_METADATA_DISABLED', 'true').stubEnv('METADATA_SERVER_DETECTION', 'none');
+  });
+
+  test('Bedrock gets a signed request, with the mark on its last block', async () => {
+    vi.stubEnv('AWS_ACCESS_KEY_ID', 'AKIATEST').stubEnv('AWS_SECRET_ACCESS_KEY', KEY);
+    const { ask, seen } = await serve('anthropic', [READ], { model: 'bedrock/anthropic.claude-opus-5-5' });
+    expect(await ask()).toMatchObject({ stop: 'tools', usage });
+    const [{ url, headers, body }] = seen;
+    expect([url, headers.authorization]).toEqual([
+      expect.stringContaining('/model/anthropic.claude-opus-5-5/'),
+      expect.stringMatching(/^AWS4.*AKIATEST/),
+    ]);
+    expect([body.cache_control, body.messages[0].content[0].cache_control]).toEqual([undefined, { type: 'ephemeral' }]);
+  });
+
+  test('Vertex gets a token, and what is missing for one is named', async () => {
+    const model = 'vertex/claude-opus-5-5';
+    await expect(serve('anthropic', [READ], { model })).rejects.toThrow('ANTHROPIC_VERTEX_PROJECT_ID');
+    const private_key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({
+      type: 'pkcs8',
+      format: 'pem',
+    });
+    // Outside Google's own domain an account signs its token itself, and calls no one.
+    const account = {
+      type: 'service_account',
+      project_id: 'p',
+      client_email: 'a@b',
+      private_key,
+      universe_domain: 'example.test',
+    };
+    const folder = folderWith({ 'key.json': JSON.stringify(account) });
+    vi.stubEnv('CLOUD_ML_REGION', 'global')
+      .stubEnv('ANTHROPIC_VERTEX_PROJECT_ID', 'p')
+      .stubEnv('GOOGLE_CLOUD_PROJECT', 'p');
+    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(folder, 'key.json'));
+    const { ask, seen } = await serve('anthropic', [READ], { model });
+    expect(await ask()).toMatchObject({ stop: 'tools', usage });
+    expect([seen[0].url, seen[0].headers.authorization]).toEqual([
+      expect.stringContaining('/projects/p/locations/global/'),
+      expect.stringMatching(/^Bearer ey/),
+    ]);
+
+    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', join(folder, 'gone.json'));
+    const error = await rejection((await serve('anthropic', [READ], { model })).ask());
+    expect(error).toMatchObject({ fatal: true, message: expect.stringContaining('gone.json') });
+  });
+});
+
+test('a call goes to the proxy, unless NO_PROXY names its host', async () => {
+  const asked = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    asked.push(url);
+    socket.end('HTTP/1.1 407 Proxy Authentication Required\r\n\r\n');
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  servers.push(proxy);
+  vi.stubEnv('HTTPS_PROXY', `http://127.0.0.1:${proxy.address().port}`);
+  const host = `localhost:${proxy.address().port}`;
+  const failure = async () => {
+    const provider = await open('chat', `https://${host}/v1`, { patience: { attempts: 1 } });
+    return (await rejection(provider.complete(request, { signal: new AbortController().signal }))).message;
+  };
+  expect(await failure()).toContain('407');
+  vi.stubEnv('NO_PROXY', 'localhost');
+  expect(await failure()).not.toContain('407');
+  expect(asked).toEqual([host]);
+});
+
+test('setup --model says whether the model calls a tool', async () => {
+  const { server } = await serve('chat', [{ calls: [{ name: 'echo', input: { word: 'ready' } }], usage }, DONE]);
+  const setup = () => tlafit(['setup', '--model', 'openai/local', '--base-url', server.url]);
+  expect(await setup()).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('It called the tool') });
+  expect(await setup()).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('It called no tool') });
 });
