@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, resolveInside } from '../tools/base/files.ts';
+import { readForeign, resolveInside } from '../tools/base/files.ts';
 import { listFiles } from '../tools/base/folder.ts';
 import { clip } from '../tools/base/text.ts';
 import { languageOf } from '../tools/code/parse/parse.ts';
@@ -35,7 +35,7 @@ async function listings(root: string, files: string[], room: number, show: Show)
   const sections: string[] = [];
   let left = room;
   for (const file of files) {
-    const { title, text } = show(file, await readText(resolveInside(root, file)));
+    const { title, text } = show(file, await readForeign(resolveInside(root, file)));
     const fits = text.length <= left;
     if (fits) left -= text.length;
     sections.push(fits ? listing(title, text) : `## ${title}\n\nNot shown: read it.`);
@@ -89,6 +89,7 @@ export async function briefing(bench: Workbench, tokens: number, reason?: string
     surveyed && `# Survey\n\n${renderSurvey(surveyed)}`,
     ...(task.probes || task.traces.length > 0 ? [] : probeNotes(languages)),
     ...(await firstReading(bench, surveyed?.files.slice(0, 1).map(({ path }) => path) ?? [], room / 8)),
+    ...bench.source.warnings,
     !bench.source.commit && 'The source has no history.',
     reason ? prompt('continue', { reason }) : task.from && prompt('repair'),
     entriesOf(entries, 'verdict').length > 0 && prompt('hunt'),

@@ -7,7 +7,7 @@ import { listFiles } from '../tools/base/folder.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { copySource } from '../tools/code/repo/copy.ts';
 import type { TargetSource } from '../tools/code/repo/source-schema.ts';
-import { survey } from '../tools/code/survey/survey.ts';
+import { requireCode } from '../tools/code/survey/gather.ts';
 import { loadProbes, PROBES_FILE } from '../tools/probe/probes-schema.ts';
 import { readTraces } from '../tools/trace/read.ts';
 import { dealLogs } from './logs.ts';
@@ -45,7 +45,7 @@ async function copyCode(
   const missing = task.files.find((file) => !existsSync(join(paths.original, file)));
   if (missing) throw new InputError(`The task names ${missing}, which ${source.origin} does not have`);
   // A repository without code that can be probed is refused here, before anything is spent.
-  if (task.traces.length === 0) await survey({ root: paths.original, top: 1 }, options);
+  if (task.traces.length === 0) await requireCode(paths.original);
   return source;
 }
 

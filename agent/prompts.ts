@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, resolveInside, sha256 } from '../tools/base/files.ts';
+import { readForeign, resolveInside, sha256 } from '../tools/base/files.ts';
 import { packageRoot } from '../tools/base/paths.ts';
 import { fenced } from '../tools/base/text.ts';
 
@@ -36,5 +36,5 @@ export function listing(title: string, text: string): string {
 }
 
 export function listingsOf(root: string, files: string[]): Promise<string[]> {
-  return Promise.all(files.map(async (file) => listing(file, await readText(resolveInside(root, file)))));
+  return Promise.all(files.map(async (file) => listing(file, await readForeign(resolveInside(root, file)))));
 }

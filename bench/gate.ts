@@ -4,7 +4,7 @@
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 
-import { readText, sha256, withTempFolder, writeText } from '../tools/base/files.ts';
+import { readForeign, sha256, withTempFolder, writeText } from '../tools/base/files.ts';
 import { languageOf, parseSource, type SyntaxNode } from '../tools/code/parse/parse.ts';
 import { surveyFile } from '../tools/code/survey/survey.ts';
 import { CHECKS } from '../tools/gate/gate-schema.ts';
@@ -63,14 +63,14 @@ for (const file of new Set(clean.actions.flatMap(({ code }) => code.map((place) 
     modelled.some(
       ({ startLine, endLine }) => startLine <= node.startPosition.row + 1 && node.startPosition.row < endLine,
     );
-  changes.push(...[...changesIn(parseSource(language, await readText(join(repo, file))), file)].filter(isModelled));
+  changes.push(...[...changesIn(parseSource(language, await readForeign(join(repo, file))), file)].filter(isModelled));
 }
 
 const order = ({ file, node, kind }: Change) => sha256(`${SEED} ${file} ${node.startIndex} ${kind}`);
 const chosen = changes.toSorted((a, b) => order(a).localeCompare(order(b))).slice(0, Number(count));
 let caught = 0;
 for (const { kind, file, node, replacement } of chosen) {
-  const text = await readText(join(repo, file));
+  const text = await readForeign(join(repo, file));
   const report = await withTempFolder(async (copy) => {
     await cp(repo, copy, { recursive: true });
     await writeText(join(copy, file), text.slice(0, node.startIndex) + replacement + text.slice(node.endIndex));

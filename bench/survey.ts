@@ -1,7 +1,7 @@
 // Usage: npx tsx bench/survey.ts <folder> <end of the expected file's path> [focus]
 // Prints the expected file's rank, and the survey's time against that of parsing the same files alone.
 import { join } from 'node:path';
-import { readText } from '../tools/base/files.ts';
+import { readForeign } from '../tools/base/files.ts';
 import { parseSource } from '../tools/code/parse/parse.ts';
 import { survey } from '../tools/code/survey/survey.ts';
 
@@ -20,7 +20,7 @@ const unlimited = Number.MAX_SAFE_INTEGER;
 const [, seconds] = await timed(() => survey({ root, focus }));
 const { files } = await survey({ root, focus, top: unlimited, tokens: unlimited });
 const [, parsing] = await timed(async () => {
-  for (const { path, language } of files) parseSource(language, await readText(join(root, path)));
+  for (const { path, language } of files) parseSource(language, await readForeign(join(root, path)));
 });
 
 const place = files.findIndex(({ path }) => `/${path}`.endsWith(`/${expected}`));

@@ -5,7 +5,7 @@ import { didYouMean } from '../tools/base/text.ts';
 import { readYaml } from '../tools/base/yaml/yaml.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
-const value = z.union([scalar, z.array(scalar)]);
+const value = z.union([scalar, z.array(scalar), z.null()]);
 /** Flags by their long names, for every command that has them, or under the name of one command. */
 const defaultsSchema = z.record(z.string(), z.union([value, z.record(z.string(), value)])).nullable();
 type Default = z.output<typeof value>;
@@ -15,7 +15,7 @@ const FLAGS_ONLY = ['no-sandbox', 'tla2tools', 'lib', 'queue'];
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/;
 
 const isSection = (given: unknown): given is Record<string, Default> =>
-  typeof given === 'object' && !Array.isArray(given);
+  typeof given === 'object' && given !== null && !Array.isArray(given);
 
 function check(name: string, given: Default, options: readonly Option[], file: string): void {
   const names = options.map((option) => option.name());
@@ -27,9 +27,16 @@ function check(name: string, given: Default, options: readonly Option[], file: s
   }
 }
 
+/** YAML reads `yes` as text. Taken for false, it would make a paid run of `dry-run: yes`. */
+function yesOrNo(given: Default): boolean {
+  const { data } = z.stringbool().safeParse(String(given));
+  if (data === undefined) throw new Error(`expected true or false, but found ${JSON.stringify(given)}`);
+  return data;
+}
+
 function parsed(option: Option, given: Default, file: string): unknown {
-  if (option.isBoolean() || option.negate) return (given === true) !== option.negate;
   try {
+    if (option.isBoolean() || option.negate) return yesOrNo(given) !== option.negate;
     return [given]
       .flat()
       .reduce<unknown>((earlier, item) => option.parseArg?.(String(item), earlier) ?? String(item), undefined);
@@ -57,13 +64,14 @@ export async function applyDefaults(command: Command, file: string): Promise<voi
       for (const [name, inner] of Object.entries(given)) check(name, inner, owner.options, file);
       if (owner === command) own = given;
     } else {
-      check(key, given, everyOption, file);
+      // A command's section may be empty.
+      if (given !== null || !commands.some((one) => one.name() === key)) check(key, given, everyOption, file);
       shared[key] = given;
     }
   }
   for (const option of command.options) {
     const given = own[option.name()] ?? shared[option.name()];
-    if (given !== undefined && command.getOptionValueSource(option.attributeName()) !== 'cli') {
+    if (given !== undefined && given !== null && command.getOptionValueSource(option.attributeName()) !== 'cli') {
       command.setOptionValueWithSource(option.attributeName(), parsed(option, given, file), 'config');
     }
   }

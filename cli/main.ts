@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { extname } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { manifest } from '../tools/base/paths.ts';
+import { ON_WINDOWS } from '../tools/base/process/remedies.ts';
 import { EXIT, fail } from './output.ts';
 
 const DEFAULTS_FILE = 'tlafit.yaml';
@@ -20,6 +21,7 @@ const program = new Command('tlafit')
   .version(manifest.version)
   .exitOverride()
   .hook('preAction', async (_, command) => {
+    if (process.platform === 'win32') throw new Error(ON_WINDOWS);
     if (existsSync(DEFAULTS_FILE)) await (await import('./defaults.ts')).applyDefaults(command, DEFAULTS_FILE);
   })
   .addHelpText('after', '\nExamples:\n  tlafit demo\n  tlafit run ../my-service --focus "leader election"');

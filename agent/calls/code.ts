@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
-import { cp, rename } from 'node:fs/promises';
 import { z } from 'zod';
 import { InputError } from '../../tools/base/errors.ts';
-import { readText, resolveInside } from '../../tools/base/files.ts';
+import { readForeign, resolveInside } from '../../tools/base/files.ts';
 import { runProcess } from '../../tools/base/process/run.ts';
 import { clip, didYouMean } from '../../tools/base/text.ts';
-import { languageOf } from '../../tools/code/parse/parse.ts';
+import { languageOf, loadGrammars } from '../../tools/code/parse/parse.ts';
 import { symbolsNamed, symbolsOf } from '../../tools/code/parse/symbols.ts';
 import { searchSource } from '../../tools/code/repo/grep.ts';
 import { history } from '../../tools/code/repo/history.ts';
@@ -14,6 +13,7 @@ import { readRange, renderExcerpt } from '../../tools/code/repo/read.ts';
 import { renderSurvey } from '../../tools/code/survey/render.ts';
 import { survey } from '../../tools/code/survey/survey.ts';
 import { surveyInputSchema } from '../../tools/code/survey/survey-schema.ts';
+import { scratchOf } from '../scratch.ts';
 import { defineTool } from './tool.ts';
 
 const OUTPUT_LENGTH = 8000;
@@ -30,7 +30,8 @@ export const surveyTool = defineTool({
 async function rangesOf(root: string, path: string, symbol: string): Promise<[number, number][]> {
   const language = languageOf(path);
   if (!language) throw new InputError(`${path} is not in a language whose symbols can be found. Give lines instead.`);
-  const symbols = symbolsOf(language, await readText(resolveInside(root, path)));
+  await loadGrammars();
+  const symbols = symbolsOf(language, await readForeign(resolveInside(root, path)));
   const named = symbolsNamed(symbols, symbol);
   if (named.length > 0) return named.map(({ startLine, endLine }) => [startLine, endLine]);
   const names = symbols.map(({ name }) => name);
@@ -77,15 +78,12 @@ export const historyTool = defineTool({
 export const runTool = defineTool({
   name: 'run',
   description:
-    "Runs a shell command in a scratch copy of the repository, to learn how it builds. It has no network (only the probes' setup has), no probes and no spec folder, and nothing that it does counts as evidence. Long output is cut to 8,000 characters, so use `read` for files.",
+    'Runs a shell command in a scratch copy of the repository, to learn how it builds. It has no network, no probes and no spec folder. After a `trace` with a new `setup` it starts afresh, with what that fetched. Nothing that it does counts as evidence. Long output is cut to 8,000 characters, so use `read` for files.',
   input: { command: z.string().min(1), seconds: z.number().positive().max(600).default(120) },
-  async run({ command, seconds }, { store: { paths }, options }) {
-    if (!existsSync(paths.scratch)) {
-      await cp(paths.original, `${paths.scratch}.new`, { recursive: true, verbatimSymlinks: true });
-      await rename(`${paths.scratch}.new`, paths.scratch);
-    }
-    const confine = { writable: [paths.scratch], buildCaches: true };
-    const job = { command: 'sh', args: ['-c', command], cwd: paths.scratch, timeoutMs: seconds * 1000, confine };
+  async run({ command, seconds }, { store, options }) {
+    const cwd = await scratchOf(store);
+    const confine = { writable: [cwd], buildCaches: true };
+    const job = { command: 'sh', args: ['-c', command], cwd, timeoutMs: seconds * 1000, confine };
     const { status, exitCode, output } = await runProcess(job, options);
     return `${status === 'exited' ? `exit code ${exitCode}` : `stopped: ${status}`}\n${clip(output, OUTPUT_LENGTH)}`;
   },

@@ -158,7 +158,9 @@ function askedIn(terms: Terms, options: ToolOptions): Comparison['asked'] {
       files: files.map((file) => resolve(file)),
       ...{ models, methods, mapper, repeats, rounds, samples, jobs, budget, ...modelOptionsOf(terms) },
       baseUrl: baseUrl && publicUrl(baseUrl),
-      cwd: [...models, mapper].some((model) => resolveModel(model, process.cwd()) !== model) ? process.cwd() : undefined,
+      cwd: [...models, mapper].some((model) => resolveModel(model, process.cwd()) !== model)
+        ? process.cwd()
+        : undefined,
       flags: flagsOf({ ...options, until }),
     }
   );

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { ifBadInput } from '../../tools/base/errors.ts';
 import { readText, writeText } from '../../tools/base/files.ts';
 import { wait } from '../time.ts';
 import { estimateUsage } from './cost.ts';
@@ -35,15 +36,16 @@ export async function open(_id: string, options: ProviderOptions): Promise<Provi
 }
 
 async function awaitReply(path: string, { signal, progress }: CallOptions): Promise<string> {
-  let reminded = false;
+  let told: string | undefined;
   for (; ; await wait(POLL_MS, signal)) {
     signal.throwIfAborted();
-    // An editor that saves by renaming can take the file away for a moment.
-    const text = await readText(path).catch(() => (existsSync(path) ? readText(path) : undefined));
-    if (!text) continue;
-    const reply = finishedReply(text);
+    // A file that is being saved can be gone for a moment, or end in half a character.
+    const text = await readText(path).catch(ifBadInput((error) => error));
+    const reply = typeof text === 'string' ? finishedReply(text) : undefined;
     if (reply !== undefined) return reply;
-    if (!reminded) progress?.(`${path} will be read when its last line is "${END_MARKER}"`);
-    reminded = true;
+    const why = typeof text === 'string' ? `${path} will be read when its last line is "${END_MARKER}"` : text.message;
+    if (!text || !existsSync(path) || why === told) continue;
+    progress?.(why);
+    told = why;
   }
 }

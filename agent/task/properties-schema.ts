@@ -2,19 +2,22 @@ import { z } from 'zod';
 import { kindSchema, type StatedProperty } from '../../tools/gate/property-schema.ts';
 import { fromSentence } from './properties-words.ts';
 
-const isKind = (text: string) => kindSchema.safeParse(text).success;
 const prose = z
   .string()
   .trim()
   .nullish()
   .transform((text) => text || undefined);
 
+const kind = prose
+  .transform((text) => text?.toLowerCase())
+  .pipe(z.enum(kindSchema.options, 'must be safety or liveness').optional());
+
 /** Our own keys, and SysMoBench's. */
 const entrySchema = z
   .object({
     name: prose,
-    kind: kindSchema.optional(),
-    type: z.string().toLowerCase().refine(isKind, 'must be safety or liveness').pipe(kindSchema).optional(),
+    kind,
+    type: kind,
     text: prose,
     description: prose,
     natural_language: prose,
@@ -56,8 +59,9 @@ function entriesOf(document: unknown): unknown[] {
   if ('name' in document) return [document];
   return Object.entries(document).flatMap(([key, value]) => {
     if (key === 'metadata' || key === 'version') return [];
-    if (!LIST_KEYS.includes(key)) return [toEntry({ [key]: value })];
-    const { data: type } = kindSchema.safeParse(key);
+    if (!LIST_KEYS.includes(key.toLowerCase()) || (!LIST_KEYS.includes(key) && !Array.isArray(value)))
+      return [toEntry({ [key]: value })];
+    const { data: type } = kindSchema.safeParse(key.toLowerCase());
     return entriesOf(value).map((entry) => (isMapping(entry) ? { type, ...entry } : entry));
   });
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rm, stat } from 'node:fs/promises';
@@ -11,14 +12,25 @@ import { isInside } from './paths.ts';
 
 const LARGEST_JSON_MEBIBYTES = 256;
 
-/** Reads a UTF-8 file, without its byte order mark. */
-export async function readText(path: string, maxMebibytes = 16): Promise<string> {
+async function readBytes(path: string, maxMebibytes = 16): Promise<Buffer> {
   const status = await stat(path).catch((error: NodeJS.ErrnoException) => {
     throw new InputError(error.code === 'ENOENT' ? `${path} does not exist` : messageOf(error));
   });
   if (!status.isFile()) throw new InputError(`${path} is not a file`);
   if (status.size > maxMebibytes * MEBIBYTE) throw new InputError(`${path} is over the limit of ${maxMebibytes} MiB`);
-  return new TextDecoder().decode(await readFile(path));
+  return readFile(path);
+}
+
+/** Reads a file that a user wrote for tlafit, without its byte order mark. Anything but UTF-8 text is refused. */
+export async function readText(path: string, maxMebibytes?: number): Promise<string> {
+  const bytes = await readBytes(path, maxMebibytes);
+  if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
+  throw new InputError(`${path} is not UTF-8 text. If it was saved as UTF-16 or Latin-1, save it again as UTF-8`);
+}
+
+/** Reads a file of the target, or one that its program wrote. These are in whatever encoding their owners chose. */
+export async function readForeign(path: string, maxMebibytes?: number): Promise<string> {
+  return new TextDecoder().decode(await readBytes(path, maxMebibytes));
 }
 
 /** Writes a whole file or nothing, and makes its folder. */

@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
+import { execa } from 'execa';
 import { glob } from 'tinyglobby';
 import { unique } from './collections.ts';
-import { hashOfFile, readText, sha256 } from './files.ts';
+import { EnvironmentError } from './errors.ts';
+import { hashOfFile, readForeign, sha256 } from './files.ts';
 
 /** The plain files below a folder, as sorted relative paths. Links are left out, and so are hidden files unless asked for. */
 export async function listFiles(folder: string, { hidden = false } = {}): Promise<string[]> {
@@ -33,11 +36,21 @@ export async function differingFiles(before: string, after: string): Promise<str
 
 /** A unified diff of these files. */
 export async function diffOfFolders(before: string, after: string, files: string[], context = 2): Promise<string> {
-  const textIn = (folder: string, file: string) => (existsSync(join(folder, file)) ? readText(join(folder, file)) : '');
+  const textIn = (folder: string, file: string) =>
+    existsSync(join(folder, file)) ? readForeign(join(folder, file)) : '';
   let diff = '';
   for (const file of files) {
     const [old, current] = [await textIn(before, file), await textIn(after, file)];
     diff += createTwoFilesPatch(file, file, old, current, undefined, undefined, { context });
   }
   return diff;
+}
+
+/** Copies a folder with its links and times, into a new one. Node's own `cp` takes many times as long as the system's. */
+export async function copyTree(from: string, to: string): Promise<void> {
+  await mkdir(to, { recursive: true });
+  const { failed, stderr, shortMessage } = await execa('cp', ['-RPp', `${resolve(from)}/.`, resolve(to)], {
+    reject: false,
+  });
+  if (failed) throw new EnvironmentError(`cannot copy ${from}: ${stderr?.split('\n')[0] || shortMessage}`);
 }

@@ -53,7 +53,7 @@ export async function inspect(input: InspectInput, options: ToolOptions = {}): P
   return {
     trace: trace.path,
     line,
-    event: eventName(binding, event.value) ?? '(no name)',
+    event: eventName(binding, event.value),
     expression,
     matched: !mismatches.some((mismatch) => mismatch.line === index),
     before: values.before.map(decodeStrings),

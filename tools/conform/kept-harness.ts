@@ -61,7 +61,7 @@ function traceModule(
 ): string {
   const writer = new LiteralWriter(data);
   const lines = trace.events.map(({ line, value }) => {
-    const name = quote(encodeText(eventName(compiled.setting.binding, value) ?? ''));
+    const name = quote(encodeText(eventName(compiled.setting.binding, value)));
     return `    <<${line}, ${name}, ${writer.write(maker.lineOf(value, `${trace.path}:${line}`).value)}>>`;
   });
   const parts = Array.from({ length: Math.ceil(lines.length / LINES_PER_PART) }, (_, part) => ({

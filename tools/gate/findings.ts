@@ -31,7 +31,7 @@ export function stepOfEvent({ binding, tracing }: Evidence, value: Json): Findin
   const recorded = Object.entries(fields).filter(([key]) => !STAMPS.includes(key));
   const shown = recorded.map(([key, item]) => `${key} = ${formatJson(setMembers(item) ?? item)}`);
   return {
-    name: eventName(binding, value) ?? '',
+    name: eventName(binding, value),
     detail: clip(shown.join(', '), DETAIL_LENGTH),
     code: codePlaceOf(tracing?.sites.find(({ probe }) => probe === fields.probe)),
   };

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Node, Parser } from 'web-tree-sitter';
+import { webTreeSitter } from '../base/web-tree-sitter.ts';
 
 const WASM = 'tree-sitter-tlaplus.wasm';
 
@@ -15,8 +16,7 @@ function wasmPath(): string {
 }
 
 async function loadParser(): Promise<Parser> {
-  const { Language, Parser } = await import('web-tree-sitter');
-  await Parser.init();
+  const { Language, Parser } = await webTreeSitter();
   return new Parser().setLanguage(await Language.load(wasmPath()));
 }
 

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { EnvironmentError, messageOf } from '../base/errors.ts';
+import { writableCache } from '../base/disk.ts';
+import { hashOfFile, writeText } from '../base/files.ts';
 import { withLock } from '../base/lock.ts';
 import { cacheFolder } from '../base/paths.ts';
 
@@ -11,9 +12,7 @@ export const tlaCache = (...path: string[]) => resolve(join(cacheFolder(), 'tla'
 
 /** Lets one process at a time fill the part of the cache called `name`. */
 export async function withCacheLock<T>(name: string, fill: () => Promise<T>): Promise<T> {
-  await mkdir(tlaCache(), { recursive: true }).catch((error: unknown) => {
-    throw new EnvironmentError(`The cache cannot be written (${messageOf(error)}). Set TLAFIT_CACHE to a folder.`);
-  });
+  writableCache(tlaCache());
   return withLock(tlaCache(name), fill, { maxWaitMs: MAX_WAIT_MS });
 }
 
@@ -22,4 +21,17 @@ export async function cached(name: string, make: (path: string) => Promise<void>
   const path = tlaCache(name);
   if (!existsSync(path)) await withCacheLock(name, async () => existsSync(path) || make(path));
   return path;
+}
+
+/** Has `make` write `files`, unless they are in the cache just as it last wrote them. */
+export async function keepWhole(name: string, files: string[], make: () => Promise<void>): Promise<void> {
+  const seal = tlaCache(`${name}.sha256`);
+  const hashes = async () => (await Promise.all(files.map((file) => hashOfFile(file).catch(() => 'none')))).join('\n');
+  const isWhole = async () => (await readFile(seal, 'utf8').catch(() => '')) === (await hashes());
+  if (await isWhole()) return;
+  await withCacheLock(name, async () => {
+    if (await isWhole()) return;
+    await make();
+    await writeText(seal, await hashes());
+  });
 }

@@ -8,7 +8,8 @@ import { EnvironmentError } from '../base/errors.ts';
 import { sha256, withTempFolder } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { runProcess } from '../base/process/run.ts';
-import { cached } from './cache.ts';
+import { keepWhole, tlaCache } from './cache.ts';
+import { mendedClasses } from './except-mend.ts';
 import { jdkProgram, OLDEST_JAVA, SHORT_JOB_FLAGS } from './jdk.ts';
 
 const COMPILE_TIMEOUT_MS = 180_000;
@@ -19,7 +20,11 @@ export async function compileJava(toolsJar: string, options: ToolOptions): Promi
   const sources = (await glob('**/*.java', { cwd, absolute: true })).sort();
   const contents = await Promise.all([toolsJar, ...sources].map((path) => readFile(path)));
   const name = `classes-${sha256(Buffer.concat(contents)).slice(0, 16)}.jar`;
-  return cached(name, async (jar) => writeFileAtomic(jar, Buffer.from(await compile(sources, toolsJar, options))));
+  const jar = tlaCache(name);
+  await keepWhole(name, [jar], async () =>
+    writeFileAtomic(jar, Buffer.from(await compile(sources, toolsJar, options))),
+  );
+  return jar;
 }
 
 function compile(sources: string[], toolsJar: string, options: ToolOptions): Promise<Uint8Array> {
@@ -37,8 +42,7 @@ function compile(sources: string[], toolsJar: string, options: ToolOptions): Pro
       );
     }
     const classes = await glob('**/*.class', { cwd });
-    return zipSync(
-      Object.fromEntries(await Promise.all(classes.map(async (path) => [path, await readFile(join(cwd, path))]))),
-    );
+    const own = await Promise.all(classes.map(async (path) => [path, await readFile(join(cwd, path))]));
+    return zipSync({ ...Object.fromEntries(own), ...mendedClasses(await readFile(toolsJar)) });
   });
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { diskFull, NO_ROOM, requireRoom } from '../base/disk.ts';
 import { MAX_TIMER_MS, MEBIBYTE } from '../base/machine.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { type RunningProcess, startProcess } from '../base/process/run.ts';
@@ -103,6 +104,7 @@ export class Jvm {
       this.process.stdin.write(`${JSON.stringify({ ...data, job, resume, folder, product, timeoutMs })}\n`);
       result.exitCode = await Promise.race([finished, this.ended]);
       signal?.throwIfAborted();
+      if (result.exitCode !== 0) requireRoom(dirname(this.folder));
       if (product && existsSync(join(folder, product))) result.product = await readFile(join(folder, product), 'utf8');
       return result;
     } catch (error) {
@@ -126,10 +128,14 @@ export class Jvm {
   ): Promise<number> {
     let bytesLeft = request.maxOutputBytes ?? DEFAULT_OUTPUT_BYTES;
     const stop = () => end('stopped');
+    // A spec may print those words itself.
+    const isDiskFull = (line: string) =>
+      NO_ROOM.test(line) && !Object.values(request.files).some((text) => NO_ROOM.test(text));
     return new Promise((resolve, reject) => {
       const read = (line: string) => {
         // Output that ends without a line break shares its line with the launcher's.
         const [printed = '', own] = line.split(`${this.tag} `);
+        if (isDiskFull(line)) throw diskFull(this.folder);
         bytesLeft -= printed.length + Number(own === undefined);
         if (bytesLeft < 0) end('flooded');
         else if (printed.startsWith('Terminating due to java.lang.OutOfMemoryError')) end('out-of-memory');

@@ -76,7 +76,7 @@ function sandboxItem(): SetupItem {
   return {
     ...needOf('sandbox', 'remote repositories, unless you pass --no-sandbox'),
     found: !problem,
-    detail: problem ?? 'bubblewrap',
+    detail: problem ?? (process.platform === 'darwin' ? 'sandbox-exec' : 'bubblewrap'),
     install: process.platform === 'linux' && !findProgram('bwrap') ? installCommand('bwrap') : undefined,
   };
 }

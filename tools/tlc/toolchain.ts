@@ -1,11 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { mkdir, readFile, rename } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { unzipSync } from 'fflate';
 import { EnvironmentError, InputError } from '../base/errors.ts';
 import { readText, sha256, writeText } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
-import { tlaCache, withCacheLock } from './cache.ts';
+import { keepWhole, tlaCache } from './cache.ts';
 import { findJar, ownJar } from './jar.ts';
 import { compileJava } from './javac.ts';
 import { type JvmLaunch, jdkProgram, SHORT_JOB_FLAGS } from './jdk.ts';
@@ -67,14 +67,12 @@ async function prepare(options: ToolOptions): Promise<Toolchain> {
   const archive = join(folder, 'classes.jsa');
   const versionFile = join(folder, 'version.txt');
 
-  if (!existsSync(versionFile)) {
-    await withCacheLock(name, async () => {
-      if (existsSync(versionFile)) return;
-      options.progress?.('Preparing TLC, once');
-      await mkdir(folder, { recursive: true });
-      await writeText(versionFile, await rehearse(classPath, folder, archive, options));
-    });
-  }
+  await keepWhole(name, [versionFile, archive], async () => {
+    options.progress?.('Preparing TLC, once');
+    await rm(archive, { force: true });
+    await mkdir(folder, { recursive: true });
+    await writeText(versionFile, await rehearse(classPath, folder, archive, options));
+  });
   return {
     jar,
     version: await readText(versionFile),

@@ -1,6 +1,6 @@
 /** Keeps the keys and words of traces as they were, where a probe records a whole object whose members were renamed. */
 import { join } from 'node:path';
-import { readText } from '../base/files.ts';
+import { readForeign } from '../base/files.ts';
 import type { ToolOptions } from '../base/options.ts';
 import { loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
 import { type Places, trace } from '../probe/trace.ts';
@@ -15,7 +15,7 @@ export async function keepTraceNames(places: Places, drift: Drift, options: Tool
   if (renamed.length === 0) return [];
   const path = join(places.specFolder, PROBES_FILE);
   const { runs } = await trace({ ...places, seeds: SEEDS }, options);
-  const traces = await Promise.all(runs.map((run) => readText(run.path, 256)));
+  const traces = await Promise.all(runs.map((run) => readForeign(run.path, 256)));
   const { aliases } = await loadProbes(path);
   const shown = renamed.filter(({ to }) => traces.some((text) => text.includes(`"${to}"`)));
   await editFile<WrittenProbes>(path, (data) => {

@@ -161,11 +161,17 @@ describe.runIf(process.platform === 'linux')('a machine without a sandbox', () =
     expect(sandboxProblem()).toContain('apt-get install bubblewrap');
   });
 
-  test('is told why bubblewrap fails, and still runs commands', async () => {
-    const bin = folderWith({ bwrap: '#!/bin/sh\necho "bwrap: no user namespaces" >&2; exit 1' });
+  test.each([
+    ['setting up uid map: Permission denied', '', /Ubuntu 24.04.*sysctl -w kernel.apparmor_restrict/],
+    ['loopback: Failed RTM_NEWADDR: Operation not permitted', 'true', /GitHub.*Add a step/],
+    ['No permissions to create new namespace', '', /seccomp=unconfined|sysctl -w/],
+  ])('is told the remedy for %s, and still runs commands', async (refusal, onGitHub, remedy) => {
+    const bin = folderWith({ bwrap: `#!/bin/sh\necho "bwrap: ${refusal}" >&2; exit 1` });
+    vi.stubEnv('GITHUB_ACTIONS', onGitHub);
     chmodSync(join(bin, 'bwrap'), 0o755);
     vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
-    expect(sandboxProblem()).toBe('bubblewrap cannot run here (bwrap: no user namespaces)');
+    expect(sandboxProblem()).toContain(refusal);
+    expect(sandboxProblem()).toMatch(remedy);
     expect((await confinedShell('echo ran')).output).toBe('ran\n');
   });
 });

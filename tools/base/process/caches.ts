@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { writableCache } from '../disk.ts';
 import { sha256 } from '../files.ts';
 import { cacheFolder } from '../paths.ts';
 import type { Environment } from './environment.ts';
@@ -79,13 +80,17 @@ function toolMounts({ name, path, caches, locks = [], settings }: ToolHome, root
  * Build caches that belong to the sandbox, in the places where the tools look for the user's. What a target writes
  * there reaches no build that the user runs, and no target of another `scope`.
  */
-export function buildCaches(scope: string | undefined, network: boolean): { mounts: Mount[]; env: Environment } {
+export function buildCaches(
+  scope: string | undefined,
+  network: boolean,
+): { root: string; mounts: Mount[]; env: Environment } {
   const root = realPath(join(cacheFolder(), 'build', scope === undefined ? 'local' : sha256(scope).slice(0, 16)));
   const go = join(root, 'go');
-  mkdirSync(go, { recursive: true });
+  writableCache(go);
   const usersSettings = process.env.GOENV ?? join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'go/env');
   const goSettings = join(realPath(homedir()), '.config/go/env');
   return {
+    root,
     mounts: [
       ...toolHomes().flatMap((home) => toolMounts(home, root, network)),
       ...show('write', go),

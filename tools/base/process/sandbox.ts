@@ -1,14 +1,17 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { execaSync } from 'execa';
 import { memoized } from '../collections.ts';
 import type { ToolOptions } from '../options.ts';
 import { cacheFolder, clonesFolder, isInside } from '../paths.ts';
 import { buildCaches, emptyToolHomes } from './caches.ts';
 import type { Environment } from './environment.ts';
+import { installCommand } from './install.ts';
 import { arrange, linksTo, type Mount, mountArguments, realPath, show } from './mounts.ts';
 import { LIFELINE } from './process-tree.ts';
 import { findProgram } from './programs.ts';
+import { remedyFor } from './remedies.ts';
+import { seatbelted, standInHome } from './seatbelt.ts';
 import { homes, toolchainPaths } from './toolchains.ts';
 
 /** The cgroup namespace stays shared: in a new one, JDK 17 misreads /sys/fs/cgroup and throws when JMX starts. */
@@ -19,7 +22,7 @@ const ISOLATION = [
 const OFFLINE = '--unshare-net';
 const KERNEL_FOLDERS = ['--dev', '/dev', '--proc', '/proc'];
 const SCRATCH_SIZE = ['--size', String(4 * 2 ** 30)];
-const TRIAL_TIMEOUT_MS = 30_000;
+const TRIAL = { extendEnv: false, env: {}, cwd: '/', timeout: 30_000, reject: false };
 
 /** Secrets among the system's files, which root could read. */
 const SYSTEM_SECRETS = [
@@ -50,24 +53,33 @@ export interface Launch {
   inputs: string[];
 }
 
-type Support = { bwrap: string; scratchArgs: string[] } | { problem: string };
+/** Without `bwrap`, it is macOS's. */
+type Support = { bwrap?: string; scratchArgs: string[] } | { problem: string };
 
 const supportUnder = memoized((_path?: string) => trySandbox());
 
 function trySandbox(): Support {
-  if (process.platform !== 'linux') return { problem: 'the sandbox needs Linux' };
+  if (process.platform === 'darwin') return trySeatbelt();
+  if (process.platform !== 'linux') return { problem: 'the sandbox needs Linux or macOS' };
   const bwrap = findProgram('bwrap');
-  if (!bwrap) return { problem: 'bubblewrap is not installed (sudo apt-get install bubblewrap)' };
+  if (!bwrap) return { problem: `bubblewrap is not installed (${installCommand('bwrap')})` };
   const trial = (scratchArgs: string[]) => {
     const mounts = ['--ro-bind', '/', '/', ...KERNEL_FOLDERS, ...scratchArgs, '--tmpfs', '/tmp'];
-    const settings = { extendEnv: false, env: {}, cwd: '/', timeout: TRIAL_TIMEOUT_MS, reject: false };
-    return execaSync(bwrap, [...ISOLATION, OFFLINE, ...mounts, '/bin/sh', '-c', ':'], settings);
+    return execaSync(bwrap, [...ISOLATION, OFFLINE, ...mounts, '/bin/sh', '-c', ':'], TRIAL);
   };
   if (!trial(SCRATCH_SIZE).failed) return { bwrap, scratchArgs: SCRATCH_SIZE };
   // Older versions of bubblewrap have no --size.
   const { failed, stderr, shortMessage } = trial([]);
   if (!failed) return { bwrap, scratchArgs: [] };
-  return { problem: `bubblewrap cannot run here (${stderr?.trim() || shortMessage})` };
+  const refusal = stderr?.trim() || `${shortMessage}`;
+  return { problem: `bubblewrap cannot run here (${refusal}). ${remedyFor(refusal)}` };
+}
+
+/** It fails inside another sandbox, for one. */
+function trySeatbelt(): Support {
+  const [shell = '', ...args] = seatbelted(['/usr/bin/true'], [], { network: false, loopback: false });
+  const { failed, stderr, shortMessage } = execaSync(shell, args, TRIAL);
+  return failed ? { problem: `sandbox-exec cannot run here (${stderr?.trim() || shortMessage})` } : { scratchArgs: [] };
 }
 
 /** Why this machine has no sandbox, or undefined if it has one. */
@@ -106,23 +118,33 @@ function grantedMounts(): Mount[] {
   return paths.flatMap((path) => show('read', path));
 }
 
-/** The same launch inside bubblewrap, or unchanged where there is no sandbox. */
+/** The same launch inside the sandbox, or unchanged where there is none. */
 export function confined(launch: Launch, confine: Confinement, options: ToolOptions): Launch {
   const found = supportUnder(process.env.PATH);
   if ('problem' in found) return launch;
   const { network = false } = confine;
-  const caches = confine.buildCaches ? buildCaches(options.cacheScope, network) : { mounts: [], env: {} };
-  const mounts = arrange([...mountsFor(launch, confine, options.hidden ?? []), ...caches.mounts, ...grantedMounts()]);
-  const { args, inputs } = mountArguments(mounts, LIFELINE + 1, found.scratchArgs);
+  const caches = confine.buildCaches ? buildCaches(options.cacheScope, network) : undefined;
+  const wanted = [...mountsFor(launch, confine, options.hidden ?? []), ...(caches?.mounts ?? []), ...grantedMounts()];
   // With no network a proxy is out of reach, and would only divert calls to loopback.
   const applies = (name: string) => !OUTSIDE_FOLDERS.test(name) && (network || !/_PROXY$/i.test(name));
-  const env = Object.entries(launch.env).filter(([name]) => applies(name));
+  const env = { ...Object.fromEntries(Object.entries(launch.env).filter(([name]) => applies(name))), ...caches?.env };
+  if (!found.bwrap) {
+    // The settings of a step with a network may hold a proxy's password, so it has a home of its own.
+    const home = caches && join(caches.root, network ? 'online' : 'offline');
+    const moved = home && standInHome(home, caches.mounts);
+    const argv = seatbelted(launch.argv, [...wanted, ...(home ? show('write', home) : [])], {
+      network,
+      loopback: Boolean(caches),
+    });
+    return { ...launch, argv, env: { ...env, ...moved } };
+  }
+  const { args, inputs } = mountArguments(arrange(wanted), LIFELINE + 1, found.scratchArgs);
   const sandbox = [...ISOLATION, ...(network ? [] : [OFFLINE]), ...KERNEL_FOLDERS, ...args];
   return {
     argv: [found.bwrap, ...sandbox, '--chdir', resolve(launch.cwd), '--', ...launch.argv],
     // What runs before the walls are up must not find programs or libraries in the target's folder.
     cwd: '/',
-    env: { ...Object.fromEntries(env), ...caches.env },
+    env,
     inputs,
   };
 }

@@ -5,6 +5,7 @@ import { readText } from '../files.ts';
 import { MEBIBYTE } from '../machine.ts';
 import { listed } from '../text.ts';
 import { listKnownKeys, problemsOf } from './issues.ts';
+import { asMeant } from './lenient.ts';
 import { type Keys, offsetOf } from './places.ts';
 import { type Fault, structureFaults } from './structure.ts';
 import { syntaxFaults } from './syntax-faults.ts';
@@ -71,7 +72,9 @@ function parseLocated<S extends z.ZodType>(source: string, schema: S, file: stri
   }
   if (document.contents === null) throw new InputError(`${file} is empty`);
   const data = dataOf(document, file);
-  const parsed = schema.safeParse(data, { error: listKnownKeys });
+  const strict = schema.safeParse(data, { error: listKnownKeys });
+  const meant = strict.success ? data : asMeant(data, strict.error.issues);
+  const parsed = strict.success ? strict : schema.safeParse(meant, { error: listKnownKeys });
   if (!parsed.success) throw errorOf(schemaFaults(parsed.error, data, document));
   return { value: parsed.data, lineOf: (keys: Keys) => lineAt(offsetOf(document, keys)) };
 }

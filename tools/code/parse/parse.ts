@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import type Parser from 'tree-sitter';
 import { memoized } from '../../base/collections.ts';
+import { grammarOf, startGrammars } from './grammars.ts';
 
 export type SyntaxNode = Parser.SyntaxNode;
 
@@ -19,22 +19,14 @@ const EXTENSIONS: Record<SourceLanguage, string[]> = {
   python: ['.py'],
 };
 
-// The runtime and the grammars are native addons: each is loaded on first use.
-const require = createRequire(import.meta.url);
-const runtime = (): typeof Parser => require('tree-sitter');
-const grammarOf = (language: SourceLanguage): unknown => require(`tree-sitter-${language}`);
-
-const parserOf = memoized((language: SourceLanguage) => {
-  const parser = new (runtime())();
-  parser.setLanguage(grammarOf(language));
-  return parser;
-});
+/** To be awaited before anything is parsed. */
+export const loadGrammars = () => startGrammars(SOURCE_LANGUAGES);
 
 /** The query in queries/. Compiling it takes up to half a second. */
 export const queryOf = memoized((language: SourceLanguage): Parser.Query => {
   const read = (name: string) => readFileSync(new URL(`queries/${name}.scm`, import.meta.url), 'utf8');
   const source = read(language).replace(/^; inherits: (\w+)$/m, (_, parent: string) => read(parent));
-  return new (runtime().Query)(grammarOf(language), source);
+  return grammarOf(language).query(source);
 });
 
 export function languageOf(path: string): SourceLanguage | undefined {
@@ -46,6 +38,5 @@ export function languageOf(path: string): SourceLanguage | undefined {
  * Indexes in the tree are UTF-16 code units, so they slice `text` directly.
  */
 export function parseSource(language: SourceLanguage, text: string): SyntaxNode {
-  // The default buffer throws on a text of 32,768 characters or more.
-  return parserOf(language).parse(text, undefined, { bufferSize: text.length + 1 }).rootNode;
+  return grammarOf(language).parse(text);
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { writableCache } from '../../base/disk.ts';
 import { EnvironmentError, InputError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
 import { type Git, gitIn, gitOf, ifRefused, TRANSPORT } from '../../base/git.ts';
@@ -36,7 +37,7 @@ export async function cloneAt(url: string, ref: string | undefined, options: Too
     if (commit) return { gitFolder, commit, warnings };
     throw new InputError(`${origin} has no ${ref ? `branch, tag or commit ${ref}` : 'commit on its default branch'}`);
   };
-  await mkdir(clonesFolder(), { recursive: true });
+  writableCache(clonesFolder());
   return withLock(gitFolder, bringUpToDate, options);
 }
 

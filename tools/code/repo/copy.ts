@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, realpath, rm, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { type Git, gitIn } from '../../base/git.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { cacheFolder, clonesFolder, isInside } from '../../base/paths.ts';
 import { cloneAt } from './clone.ts';
-import { commitSnapshot, copyCommit, copyFolder, removeEscapingLinks } from './populate.ts';
+import { commitSnapshot, copyCommit, copyFolder, missingSubmodules, removeEscapingLinks } from './populate.ts';
 import { type PathTest, pathMatcher } from './source-paths.ts';
 import type { TargetSource } from './source-schema.ts';
 import { checkAddress, isRemote, publicUrl } from './url.ts';
@@ -86,8 +86,10 @@ async function copyLocal(request: Copying, options: ToolOptions): Promise<Proven
   const own = await Promise.all(
     [dest, clonesFolder(), cacheFolder(), ...leaveOut].map((path) => realpath(path).catch(() => path)),
   );
-  const ownInside = own.filter((path) => path !== folder && isInside(folder, path));
-  const skip = (path: string) => excluded(path) || ownInside.some((skipped) => isInside(skipped, join(folder, path)));
+  const ownInside = own
+    .filter((path) => path !== folder && isInside(folder, path))
+    .map((path) => relative(folder, path));
+  const skip = (path: string) => excluded(path) || ownInside.some((skipped) => `${path}/`.startsWith(`${skipped}/`));
   const plain = { origin: folder, remote: false, dirty: false, hidden: [folder], warnings: [] };
   const { isBare, repository } = (await checkoutOf(folder, git)) ?? {};
   if (!repository) {
@@ -95,8 +97,9 @@ async function copyLocal(request: Copying, options: ToolOptions): Promise<Proven
     const refusal = existsSync(join(folder, '.git')) && (await git.run(['rev-parse']).then(() => '', messageOf));
     const why = refusal ? `git cannot read ${folder} (${refusal})` : `${folder} is not in a git repository`;
     if (ref !== undefined) throw new InputError(`${why}, so it has no ref ${ref}`);
-    await copyFolder(folder, dest, skip, options);
-    return { ...plain, warnings: refusal ? [`${why}, so the copy has no history, and holds ignored files too`] : [] };
+    const warnings = await copyFolder(folder, dest, skip, options);
+    if (refusal) warnings.push(`${why}, so the copy has no history, and holds ignored files too`);
+    return { ...plain, warnings };
   }
   const commit = await git.commitOf(ref ?? 'HEAD');
   const tracked = { ...plain, commit, repository, hidden: [folder, repository.gitFolder] };
@@ -104,9 +107,17 @@ async function copyLocal(request: Copying, options: ToolOptions): Promise<Proven
     const ignored = new Set(
       await git.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
     );
-    await copyFolder(folder, dest, (path) => skip(path) || ignored.has(path) || ignored.has(`${path}/`), options);
+    const isLeftOut = (path: string) => skip(path) || ignored.has(path) || ignored.has(`${path}/`);
+    const warnings = [
+      ...(await copyFolder(folder, dest, isLeftOut, options)),
+      ...(await missingSubmodules(git, folder, skip)),
+    ];
     const changes = await git.list(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', '.']);
-    return { ...tracked, dirty: changes.some((change) => !skip(change.slice(`XY ${repository.prefix}`.length))) };
+    return {
+      ...tracked,
+      warnings,
+      dirty: changes.some((change) => !skip(change.slice(`XY ${repository.prefix}`.length))),
+    };
   }
   if (!commit) throw new InputError(`${folder} has no branch, tag or commit ${ref ?? 'HEAD'}`);
   return { ...tracked, warnings: await copyCommit(repository, commit, dest, excluded, options) };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { createContext, Script } from 'node:vm';
 import { InputError, messageOf } from '../../base/errors.ts';
-import { readText } from '../../base/files.ts';
+import { readForeign } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { clip, plural } from '../../base/text.ts';
 import { DEFAULT_LINES, type SearchQuery } from './query-schema.ts';
@@ -22,7 +22,7 @@ export async function searchSource(root: string, query: SearchQuery, options: To
   for await (const { path, isLink } of filesAndLinks(root)) {
     options.signal?.throwIfAborted();
     if (isLink || !wanted(path)) continue;
-    const text = await readText(join(root, path), MAX_FILE_MEBIBYTES).catch(() => undefined);
+    const text = await readForeign(join(root, path), MAX_FILE_MEBIBYTES).catch(() => undefined);
     if (text === undefined || isBinary(text)) {
       skipped++;
       continue;

@@ -1,12 +1,12 @@
 /** Fills the folder of a copy. The functions that leave something out give warnings that say what. */
 
-import { chmod, constants, copyFile, lstat, mkdir, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { copyFileSync, existsSync, lstatSync, type Stats } from 'node:fs';
+import { chmod, constants, mkdir, readlink, realpath, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import pLimit from 'p-limit';
 import { advice } from '../../base/advice.ts';
-import { sumOf } from '../../base/collections.ts';
+import { groupsOf, sumOf } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
-import { gitIn, gitOf, NO_USER_CONFIG } from '../../base/git.ts';
+import { type Git, gitIn, gitOf, NO_USER_CONFIG } from '../../base/git.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { isInside } from '../../base/paths.ts';
 import { listed, plural } from '../../base/text.ts';
@@ -15,7 +15,6 @@ import type { Repository } from './source-schema.ts';
 
 const MAX_FILES = 200_000;
 const MAX_GIBIBYTES = 4;
-const PARALLEL_COPIES = 16;
 const PATHS_IN_WARNING = 5;
 const OWNER_WRITES = 0o200;
 const SUBMODULE_MODE = '160000';
@@ -33,29 +32,42 @@ function leftOut(entries: { path: string }[], noun: string, why: string): string
     : [];
 }
 
-/** Copies a folder as it is on disk. */
-export async function copyFolder(folder: string, dest: string, skip: PathTest, { signal }: ToolOptions): Promise<void> {
-  const copies: (() => Promise<void>)[] = [];
+/** Node decodes such a name with this character, and then finds no file by it. */
+const isMisnamed = (path: string) => path.includes('\uFFFD');
+const MISNAMED = 'whose name is not UTF-8';
+
+/** Copies a folder as it is on disk. Waiting for each of many small files would cost several times the copy. */
+export async function copyFolder(folder: string, dest: string, skip: PathTest, { signal }: ToolOptions) {
+  const misnamed: { path: string }[] = [];
+  const isLost = (path: string) => isMisnamed(path) && !existsSync(join(folder, path)) && misnamed.push({ path }) > 0;
+  const files: { path: string; status: Stats }[] = [];
   let bytes = 0;
-  for await (const { path, isLink } of filesAndLinks(folder, skip)) {
+  for await (const { path } of filesAndLinks(folder, (path) => skip(path) || isLost(path))) {
     signal?.throwIfAborted();
-    const [from, to] = [join(folder, path), join(dest, path)];
-    const { mode, size } = await lstat(from);
-    bytes += size;
-    checkSize(copies.length + 1, bytes);
-    copies.push(async () => {
-      signal?.throwIfAborted();
-      await mkdir(dirname(to), { recursive: true });
-      if (isLink) return symlink(await portableTarget(folder, from), to);
-      await copyFile(from, to, constants.COPYFILE_FICLONE);
-      if (!(mode & OWNER_WRITES)) await chmod(to, mode | OWNER_WRITES);
-    });
+    const status = lstatSync(join(folder, path));
+    bytes += status.size;
+    checkSize(files.push({ path, status }), bytes);
   }
-  const limit = pLimit(PARALLEL_COPIES);
-  const started = copies.map((copy) => limit(copy));
-  // Every copy settles first, so that none is still writing when the caller clears up after a failure.
-  await Promise.allSettled(started);
-  await Promise.all(started);
+  for (const group of groupsOf(files, ({ path }) => dirname(path))) {
+    signal?.throwIfAborted();
+    await mkdir(join(dest, dirname(group[0].path)), { recursive: true });
+    for (const { path, status } of group) {
+      const [from, to] = [join(folder, path), join(dest, path)];
+      if (status.isSymbolicLink()) await symlink(await portableTarget(folder, from), to);
+      else copyFileSync(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+      if (!(status.mode & OWNER_WRITES)) await chmod(to, status.mode | OWNER_WRITES);
+    }
+  }
+  return leftOut(misnamed, 'path', MISNAMED);
+}
+
+/** Git leaves an empty folder for a submodule that was never fetched, and the build then fails far from the cause. */
+export async function missingSubmodules(git: Git, folder: string, skip: PathTest): Promise<string[]> {
+  const empty = (await git.list(['ls-files', '-z', '--stage']))
+    .filter((record) => record.startsWith(SUBMODULE_MODE))
+    .map((record) => ({ path: record.slice(record.indexOf('\t') + 1) }))
+    .filter(({ path }) => !skip(path) && !existsSync(join(folder, path, '.git')));
+  return leftOut(empty, 'submodule', 'that the checkout lacks (run git submodule update --init --recursive)');
 }
 
 /** An absolute link to a place in the source must lead to that place in the copy. */
@@ -74,7 +86,7 @@ export async function copyCommit(from: Repository, commit: string, dest: string,
     const path = record.slice(record.indexOf('\t') + 1 + prefix.length);
     return skip(path) ? [] : { mode, id, path };
   });
-  const blobs = entries.filter(({ mode }) => mode !== SUBMODULE_MODE);
+  const blobs = entries.filter(({ mode, path }) => mode !== SUBMODULE_MODE && !isMisnamed(path));
   const git = gitIn(dest, options, NO_USER_CONFIG);
   await git.run(['init', '--quiet', `--object-format=${commit.length === 64 ? 'sha256' : 'sha1'}`]);
   await writeFile(join(dest, '.git/objects/info/alternates'), join(gitFolder, 'objects'));
@@ -94,6 +106,11 @@ export async function copyCommit(from: Repository, commit: string, dest: string,
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE);
   return [
     ...leftOut(submodules, 'submodule', '(to include submodules, give a checkout that has them, with no ref)'),
+    ...leftOut(
+      entries.filter(({ path }) => isMisnamed(path)),
+      'file',
+      MISNAMED,
+    ),
     ...leftOut(missing, 'file', 'whose content is not in the repository'),
   ];
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { InputError } from '../../base/errors.ts';
-import { readText, resolveInside } from '../../base/files.ts';
+import { readForeign, resolveInside } from '../../base/files.ts';
 import { clip, plural } from '../../base/text.ts';
 import { suggestPath } from './source-paths.ts';
 
@@ -40,7 +40,7 @@ export async function readRange(root: string, path: string, from = 1, to?: numbe
     throw new InputError(`${path} does not exist.${await suggestPath(root, shown)}`);
   }
   const kind = (await stat(resolved)).isDirectory() ? 'folder' : 'file';
-  const text = kind === 'file' ? await readText(resolved) : '';
+  const text = kind === 'file' ? await readForeign(resolved) : '';
   if (isBinary(text)) throw new InputError(`${shown} is not UTF-8 text`);
   const all = kind === 'file' ? linesOf(text) : await entriesOf(resolved);
   if (from > Math.max(all.length, 1)) throw new InputError(`${shown} has only ${plural(all.length, 'line')}`);

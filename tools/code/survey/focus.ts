@@ -23,10 +23,11 @@ const HALF_HITS = { path: 0.25, names: 1, text: 10 };
 export function focusTerms(focus: string) {
   const words = unique(wordsOf(focus).split(' ')).filter((word) => word !== '' && !STOP_WORD.test(word));
   return words.map((word) => {
-    const stem = [...word.replace(SUFFIX, '')].join(' ?');
+    const stem = word.replace(SUFFIX, '');
+    const spaced = [...stem].join(' ?');
     const beginnings = [...word].map((_, at) => `${word.slice(0, at)}\\b`).slice(MIN_ABBREVIATION);
     const atWordStart = (...forms: string[]) => new RegExp(`(?<![a-z])(${forms.join('|')})`, 'g');
-    return { word, pattern: atWordStart(stem), inPath: atWordStart(stem, ...beginnings) };
+    return { word, stem, pattern: atWordStart(spaced), inPath: atWordStart(spaced, ...beginnings) };
   });
 }
 

@@ -76,3 +76,8 @@ export function countMarks(facts: readonly SourceFact[], state: number, guarded:
 export function scoreMarks(counts: MarkCounts): number {
   return MARK_NAMES.reduce((sum, mark) => sum + MARKS[mark].weight * Math.log2(1 + counts[mark]), 0);
 }
+
+const TELLING = new RegExp(`${ROLE_WORDS}|${PROTOCOL_WORDS}|lock|mutex|atomic|synchronized|timeout|send`, 'g');
+
+/** How many kinds of telling word a text in lower case has. It needs no parse. */
+export const roughScore = (text: string) => new Set(text.match(TELLING)).size;

@@ -35,12 +35,14 @@ export function leftOutInWords(leftOut: SurveyReport['leftOut']): string[] {
   return Object.entries(leftOut).flatMap(([kind, count]) => (count > 0 ? [plural(count, `${kind} file`)] : []));
 }
 
-function footer({ files, ranked, leftOut, skipped, unmatchedFocus }: SurveyReport): string {
+function footer({ files, ranked, unparsed, leftOut, skipped, unmatchedFocus }: SurveyReport): string {
   const kinds = leftOutInWords(leftOut);
   const unread = skipped.map(({ path, reason }) => `${path} (${reason})`);
   const isCut = files.some(({ omitted }) => omitted.state + omitted.handlers > 0);
   return inLines(
     `Showing ${files.length} of ${plural(ranked, 'ranked file')}.${kinds.length > 0 ? ` Left out: ${kinds.join(', ')}.` : ''}`,
+    unparsed !== undefined &&
+      `${plural(unparsed, 'more file')} had too few words of protocols or of the focus to be parsed.`,
     skipped.length > 0 && `Skipped: ${listed(unread, MAX_SKIPPED)}.`,
     unmatchedFocus.length > 0 && `No ranked file mentions ${unmatchedFocus.join(' or ')}: try the code's own words.`,
     files.every(({ score }) => score === 0) && 'No file has any mark of protocol code.',

@@ -51,6 +51,8 @@ export const surveyReportSchema = z.object({
   files: z.array(surveyedFileSchema),
   /** How many files were ranked. */
   ranked: z.int(),
+  /** How many more there are, in a repository too large to parse whole. They have fewer words of protocols or of the focus. */
+  unparsed: z.int().optional(),
   leftOut: z.object({ test: z.int(), generated: z.int(), vendored: z.int() }),
   /** Source files that could not be ranked. */
   skipped: z.array(z.object({ path: z.string(), reason: z.string() })),

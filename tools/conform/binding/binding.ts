@@ -33,7 +33,10 @@ export async function loadBinding(path: string): Promise<Binding> {
 }
 
 /** The name by which `events` knows a line, or nothing if the line has none. */
-export function eventName(binding: Pick<Binding, 'name'>, value: Json): string | undefined {
+export function eventName(binding: Pick<Binding, 'name'>, value: Json): string {
   const name = valueAt(value, parseSteps(binding.name) ?? []);
-  return name === undefined || typeof name === 'object' ? undefined : String(name);
+  return name === undefined || typeof name === 'object' ? NAMELESS : String(name);
 }
+
+/** What a binding calls the lines that have no name, such as a header. */
+export const NAMELESS = '(no name)';

@@ -70,7 +70,7 @@ export class LineContexts {
 
   private isIgnored(value: Json): boolean {
     const { events } = this.binding;
-    const name = eventName(this.binding, value) ?? '';
+    const name = eventName(this.binding, value);
     return Object.hasOwn(events, name) && (events[name] ?? []).every(({ ignore }) => ignore);
   }
 }

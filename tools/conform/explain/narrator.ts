@@ -1,5 +1,6 @@
 import { clip, didYouMean } from '../../base/text.ts';
 import { builtinOf, type Expression, LEVEL, textOf } from '../../spec/tree.ts';
+import { NAMELESS } from '../binding/binding.ts';
 import { type Compiled, withoutHarnessPlaces } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';
 import type { HarnessCase } from '../binding/harness.ts';
@@ -103,7 +104,8 @@ export class Narrator {
 
   private whyUnbound(event: string | undefined): string {
     const { binding } = this.compiled.setting;
-    if (event === undefined) return `The line has no name at ${binding.name}.`;
+    if (event === undefined)
+      return `The line has no name at ${binding.name}. To pass over such lines, add \`${NAMELESS}: { ignore: a header }\` to \`events\`.`;
     if (this.compiled.casesOf(event).length > 0)
       return `The \`when\` of every case of ${event} is false for this line.`;
     return `The binding has no entry for ${event}.${didYouMean(event, Object.keys(binding.events))}`;

@@ -2,7 +2,7 @@ import { groupBy, unique, uniqueBy } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import { valueAt } from '../../trace/json.ts';
 import type { Trace } from '../../trace/read.ts';
-import { eventName } from '../binding/binding.ts';
+import { eventName, NAMELESS } from '../binding/binding.ts';
 import type { Compiled } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';
 import type { Breach, ConformReport, Mismatch, Slack } from '../conform-schema.ts';
@@ -148,7 +148,9 @@ export class Outcome {
   }
 
   private nameAt(index: number): string | undefined {
-    return eventName(this.compiled.setting.binding, this.trace.events[index]?.value ?? null);
+    const { binding } = this.compiled.setting;
+    const name = eventName(binding, this.trace.events[index]?.value ?? null);
+    return name === NAMELESS && !binding.events[name] ? undefined : name;
   }
 
   lineAt(index: number): number {

@@ -11,7 +11,7 @@ const NOTHING = new Selection([]);
 
 /** Turns events into the engine's lines, which hold only the fields that the binding reads. */
 export class LineMaker {
-  private readonly events = new Map<string | undefined, { index: number; selection: Selection; ignored: boolean }>();
+  private readonly events = new Map<string, { index: number; selection: Selection; ignored: boolean }>();
 
   constructor(private readonly compiled: Compiled) {
     const { plan } = compiled.harness;

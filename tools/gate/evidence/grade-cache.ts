@@ -1,6 +1,7 @@
 /** Keeps the gate's searches of a spec, so that a change to the code alone does not repeat them. */
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { writableCache } from '../../base/disk.ts';
 import { hashOfFile, readJson, sha256, writeJson } from '../../base/files.ts';
 import { hashOf } from '../../base/folder.ts';
 import type { ToolOptions } from '../../base/options.ts';
@@ -35,6 +36,11 @@ async function entryFor(path: string, { sources }: Spec, options: ToolOptions): 
 const isWorthKeeping = ({ configurations, diagnostics, timeouts, tier }: GradeReport) =>
   configurations[0]?.verdict !== 'bounded' && diagnostics.length === 0 && (tier !== 'gold' || timeouts.length === 0);
 
+async function store(entry: string, report: GradeReport): Promise<void> {
+  writableCache(dirname(entry));
+  await writeJson(entry, report);
+}
+
 /** A cache that cannot be read or written only costs time. */
 export async function cachedGrade(
   { path, parsed, mayReuse }: { path: string; parsed: ParseResult; mayReuse?: boolean },
@@ -44,6 +50,6 @@ export async function cachedGrade(
   const kept = entry && mayReuse && (await readJson(entry, gradeReportSchema).catch(() => undefined));
   if (kept) return { report: kept, isReused: true };
   const { report } = await gradeForGate(path, options, parsed);
-  if (entry && isWorthKeeping(report)) await writeJson(entry, report).catch(() => {});
+  if (entry && isWorthKeeping(report)) await store(entry, report).catch(() => {});
   return { report, isReused: false };
 }

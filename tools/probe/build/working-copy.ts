@@ -5,7 +5,7 @@ import { cp, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { readJson, resolveInside, sha256, writeJson, writeText } from '../../base/files.ts';
-import { listFiles } from '../../base/folder.ts';
+import { copyTree, listFiles } from '../../base/folder.ts';
 import { type CopyState, copyStateSchema } from './copy-schema.ts';
 
 /** Files that are gone have no stamp. */
@@ -41,7 +41,7 @@ export class WorkingCopy {
     }
     if (copy.state.original !== identity || !existsSync(folder)) {
       await copy.discard();
-      await cp(original, folder, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+      await copyTree(original, folder);
       await copy.remember({ original: identity });
     }
     return copy;
@@ -54,6 +54,25 @@ export class WorkingCopy {
 
   get added(): string[] {
     return Object.keys(this.state.added);
+  }
+
+  /** The last `setup` that succeeded. */
+  get setup(): string | undefined {
+    return this.state.setup;
+  }
+
+  /** Copies it with all that was fetched and built, and without the probes and the driver. */
+  async copyUnprobed(folder: string): Promise<void> {
+    await copyTree(this.folder, folder);
+    for (const path of this.added) await this.put(folder, path);
+  }
+
+  /** Without a text, the file becomes as the target has it. */
+  private async put(folder: string, path: string, text?: string): Promise<void> {
+    const place = resolveInside(folder, path);
+    await rm(place, { force: true, recursive: true });
+    if (text !== undefined) await writeText(place, text);
+    else if (this.ownFiles.includes(path)) await cp(join(this.original, path), place);
   }
 
   has(step: 'setup' | 'build', given: string): boolean {
@@ -82,13 +101,7 @@ export class WorkingCopy {
     // Noted first, so that a call that is killed here leaves nothing unknown behind.
     const unknown = Object.fromEntries(changed.map((path) => [path, '']));
     await this.remember({ added: { ...before, ...unknown }, build: undefined });
-    for (const path of changed) {
-      const place = resolveInside(this.folder, path);
-      const text = files.find((file) => file.path === path)?.text;
-      await rm(place, { force: true, recursive: true });
-      if (text !== undefined) await writeText(place, text);
-      else if (this.ownFiles.includes(path)) await cp(join(this.original, path), place);
-    }
+    for (const path of changed) await this.put(this.folder, path, files.find((file) => file.path === path)?.text);
     await this.remember({ added });
   }
 }

@@ -17,7 +17,7 @@ const STACK_CODES: number[] = [CODE.nestedExpression, CODE.valueError];
 const CONSTANT_PROPERTY = /^The \w+ of (\S+) is equal to/;
 
 /** TLC gives most evaluation errors one code, so these go by its wording. One that misses costs only the hint. */
-const HINTS: [RegExp, string | ((definition: string) => string)][] = [
+const HINTS: [RegExp, string | ((definition: string, matched: string) => string)][] = [
   [
     /unbounded CHOOSE/,
     (name) =>
@@ -39,6 +39,11 @@ const HINTS: [RegExp, string | ((definition: string) => string)][] = [
   [
     /is either undefined[\s\S]*(\]'|\.\w+'|'\[.*\]|'\.\w+) *=/,
     "Priming a part of a variable does not assign it. Write x' = [x EXCEPT ![i] = value].",
+  ],
+  [
+    /identifier (\w+) is either undefined[^\n]*\n.*\w\s*<-\s*\1\b/,
+    (_, variable) =>
+      `TLC cannot follow an UNCHANGED through this substitution. Write UNCHANGED ${variable} itself, or give ${variable}' a value before it is read.`,
   ],
   [
     /identifier \w+ is either undefined/,
@@ -130,8 +135,8 @@ function evaluationError(failure: Message, { messages, property }: SearchResult,
 }
 
 function hintFor(text: string, definition: string): string | undefined {
-  const hint = HINTS.find(([pattern]) => pattern.test(text))?.[1];
-  return typeof hint === 'function' ? hint(definition) : hint;
+  const [pattern, hint] = HINTS.find(([pattern]) => pattern.test(text)) ?? [];
+  return typeof hint === 'function' ? hint(definition, pattern?.exec(text)?.[1] ?? '') : hint;
 }
 
 /** Without TLC's preamble, Java's stack, and the range that the diagnostic already has. */

@@ -5,6 +5,7 @@ import { type Config, ConfigError, parseConfig } from '../config.ts';
 import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { offsetOfWord, withoutComments } from '../lexical.ts';
 import { type Declaration, definitionOf, isWritten, LEVEL, type Source, type Spec } from '../tree.ts';
+import { belowEndHint } from './module-end.ts';
 import { plusCalHint } from './pluscal.ts';
 
 export interface ConfigReading {
@@ -41,7 +42,13 @@ function configDiagnostics(spec: Spec, config: Config, source: Source): Diagnost
   const plusCal = plusCalHint(spec.source);
   const unknown = unknownNames(spec, config, source, namesOfModel(spec, config));
   if (plusCal && (unknown.length > 0 || !hasBehaviour(config))) return [plusCal];
-  return [...missingConstants(spec, config, source), ...unknown, ...missingBehaviour(spec, config, source)];
+  return [
+    ...missingConstants(spec, config, source),
+    ...unknown,
+    ...missingBehaviour(spec, config, source),
+    ...missingSteps(spec, config, source),
+    ...negativeNumbers(source),
+  ];
 }
 
 const hasBehaviour = (config: Config) => Boolean(config.specification ?? (config.init && config.next));
@@ -51,6 +58,28 @@ function missingBehaviour(spec: Spec, config: Config, source: Source): Diagnosti
   if (hasBehaviour(config) || spec.variables.length === 0 || spec.assumptions.length > 0) return [];
   const hint = 'Add SPECIFICATION Spec, or INIT Init and NEXT Next, with the names that your module defines.';
   return [diagnosticAt(source, undefined, 'The configuration names no behaviour to check.', hint)];
+}
+
+/** A simulation would call this a deadlock. */
+function missingSteps(spec: Spec, { specification, overrides }: Config, source: Source): Diagnostic[] {
+  const definition = specification && definitionOf(spec, specification);
+  if (!definition || spec.variables.length === 0) return [];
+  const all = [definition, ...Object.values(overrides).flatMap((name) => definitionOf(spec, name) ?? [])];
+  if (all.some(({ level }) => level > LEVEL.action)) return [];
+  const hint = 'Name a definition of the form Init /\\ [][Next]_vars, or write INIT Init and NEXT Next.';
+  const at = offsetOfWord(withoutComments(source.text), 'SPECIFICATION');
+  return [diagnosticAt(source, at, `SPECIFICATION ${specification} has no next-state relation.`, hint)];
+}
+
+function negativeNumbers(source: Source): Diagnostic[] {
+  return [...withoutComments(source.text).matchAll(/(?<!<)-\d+/g)].map(({ 0: number, index }) =>
+    diagnosticAt(
+      source,
+      index,
+      `TLC takes no negative number, such as ${number}, in a configuration.`,
+      `Define the value in the spec, as in Value == ${number}, and write Name <- Value here.`,
+    ),
+  );
 }
 
 function missingConstants(spec: Spec, config: Config, source: Source): Diagnostic[] {
@@ -86,7 +115,8 @@ function unknownNames(spec: Spec, config: Config, source: Source, names: string[
     const definition = definitionOf(spec, name);
     if (!definition) {
       if (spec.variables.some((variable) => variable.name === name)) return [];
-      const hint = didYouMean(name, defined).trim() || `Define ${name}, or take it out.`;
+      const hint =
+        belowEndHint(spec.source, name) || didYouMean(name, defined).trim() || `Define ${name}, or take it out.`;
       return report(`${spec.name} does not define ${name}.`, hint);
     }
     if (definition.params.length > 0) {

@@ -4,6 +4,7 @@ import { type Diagnostic, diagnosticAt } from '../diagnostic-schema.ts';
 import { codeOf, namesListedAfter, offsetAt, offsetOfWord, type Position, positionAt } from '../lexical.ts';
 import type { Source } from '../tree.ts';
 import { BORROWED_OPERATORS } from './mistakes.ts';
+import { belowEndHint } from './module-end.ts';
 import { plusCalHint } from './pluscal.ts';
 
 const STANDARD_MODULES: Record<string, string> = {
@@ -47,9 +48,9 @@ export function nameDiagnostic(
   );
   if (unknown) {
     const name = unknown[1] ?? unknown[2] ?? '';
-    const plusCal = /^(Init|Next|Spec|vars|pc|ProcSet)$/.test(name) ? plusCalHint(source) : undefined;
+    const plusCal = plusCalHint(source);
     const what = name === '-.' ? 'The minus sign' : name;
-    const hint = hintForName(name, source, offset, sources);
+    const hint = belowEndHint(source, name) ?? hintForName(name, source, offset, sources);
     return plusCal ?? diagnosticAt(source, position, `${what} is not defined here.`, hint);
   }
 
