@@ -102,3 +102,10 @@ describe("the model's tools", () => {
     for (const text of ['check', 'grade', 'hunt'].flatMap(answers)) expect(text).not.toMatch(FLAG);
   });
 });
+
+it('the run tool has what setup fetched, and no probes', async () => {
+  const files = deskFiles({ 'probes.yaml': [['\nrun:', '\nsetup: echo fetched > dep.txt\nsteer:\nrun:']] });
+  const look = call('run', { command: 'cat dep.txt; grep -ril tlafit src' });
+  const { answers } = await runScripted([[...writes(files), look, call('trace', { seeds: 1 }), look]]);
+  expect(answers('run')).toEqual([expect.stringContaining('No such file'), 'exit code 1\nfetched\n']);
+});

@@ -99,3 +99,17 @@ describe('properties in YAML', () => {
     }
   });
 });
+
+test('a kind may have a capital', async () => {
+  expect(await load('p.yaml', '- { name: A, kind: Safety, text: a }')).toEqual([
+    { name: 'A', kind: 'safety', text: 'a' },
+  ]);
+});
+
+test.each([
+  ['UTF-16', Buffer.from('\uFEFFA: it ends', 'utf16le')],
+  ['UTF-16 with no mark', Buffer.from('A: it ends', 'utf16le')],
+  ['Latin-1', Buffer.from('A: café', 'latin1')],
+])('a file in %s is refused', (_, bytes) =>
+  expect(load('p.txt', bytes)).rejects.toThrow(/p\.txt is not UTF-8.*UTF-16/),
+);

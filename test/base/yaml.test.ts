@@ -24,6 +24,15 @@ function errorOf(text, against = schema) {
 }
 
 describe('reading YAML', () => {
+  it('takes a blank key for none, yes and no for booleans, and a choice in capitals', () => {
+    const plain = schema.extend({ on: z.boolean(), off: z.boolean().default(true), note: z.string().optional() });
+    const text = 'run: no\non: Yes\noff: no\nnote:\nprobes:\n  - { at: Exit, nth: }';
+    expect(parseYaml(text, plain, 'f')).toEqual({ run: 'no', on: true, off: false, probes: [{ at: 'exit' }] });
+    expect(errorOf('run:\non: maybe', plain)).toMatch(
+      /run: expected text, but found nothing.*\n.*on: expected true or false/,
+    );
+  });
+
   it('takes JSON, CRLF, merge keys and thousands of aliases of one anchor', () => {
     expect(parseYaml('{"run": "a"}', schema, 'f').run).toBe('a');
     expect(parseYaml('run: |\r\n  a\r\n  b\r\n', schema, 'f').run).toBe('a\nb\n');

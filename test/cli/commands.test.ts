@@ -72,7 +72,14 @@ describe('tlafit.yaml', () => {
     expect(JSON.parse(stdout).task).toMatchObject({ focus: 'keys', exclude: ['b', 'c'], budget: { turns: 1 } });
   });
 
+  it('takes yes for true, and a blank key for none', async () => {
+    expect(JSON.parse((await runIn(`model: ${idle()}\ndry-run: yes\nfocus:\nverify:`)).stdout)).toHaveProperty(
+      'maxDollars',
+    );
+  });
+
   it.each([
+    ['hunt: perhaps', 'hunt: expected true or false'],
     ['max-turn: 3', 'Did you mean max-turns?'],
     ['max-turns: many', 'tlafit.yaml: max-turns'],
     ['no-sandbox: true', 'must be given on the command line'],

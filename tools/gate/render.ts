@@ -40,7 +40,7 @@ function renderSurvivors({ survivors, idleWaivers }: CodeMutants): string {
     lines.length > 0 && 'Changes to the code that the spec did not notice:',
     ...lines,
     idleWaivers.length > 0 &&
-      `These keys of \`waive.code\` fit nothing in the modelled code: ${idleWaivers.join('; ')}`,
+      `These keys of \`waive.code\` fit none of the changes that can be made, so they are misspelt or needless: ${idleWaivers.join('; ')}`,
   );
 }
 

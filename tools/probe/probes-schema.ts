@@ -15,6 +15,11 @@ const text = z.string().trim().min(1);
 const path = text.transform((value) => posix.normalize(value));
 // YAML reads `true` and `3` as scalars of their own, and a later check has more to say about them than a type error.
 const scalar = z.union([text, z.number(), z.boolean(), z.null()]).transform(String);
+/** One that is left blank is none. */
+const command = z
+  .union([z.string(), z.number(), z.boolean(), z.null()])
+  .transform((given) => String(given ?? '').trim() || undefined)
+  .optional();
 const value: z.ZodType<string | Fields> = z.lazy(() => z.union([scalar, z.record(name, value)]));
 const fields = z.record(name, value).default({});
 
@@ -94,11 +99,11 @@ function* faultsOf(probe: Written, all: Written[]): Generator<string> {
 
 export const probesSchema = z.strictObject({
   version: z.literal(1).default(1),
-  setup: scalar.optional(),
-  build: scalar.optional(),
-  run: scalar,
+  setup: command,
+  build: command,
+  run: z.union([text, z.number(), z.boolean()]).transform(String),
   /** A command like `run` that takes the steps in the file that TLAFIT_SCRIPT names. */
-  steer: scalar.optional(),
+  steer: command,
   /** For a property, a command like `run` that steers the code into its counterexample. */
   reproduce: z.record(text, text).default({}),
   /** From a file of the spec folder to its new path in the copy. */

@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, realpathSync, rmSync, statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { EnvironmentError, InputError } from '../../../tools/base/errors.ts';
@@ -18,6 +28,22 @@ describe('a folder', () => {
     expect(statSync(join(dest, 'run.sh')).mode & 0o700).toBe(0o700);
     expect(sourceSchema.parse(source)).toMatchObject({ origin: realpathSync(folder), remote: false, files: 3 });
     expect(source.commit).toBeUndefined();
+  });
+
+  test.runIf(process.platform === 'linux')('goes on past a name that is not UTF-8, and says so', async () => {
+    const folder = repositoryWith({ 'a.go': '' });
+    writeFileSync(Buffer.from(`${folder}/caf\xe9.txt`, 'latin1'), '');
+    commit(folder, 'Add', {});
+    for (const request of [{}, { ref: 'HEAD' }]) {
+      const { files, source } = await copyOf(folder, request);
+      expect([files, source.warnings]).toEqual([['a.go'], [expect.stringMatching(/not UTF-8: caf/)]]);
+    }
+  });
+
+  test('names a submodule that was never fetched', async () => {
+    const folder = repositoryWith({ 'a.go': '' });
+    git(folder, 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},dep`);
+    expect((await copyOf(folder)).source.warnings).toEqual([expect.stringMatching(/submodule update.*: dep$/)]);
   });
 
   test('that a repository ignores is a plain folder', async () => {

@@ -141,3 +141,14 @@ describe('token budget', () => {
     expect((await survey({ root: fixture('survey'), top: 2 })).files).toHaveLength(2);
   });
 });
+
+it('in a very large repository, parses the files that have words of protocols or of the focus', async () => {
+  const plain = Array.from({ length: 1600 }, (_, n) => [`a/f${n}.go`, `package a\nfunc F${n}() {}`]);
+  const root = folderWith({
+    ...Object.fromEntries(plain),
+    'z/vote.go': 'package z\ntype N struct{ term int }\nfunc (n *N) Vote() { n.term++; n.send(leader) }',
+    'z/x.go': 'package z\nfunc Bake() {}',
+  });
+  const { files, ranked, unparsed } = await survey({ root, focus: 'bake', top: 2 });
+  expect([files.map(({ path }) => path).sort(), ranked, unparsed]).toEqual([['z/vote.go', 'z/x.go'], 1500, 102]);
+});

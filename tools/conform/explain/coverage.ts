@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../base/collections.ts';
 import { plural } from '../../base/text.ts';
 import type { Action } from '../../spec/actions.ts';
 import { branchesOf, partsOf } from '../../spec/routes.ts';
-import { builtinOf, calleeOf, type Definition, type Expression, LEVEL, textOf } from '../../spec/tree.ts';
+import { builtinOf, calleeOf, type Definition, type Expression, isWritten, LEVEL, textOf } from '../../spec/tree.ts';
 import type { Compiled } from '../binding/compile.ts';
 import { formatKey } from '../binding/expressions.ts';
 import type { HarnessCase } from '../binding/harness.ts';
@@ -96,7 +96,8 @@ export function unexercisedGuardsOf(compiled: Compiled, outcomes: Outcome[]): Co
 function guardsOf(expression: Expression, callers: Definition[]): Expression[] {
   const callee = calleeOf(expression);
   const isChoice = branchesOf(expression) && !['$BoundedExists', '$ConjList'].includes(builtinOf(expression) ?? '');
-  const parts = isChoice ? [] : partsOf(expression);
+  // An operator of a standard module has no text to show, so its use is the guard.
+  const parts = isChoice || (callee && !isWritten(callee)) ? [] : partsOf(expression);
   if (expression.level < LEVEL.action && (parts.length === 0 || builtinOf(expression) === '$BoundedExists'))
     return [expression];
   if (callee) return callers.includes(callee) ? [] : guardsOf(callee.body, [...callers, callee]);

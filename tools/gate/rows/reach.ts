@@ -16,7 +16,7 @@ export function attemptInWords(attempt: Attempt | undefined): string {
   if (!attempt) return '';
   return attempt.script
     ? ` The spec takes it along ${attempt.script}, and the code did not.`
-    : ' No behaviour of the spec was found that takes it.';
+    : ' A short hunt found no way there. If you know one, write its steps in a .tsv file under scripts/.';
 }
 
 export function branchProblems({ request, conformance, attempts = [], helm }: Evidence): string[] {
