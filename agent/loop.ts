@@ -24,8 +24,8 @@ export async function loop(
 ): Promise<RunEnding> {
   const { store } = bench;
   const { entries, task } = store;
-  const system = modellingGuide();
-  const tools = toolDefinitions();
+  const system = bench.role?.guide ?? modellingGuide();
+  const tools = toolDefinitions(bench.role?.tools);
   const freshContext = async (why: 'start' | 'full' | 'stall', reason?: string) => {
     const text = await briefing(bench, provider.contextTokens * BRIEFING_SHARE, reason);
     store.append({ type: 'context', text, why });

@@ -14,8 +14,11 @@ export function prompt(name: string, values: Record<string, string> = {}): strin
 
 /** All that a model needs to know to write a spec folder. */
 export function modellingGuide(): string {
-  return ['guide', 'probes', 'scripts', 'bindings'].map((name) => prompt(name)).join('\n\n');
+  return guideOf('guide', 'probes', 'scripts', 'bindings');
 }
+
+export const guideOf = (...names: string[]) =>
+  names.map((name) => prompt(name, { driver: prompt('driver') })).join('\n\n');
 
 /** What is particular to probes in some languages. C++ builds on the notes for C. */
 export function probeNotes(languages: (string | undefined)[]): string[] {

@@ -88,6 +88,15 @@ function endingAfter(error: unknown, deadline: AbortSignal, interrupt: AbortSign
 }
 
 async function drive(store: Store, options: RunOptions): Promise<RunResult> {
+  const { ending, bench, provider } = await work(store, options);
+  const result = await conclude(store, ending);
+  bench?.announce();
+  await provider?.close?.(result.outcome);
+  return result;
+}
+
+/** Lets the model work until something stops it. */
+export async function work(store: Store, options: RunOptions, role?: Workbench['role']) {
   const { task, paths } = store;
   const deadline = earliest(store.deadlineOf(task.budget), deadlineAt(options.until));
   const signal = earliest(deadline, options.signal);
@@ -103,15 +112,12 @@ async function drive(store: Store, options: RunOptions): Promise<RunResult> {
     });
     const note = priceNoteOf(task.model, task);
     if (note) options.progress?.(note);
-    bench = await openWorkbench(store, { ...options, signal });
+    bench = { ...(await openWorkbench(store, { ...options, signal })), role };
     bench.answerLength = Math.min(bench.answerLength, provider.contextTokens * ANSWER_SHARE * CHARACTERS_PER_TOKEN);
     ending = await loop(bench, provider, signal, options.checkpoint);
   } catch (error) {
     ending = endingAfter(error, deadline, options.signal);
     store.log.warn(error, 'stopped');
   }
-  const result = await conclude(store, ending);
-  bench?.announce();
-  await provider?.close?.(result.outcome);
-  return result;
+  return { ending, bench, provider };
 }

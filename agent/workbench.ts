@@ -3,6 +3,7 @@ import { manifest } from '../tools/base/paths.ts';
 import type { TargetSource } from '../tools/code/repo/source-schema.ts';
 import { confinedTo, requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
+import type { Tool } from './calls/tool.ts';
 import { prepare } from './prepare.ts';
 import { promptsHash } from './prompts.ts';
 import { type RunStatus, statusOf } from './status.ts';
@@ -13,6 +14,8 @@ export interface Workbench {
   store: Store;
   source: TargetSource;
   options: ToolOptions;
+  /** For a model whose job is not the whole spec folder. */
+  role?: { guide: string; tools: Tool[] };
   /** The longest answer that a tool may give, in characters. */
   answerLength: number;
   /** Tells whoever is watching where the run stands. */

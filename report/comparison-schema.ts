@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Flags } from '../tools/base/commands.ts';
 import { scoresSchema, tierSchema } from '../tools/grade/grade-schema.ts';
 import type { StartFlags } from './flags-schema.ts';
 import { usageSchema } from './run-schema.ts';
@@ -25,6 +26,10 @@ const gradingSchema = z.object({
   events: z.number().nullable().describe('The share of the scoring events that match'),
   strictness: z.number().nullable(),
   mutation: z.number().nullable().describe('The share of mutants that the scored properties catch'),
+  branches: z.number().nullish().describe("The share of the spec's branches that the scoring traces take"),
+  slack: z.number().nullish().describe('The share of the matched events at which the spec also allows another outcome'),
+  codeMutants: z.number().nullish().describe('The share of the changes to the code that the spec notices'),
+  plantedBugs: z.number().nullish().describe("The share of those changes that break one of the spec's own properties"),
   actions: z.record(z.string(), actionResultSchema),
   passed: z.boolean().describe('Gold or better, and every measured score is 1'),
   notes: z.array(z.string()),
@@ -38,11 +43,20 @@ export const attemptSchema = gradingSchema.extend({
   model: z.string(),
   repeat: z.number(),
   folder: z.string().describe("Relative to the comparison's folder"),
+  spec: z.string().optional().describe('Its module, likewise'),
   prompts: z.string().optional().describe("A hash of the prompts. Where it is absent, the comparison's own holds"),
   cost: costSchema,
   mappingCost: costSchema.optional().describe('Of the step that writes a binding and the properties for a frozen spec'),
 });
 export type Attempt = z.output<typeof attemptSchema>;
+
+export const SCORES = ['syntax', 'runtime', 'conformance', 'invariants'] as const;
+/** What can differ between specs that all get full scores. */
+export const FINER = ['codeMutants', 'plantedBugs', 'slack', 'branches'] as const;
+export const MEASURES = [...SCORES, 'events', 'strictness', 'mutation', ...FINER] as const;
+export type Measure = (typeof MEASURES)[number];
+
+export const measureOf = (run: Attempt, name: Measure) => ({ ...run, ...run.scores })[name] ?? null;
 
 export interface Estimate {
   mean: number | null;
@@ -56,7 +70,7 @@ export interface Estimate {
 export interface MethodSummary {
   /** Means over the runs that reached each score. */
   scores: Grading['scores'];
-  estimates: Record<keyof Grading['scores'] | 'events' | 'strictness' | 'mutation', Estimate>;
+  estimates: Record<Measure, Estimate>;
   /** The chance that one of k runs passes, averaged over tasks and models, from k = 1. */
   passAt: number[];
   runs: Attempt[];
@@ -67,7 +81,17 @@ export interface Comparison {
   folder: string;
   /** Why it ended before every run had, if it did. */
   stopped?: { reason: string; environment: boolean };
-  tasks: { name: string; origin?: string; commit?: string; scoringEvents: number }[];
+  tasks: {
+    name: string;
+    origin?: string;
+    commit?: string;
+    scoringEvents: number;
+    /** How many changes to the code each spec was tried on. */
+    changes?: number;
+    /** What every method was given. */
+    given?: { files: string[]; traces?: 'probes' | 'logs'; actions: string[]; properties: string[] };
+    probingCost?: Cost;
+  }[];
   methods: Partial<Record<MethodName, MethodSummary>>;
   /** The same for each model apart. */
   models: Record<string, Partial<Record<MethodName, MethodSummary>>>;
@@ -75,6 +99,7 @@ export interface Comparison {
   /** What the command line gave, for the command that goes on. */
   asked?: ModelOptions & {
     files: string[];
+    subject?: Flags;
     models: string[];
     methods: MethodName[];
     mapper: string;

@@ -175,6 +175,7 @@ export function afterComparison({ folder, stopped, asked }: Comparison): NextSte
   if (!asked) return [{ text: `To go on, repeat the command with --out ${shellWord(folder)}.`, commands: [] }];
   const { files, models, methods, mapper, repeats, rounds, samples, jobs, budget, price, flags } = asked;
   const command = commandLine('compare', files, {
+    ...asked.subject,
     out: folder,
     repeats: stopped ? repeats : repeats + 1,
     ...{ model: models, methods: methods.join(), mapper, rounds, samples, jobs, effort: asked.effort },

@@ -42,8 +42,8 @@ const MACHINE_FAULTS = ['ENOSPC', 'EDQUOT', 'EROFS', 'EIO', 'ENOMEM', 'EMFILE'];
 /** Short answers, such as "Edited Name.tla.", repeat for good reason. */
 const SHORTEST_REPEAT = 200;
 
-export function toolDefinitions(): ToolDefinition[] {
-  return TOOLS.map(({ name, description, input }) => {
+export function toolDefinitions(tools = TOOLS): ToolDefinition[] {
+  return tools.map(({ name, description, input }) => {
     const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
     return { name, description, inputSchema };
   });
@@ -51,7 +51,7 @@ export function toolDefinitions(): ToolDefinition[] {
 
 async function answer(bench: Workbench, { name, input, malformed }: ToolCall): Promise<string> {
   if (malformed) throw new InputError(`The call could not be read, and did not run: ${malformed}`);
-  const tool = oneNamed('tool', name, TOOLS, (each) => each.name);
+  const tool = oneNamed('tool', name, bench.role?.tools ?? TOOLS, (each) => each.name);
   const text = await tool.run(input, bench);
   return QUOTING.includes(tool) ? text : forModel(text);
 }

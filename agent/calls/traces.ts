@@ -77,7 +77,7 @@ export async function noteTraces(store: Store, report: TraceReport): Promise<voi
   await writeText(store.paths.patch, report.patch);
 }
 
-async function takeTraces({ store, options }: Workbench, count: number) {
+export async function takeTraces({ store, options }: Workbench, count: number) {
   const { scripts } = await readKept(store.paths.spec);
   const report = await trace({ ...placesOf(store), seeds: newSeeds(store, count), scripts, switches: true }, options);
   await noteTraces(store, report);

@@ -17,14 +17,14 @@ export async function attempt(
   method: MethodName,
   assignment: Assignment,
   mapper: Settings,
-): Promise<Grading & Pick<Attempt, 'cost' | 'mappingCost'>> {
+): Promise<Grading & Pick<Attempt, 'cost' | 'mappingCost' | 'spec'>> {
   const { contest, folder } = assignment;
   const { task, scoring, options } = contest;
   if (method === 'agent' && !task.repository) return { ...unscored('the agent needs code to trace'), cost: NO_COST };
 
   const { spec, complete, cost, note } = await METHODS[method](assignment);
   if (!spec) return { ...unscored(note ?? 'no spec was written', 0), cost };
-  const noted = (grading: Grading) => ({ ...grading, notes: [...(note ? [note] : []), ...grading.notes], cost });
+  const noted = (grading: Grading) => ({ ...grading, notes: [...(note ? [note] : []), ...grading.notes], cost, spec });
   if (complete) {
     const binding = join(dirname(spec), BINDING_FILE);
     return noted(await score(spec, { binding: existsSync(binding) ? binding : undefined, properties: spec }, contest));

@@ -12,10 +12,11 @@ import {
   type Settings,
 } from '../../report/task-schema.ts';
 import { groupsOf, unique } from '../../tools/base/collections.ts';
+import type { Flags } from '../../tools/base/commands.ts';
 import { EnvironmentError, InputError, messageOf } from '../../tools/base/errors.ts';
 import { readJson, sha256, writeJson } from '../../tools/base/files.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
-import { publicUrl } from '../../tools/code/repo/url.ts';
+import { isRemote, publicUrl } from '../../tools/code/repo/url.ts';
 import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { newRunFolder } from '../create.ts';
 import { oneNamed } from '../names.ts';
@@ -26,7 +27,8 @@ import { changedKeys, withFolder } from '../store/folders.ts';
 import { readStored } from '../store/store.ts';
 import type { ComparedTask } from '../task/file-schema.ts';
 import { attempt } from './attempt.ts';
-import { type Contest, contestOf } from './contest.ts';
+import { type Contest, contestOf, probingFolderOf } from './contest.ts';
+import { makeProbes } from './probing.ts';
 import { summarise } from './statistics.ts';
 
 const NOTICE =
@@ -38,6 +40,8 @@ const SAMPLES = 8;
 
 export interface CompareRequest extends ModelOptions {
   tasks: ComparedTask[];
+  /** The flags that described a repository's task, for the command that goes on. */
+  subject?: Flags;
   methods?: string[];
   /** In the name of a recording, `{task}` and `{method}` are filled in. */
   models: string[];
@@ -100,7 +104,10 @@ function checkModels(terms: Terms): void {
  */
 async function keepTerms({ tasks, mapper, rounds, samples, budget }: Terms, folder: string): Promise<string> {
   const file = join(folder, TERMS_FILE);
-  const fixed = { tasks, mapper, rounds, samples, budget };
+  const open = tasks.map((task) =>
+    task.repository && isRemote(task.repository) ? { ...task, repository: publicUrl(task.repository) } : task,
+  );
+  const fixed = { tasks: open, mapper, rounds, samples, budget };
   if (!existsSync(file)) await writeJson(file, { ...fixed, prompts: promptsHash() });
   const before = await readJson(file, z.looseObject({ prompts: z.string() }));
   const changed = changedKeys(before, fixed);
@@ -128,7 +135,7 @@ async function runTries(terms: Terms, contests: Contest[], root: string, { signa
       const assignment = { contest, settings: settingsFor(terms, model, task, method), folder, rounds, samples };
       const about = { ...key, folder: relative(root, folder), prompts: promptsHash() };
       await attempt(method, assignment, settingsFor(terms, mapper, task, `${method}-mapping`))
-        .then((graded) => writeJson(file, { ...about, ...graded }))
+        .then((graded) => writeJson(file, { ...about, ...graded, spec: graded.spec && relative(root, graded.spec) }))
         .catch(stop);
     }
     return (await readStored(file, attemptSchema)) ?? [];
@@ -155,7 +162,8 @@ function askedIn(terms: Terms, options: ToolOptions): Comparison['asked'] {
   const { files, models, methods, mapper, repeats, rounds, samples, jobs, budget, baseUrl, until } = terms;
   return (
     files && {
-      files: files.map((file) => resolve(file)),
+      files: files.map((file) => (isRemote(file) ? publicUrl(file) : resolve(file))),
+      subject: terms.subject,
       ...{ models, methods, mapper, repeats, rounds, samples, jobs, budget, ...modelOptionsOf(terms) },
       baseUrl: baseUrl && publicUrl(baseUrl),
       cwd: [...models, mapper].some((model) => resolveModel(model, process.cwd()) !== model)
@@ -166,8 +174,17 @@ function askedIn(terms: Terms, options: ToolOptions): Comparison['asked'] {
   );
 }
 
-function taskRowOf({ task, source, scoringEvents }: Contest): Comparison['tasks'][number] {
-  return { name: task.name, origin: source?.origin, commit: source?.commit, scoringEvents };
+function taskRowOf({ task, source, scoringEvents, files, changed }: Contest): Comparison['tasks'][number] {
+  const traces = task.probes ? 'probes' : task.traces.length > 0 ? 'logs' : undefined;
+  const given = { files, traces, actions: task.actions, properties: task.properties.map(({ name }) => name) } as const;
+  return {
+    name: task.name,
+    origin: source?.origin,
+    commit: source?.commit,
+    scoringEvents,
+    changes: changed.length,
+    given,
+  };
 }
 
 /** Runs every method on every task with every model. Called again with the same `out`, it does only what is left. */
@@ -179,14 +196,21 @@ export async function compare(request: CompareRequest, options: ToolOptions = {}
   return withFolder(folder, 'comparison', TERMS_FILE, async () => {
     const prompts = await keepTerms(terms, folder);
     const contests: Contest[] = [];
-    for (const task of terms.tasks)
-      contests.push(await contestOf(task, join(folder, 'tasks', slug(task.name)), options));
+    const tasks: Comparison['tasks'] = [];
+    for (const task of terms.tasks) {
+      const own = join(folder, 'tasks', slug(task.name));
+      const prober = settingsFor(terms, terms.mapper, task.name, 'probes');
+      const probingCost = task.makeProbes ? await makeProbes(task, prober, probingFolderOf(own), options) : undefined;
+      const contest = await contestOf(task, own, options);
+      contests.push(contest);
+      tasks.push({ ...taskRowOf(contest), probingCost });
+    }
     const { runs, stopped } = await runTries(terms, contests, folder, options);
     const comparison: Comparison = {
       version: 1,
       folder,
       stopped,
-      tasks: contests.map(taskRowOf),
+      tasks,
       ...summariesOf(terms, runs),
       mapper: terms.mapper,
       asked: askedIn(terms, options),

@@ -14,12 +14,14 @@ import { survey } from '../../tools/code/survey/survey.ts';
 import { MOST_SEED, pathsOf } from '../../tools/gate/evidence/fresh-traces.ts';
 import { loadProbes, PROBES_FILE } from '../../tools/probe/probes-schema.ts';
 import { renderTrace } from '../../tools/probe/render.ts';
-import { trace } from '../../tools/probe/trace.ts';
+import { rigOf } from '../../tools/probe/trace.ts';
 import { readTraces } from '../../tools/trace/read.ts';
 import { dealLogs, firstLinesOf } from '../logs.ts';
 import { listing, listingsOf } from '../prompts.ts';
+import { layoutOf } from '../store/store.ts';
 import { describeTask } from '../task/describe.ts';
 import type { ComparedTask } from '../task/file-schema.ts';
+import { changedTraceSchema, traceChanges } from './changed-code.ts';
 
 const SCORING_TRACES = 5;
 export const SURVEYED_FILES = 3;
@@ -32,11 +34,13 @@ const groundSchema = z.object({
   source: sourceSchema.optional(),
   files: z.array(z.string()),
   scoringEvents: z.number(),
+  changed: z.array(changedTraceSchema).default([]),
 });
 
 /** A task made ready: one copy of the code, one statement and one set of scoring traces for every method. */
 export interface Contest extends z.output<typeof groundSchema> {
   task: ComparedTask;
+  folder: string;
   /** The task, the source in scope, the probes and some lines of a trace. */
   statement: string;
   /** Traces that a method may see. */
@@ -47,38 +51,49 @@ export interface Contest extends z.output<typeof groundSchema> {
   options: ToolOptions;
 }
 
-async function traceProbes(task: string, specFolder: string, folder: string, options: ToolOptions): Promise<void> {
+/** Beside the task's folder, which is laid anew if that was cut short. */
+export const probingFolderOf = (folder: string) => `${folder}.probing`;
+
+async function traceProbes(task: string, specFolder: string, folder: string, options: ToolOptions) {
   const places = { specFolder, original: join(folder, 'original'), copy: join(folder, 'source') };
-  for (const [name, seeds] of Object.entries(SEEDS)) {
-    const report = await trace({ ...places, outFolder: join(folder, name), seeds }, options);
-    if (pathsOf(report).length === 0)
-      throw new InputError(`The probes of ${task} give no trace.\n${renderTrace(report)}`);
+  const rig = await rigOf({ ...places, switches: true }, options);
+  async function drive(name: keyof typeof SEEDS) {
+    const report = await rig.drive({ outFolder: join(folder, name), seeds: SEEDS[name] });
+    if (pathsOf(report).length > 0) return report;
+    throw new InputError(`The probes of ${task} give no trace.\n${renderTrace(report)}`);
   }
+  await drive('samples');
+  return traceChanges(rig, await drive('scoring'), folder, join(folder, 'changed'));
 }
 
-async function makeTraces({ name, probes, traces }: ComparedTask, folder: string, options: ToolOptions): Promise<void> {
+async function makeTraces({ name, probes, traces }: ComparedTask, folder: string, options: ToolOptions) {
   if (probes) return traceProbes(name, probes, folder, options);
-  if (traces.length === 0) return;
+  if (traces.length === 0) return [];
   const logs = await readTraces(traces);
   if (logs.length < 2) throw new InputError(`${name} needs two traces or more: some to show, and some to score on`);
   await dealLogs(logs, join(folder, 'samples'), join(folder, 'scoring'));
+  return [];
 }
 
 async function tracesIn(folder: string): Promise<string[]> {
-  return (await listFiles(folder)).map((file) => join(folder, file));
+  // A run also leaves what its threads were called, and how it crashed.
+  return (await listFiles(folder))
+    .filter((file) => !/\.(threads|crashed)$/.test(file))
+    .map((file) => join(folder, file));
 }
 
 async function lay(task: ComparedTask, folder: string, options: ToolOptions): Promise<z.output<typeof groundSchema>> {
-  if (!task.repository) return { files: [], scoringEvents: 0 };
+  if (!task.repository) return { files: [], scoringEvents: 0, changed: [] };
   await rm(folder, { recursive: true, force: true });
   const root = join(folder, 'original');
   const request = { source: task.repository, ref: task.ref, exclude: task.exclude, dest: root };
   const source = await copySource(request, options);
-  await makeTraces(task, folder, confinedTo(source, options));
+  const changed = await makeTraces(task, folder, confinedTo(source, options));
   const surveyed = async () => (await survey({ root, focus: task.focus, top: SURVEYED_FILES }, options)).files;
   const scoring = await tracesIn(join(folder, 'scoring'));
   return {
     source,
+    changed,
     files: task.files.length > 0 ? task.files : (await surveyed()).map(({ path }) => path),
     scoringEvents: scoring.length > 0 ? sumOf(await readTraces(scoring), ({ events }) => events.length) : 0,
   };
@@ -103,13 +118,14 @@ async function statementOf(task: ComparedTask, files: string[], root: string, sa
 }
 
 /** Prepares a task in `folder`, once: a comparison that is resumed keeps its commit and its traces. */
-export async function contestOf(task: ComparedTask, folder: string, options: ToolOptions): Promise<Contest> {
+export async function contestOf(asked: ComparedTask, folder: string, options: ToolOptions): Promise<Contest> {
+  const task = asked.makeProbes ? { ...asked, probes: layoutOf(probingFolderOf(folder)).spec } : asked;
   if (task.repository) requireSandboxFor(task.repository, options);
   const file = join(folder, 'ground.json');
   if (!existsSync(file)) await writeJson(file, await lay(task, folder, options));
   const ground = await readJson(file, groundSchema);
   const [samples, scoring] = [await tracesIn(join(folder, 'samples')), await tracesIn(join(folder, 'scoring'))];
   const statement = await statementOf(task, ground.files, join(folder, 'original'), samples);
-  const hidden = [...(options.hidden ?? []), join(folder, 'scoring')];
-  return { ...ground, task, statement, samples, scoring, options: { ...options, hidden } };
+  const hidden = [...(options.hidden ?? []), join(folder, 'scoring'), join(folder, 'changed')];
+  return { ...ground, task, folder, statement, samples, scoring, options: { ...options, hidden } };
 }

@@ -11,6 +11,7 @@ import { type Action, actionsUnder } from '../../tools/spec/actions.ts';
 import { emptyConfig } from '../../tools/spec/config.ts';
 import { modelOf } from '../../tools/spec/model.ts';
 import { parseSpec } from '../../tools/spec/sany.ts';
+import { noticedBy } from './changed-code.ts';
 import type { Contest } from './contest.ts';
 import { MAPPED, type Mapping } from './mapping.ts';
 import { gradeForTier } from './tier.ts';
@@ -105,6 +106,8 @@ function gradingOf(found: Measurements, invariants: number | null, contest: Cont
     events: ratio(replay?.matched, replay?.events),
     strictness: ratio(replay?.strictness?.rejected, replay?.strictness?.tried),
     mutation: caughtShare(names, checked),
+    branches: replay?.branches ? (ratio(replay.branches.taken, replay.branches.total) ?? 1) : null,
+    slack: ratio(unique(replay?.slack?.map(({ trace, line }) => `${trace}:${line}`) ?? []).length, replay?.matched),
     actions: actionResults(contest.task.actions, missing, found),
     passed: ['gold', 'diamond'].includes(graded.tier) && measurable.every((share) => share === 1),
     notes: [graded.reason, ...notes],
@@ -124,8 +127,10 @@ export async function score(spec: string, { binding, properties }: Mapping, cont
   if (!report || !parsed?.ok) return unscored(report?.reason ?? notes.join(' '), report?.scores.syntax ?? 0);
   const setting =
     binding && traces.length > 0 ? await noting(() => loadSetting(binding, undefined, options)) : undefined;
-  const replay = setting && (await noting(() => conformTo(setting, { traces, strictness: true }, options)));
-  const graded = withConformance(report, replay);
+  const replay =
+    setting &&
+    (await noting(() => conformTo(setting, { traces, strictness: true, invariants: true, branches: true }, options)));
+  const graded = withConformance(report, replay && { ...replay, violations: undefined });
 
   const checked = isMapped ? (await gradeOf(properties))?.report : graded;
   const names = task.properties.map(({ name }) => (properties === spec ? name : MAPPED + name));
@@ -137,5 +142,10 @@ export async function score(spec: string, { binding, properties }: Mapping, cont
   }
   const actions =
     (setting ?? model ?? (await noting(() => modelOf({ spec: parsed.spec, config: CUSTOMARY }))))?.actions ?? [];
-  return gradingOf({ graded, checked, names, replay, actions }, invariants, contest, notes);
+  const noticed =
+    setting &&
+    replay &&
+    contest.changed.length > 0 &&
+    (await noting(() => noticedBy(setting, replay, contest, options)));
+  return { ...gradingOf({ graded, checked, names, replay, actions }, invariants, contest, notes), ...noticed };
 }

@@ -1,4 +1,10 @@
-import type { Attempt, Estimate, MethodSummary } from '../../report/comparison-schema.ts';
+import {
+  type Attempt,
+  type Estimate,
+  MEASURES,
+  type MethodSummary,
+  measureOf,
+} from '../../report/comparison-schema.ts';
 import { groupsOf, sumOf } from '../../tools/base/collections.ts';
 
 const Z = 1.96;
@@ -25,16 +31,8 @@ export function passAt(n: number, passed: number, k: number): number {
 }
 
 export function summarise(runs: Attempt[]): MethodSummary {
-  const of = (value: (run: Attempt) => number | null) => estimate(runs.map(value));
-  const estimates = {
-    syntax: of(({ scores }) => scores.syntax),
-    runtime: of(({ scores }) => scores.runtime),
-    conformance: of(({ scores }) => scores.conformance),
-    invariants: of(({ scores }) => scores.invariants),
-    events: of(({ events }) => events),
-    strictness: of(({ strictness }) => strictness),
-    mutation: of(({ mutation }) => mutation),
-  };
+  const pairs = MEASURES.map((name) => [name, estimate(runs.map((run) => measureOf(run, name)))]);
+  const estimates = Object.fromEntries(pairs) as MethodSummary['estimates'];
   const cells = groupsOf(runs, ({ task, model }) => JSON.stringify([task, model]));
   const repeats = cells.length > 0 ? Math.min(...cells.map(({ length }) => length)) : 0;
   const chances = (k: number) =>

@@ -13,10 +13,15 @@ export const taskFileSchema = z
     module: z.string().regex(/^\w+$/).optional().describe("The name of the spec's module"),
     repository: repository.optional(),
     ...subject,
+    makeProbes: z.boolean().optional().describe('Has the mapping model write the probes, once for all methods'),
     properties: z.union([z.string(), propertiesSchema]).default([]).describe('A list, or a file of them'),
   })
   .refine((task) => task.repository ?? task.description, 'a task needs a repository or a description')
-  .refine((task) => !(task.probes && task.traces.length > 0), 'give probes or traces, not both');
+  .refine((task) => !(task.probes && task.traces.length > 0), 'give probes or traces, not both')
+  .refine(
+    (task) => !task.makeProbes || (task.repository && !task.probes && task.traces.length === 0),
+    'makeProbes needs a repository, and neither probes nor traces',
+  );
 
 /** A task for `compare`, with absolute paths. */
 export type ComparedTask = Omit<z.output<typeof taskFileSchema>, 'properties'> & {

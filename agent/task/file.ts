@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { InputError } from '../../tools/base/errors.ts';
 import { readText } from '../../tools/base/files.ts';
 import { parseYaml } from '../../tools/base/yaml/yaml.ts';
-import { isRemote } from '../../tools/code/repo/url.ts';
+import { isRemote, publicUrl } from '../../tools/code/repo/url.ts';
 import { type ComparedTask, problemSchema, sysMoBenchSchema, taskFileSchema } from './file-schema.ts';
 import { resolveProperties } from './properties.ts';
 
@@ -42,3 +42,21 @@ export async function loadTasks(path: string): Promise<ComparedTask[]> {
   if (tasks.length === 0) throw new InputError(`${file} holds no task`);
   return tasks;
 }
+
+/** Whether an operand of `compare` names tasks, and not a repository. */
+export function isTaskPath(path: string): boolean {
+  const status = isRemote(path) ? undefined : statSync(path, { throwIfNoEntry: false });
+  return status?.isDirectory() ? existsSync(join(path, TASK_FILE)) : !isRemote(path);
+}
+
+/** The task of a repository that is named as for `run`. */
+export function taskAt(address: string, subject: Partial<Omit<ComparedTask, 'name' | 'repository'>>): ComparedTask {
+  const { properties = [], traces = [], ...rest } = subject;
+  const repository = isRemote(address) ? address : resolve(address);
+  const task = taskFileSchema.parse({ ...rest, repository, traces: traces.map((path) => resolve(path)) });
+  return withProbesMade({ ...task, name: basename(publicUrl(repository), '.git'), properties });
+}
+
+/** The same task, with probes to be made if it has code and no other way to traces. */
+export const withProbesMade = (task: ComparedTask): ComparedTask =>
+  task.repository && !task.probes && task.traces.length === 0 ? { ...task, makeProbes: true } : task;

@@ -1,23 +1,19 @@
 import { MODEL_FORMS } from '../../report/model-choices.ts';
 import { InputError } from '../../tools/base/errors.ts';
-import { positiveNumber, repeated, toolOptions } from '../flags.ts';
+import { positiveNumber, toolOptions } from '../flags.ts';
 import { print } from '../output.ts';
 import { modelCommand, settingsOf } from '../run-flags.ts';
+import { withSubjectFlags } from '../subject-flags.ts';
 
-export default modelCommand(
-  'run <git-url-or-path>',
-  'model a repository, and validate the spec against its code',
-  'tlafit run https://github.com/etcd-io/raft --focus elections --exclude tla --model manual',
+export default withSubjectFlags(
+  modelCommand(
+    'run <git-url-or-path>',
+    'model a repository, and validate the spec against its code',
+    'tlafit run https://github.com/etcd-io/raft --focus elections --exclude tla --model manual',
+  ),
 )
   .option('--model <model>', MODEL_FORMS)
-  .option('--ref <ref>', 'a branch, tag or commit')
-  .option('--focus <text>', 'the part of the system to model')
-  .option('--exclude <glob>', 'leave paths out of the copy and its history (repeatable)', repeated)
-  .option('--file <path>', 'a file that holds the code to model (repeatable)', repeated)
-  .option('--action <name>', 'an action that the spec must have (repeatable)', repeated)
-  .option('--invariants <file>', 'properties that the spec must check: in words, TLA+ or YAML')
   .option('--from <spec-folder>', 'repair or extend this spec')
-  .option('--traces <path>', 'your own NDJSON logs, in place of probes (repeatable)', repeated)
   .option('--hunt', 'after the gate passes, hunt for bugs with the rest of the budget')
   .option(
     '--hunt-seconds <n>',

@@ -88,6 +88,21 @@ describe('a comparison of scripted methods', () => {
     expect(methods.agent.runs[0].mappingCost).toBeUndefined();
   });
 
+  it('tells the specs apart by the changes to the code that they notice, and links a page for each try', () => {
+    const [bare, agent] = [methods.bare.runs[0], methods.agent.runs[0]];
+    expect([bare.codeMutants, agent.codeMutants, agent.slack]).toEqual([0, 1, 0]);
+    expect(agent.plantedBugs).toSatisfy((share) => share > 0 && share < 1);
+    const page = readFileSync(join(out, 'report.md'), 'utf8');
+    expect(page).toMatch(/\*\*Result\.\*\* repair and best-of-n tie on every measure/);
+    const tries = [...page.matchAll(/\[report]\((.+?)\)/g)].map(([, path]) =>
+      readFileSync(join(out, decodeURI(path)), 'utf8'),
+    );
+    expect(tries.map((text) => [text.includes('MODULE Desk'), text.includes('(run/report.md)')])).toEqual([
+      ...Array(3).fill([true, false]),
+      [true, true],
+    ]);
+  });
+
   it('keeps a name that looks like a formula as text', () => {
     expect(readFileSync(join(out, 'comparison.csv'), 'utf8')).toContain("\n'=desk,bare,");
     expect(readFileSync(join(out, 'report.md'), 'utf8')).toContain("SysMoBench's leaderboard");
@@ -135,6 +150,31 @@ it('grades a task in words by its tier, from the command line', async () => {
   });
   const more = await paste(`${commandsIn(join(folder, 'out'))[0]} --json`);
   expect(JSON.parse(more.stdout).methods.bare.runs).toHaveLength(2);
+});
+
+it('takes a repository, makes its probes once, and says who leads and how surely', async () => {
+  const loose = replaced(files['Desk.tla'], ["loans' = loans + 1", "loans' \\in {loans, loans + 1}"]);
+  const [steady, probes] = [
+    replaced(files['Drive.java'], ['System.getenv("TLAFIT_SEED")', '"1"']),
+    files['probes.yaml'],
+  ];
+  const finishing = (written) => ({ calls: [...writes(written), call('finish')] });
+  const folder = folderWith({
+    'probes.jsonl': recording(
+      finishing({ 'probes.yaml': probes, 'Drive.java': steady }),
+      finishing({ 'Drive.java': files['Drive.java'] }),
+    ),
+    'bare.jsonl': recording(specReply(loose)),
+    'repair.jsonl': recording(right),
+    ...Object.fromEntries(['bare', 'repair'].map((method) => [`${method}-mapping.jsonl`, recording(mapping)])),
+  });
+  const flags = ['--focus', 'the key', '--methods', 'bare,repair', '--model', 'replay/{method}.jsonl', '--out', 'out'];
+  const { stdout } = await tlafit(['compare', deskRepo, ...flags], { cwd: folder });
+  expect(stdout).toMatch(/^repair leads bare on changes to the code noticed, 100% against \d\d%.*may be chance/);
+  const { tasks, methods } = JSON.parse(readFileSync(join(folder, 'out/comparison.json'), 'utf8'));
+  expect([tasks[0].probingCost.turns, methods.bare.scores]).toEqual([2, methods.repair.scores]);
+  expect(methods.bare.runs[0].slack).toBeGreaterThan(0);
+  expect(commandsIn(join(folder, 'out'))[0]).toContain(`${deskRepo} --focus 'the key'`);
 });
 
 it('names a misspelt key of a task, with its line', async () => {

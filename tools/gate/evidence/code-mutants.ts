@@ -58,10 +58,15 @@ export const codeWaiverFor = ({ waive }: Binding, change: Pick<CodeChange, 'file
  * The same code gives the same sample, so that waivers keep fitting. A waived change makes room for the next, so that
  * no sample can be waived away. Code that never ran is left out: the branch that leads to it stands for it.
  */
-function sampleOf({ tracing: { changes = [] }, setting: { binding }, count, seed }: Trial, runs: Run[]) {
+export function sampleOf(
+  changes: CodeChange[],
+  runs: Run[],
+  { binding, count, seed }: { binding?: Binding; count?: number; seed?: number },
+) {
+  const waiverOf = (change: CodeChange) => binding && codeWaiverFor(binding, change);
   const reached = new Set(runs.flatMap((run) => run.reached ?? []));
   const evaluated = new Set(changes.flatMap(({ id, site }) => (reached.has(id) || reached.has(site) ? site : [])));
-  const pool = changes.filter((change) => evaluated.has(change.site) && !codeWaiverFor(binding, change)?.isWhole);
+  const pool = changes.filter((change) => evaluated.has(change.site) && !waiverOf(change)?.isWhole);
   const ranked = (among: CodeChange[], salt = '') =>
     among
       .map((change) => ({ change, rank: sha256(`${salt}${change.symbol} ${change.change}`) }))
@@ -69,7 +74,7 @@ function sampleOf({ tracing: { changes = [] }, setting: { binding }, count, seed
       .map(({ change }) => change);
   /** The shortest start that holds so many changes with no waiver. */
   function startOf(order: CodeChange[], size: number): CodeChange[] {
-    const last = order.filter((change) => !codeWaiverFor(binding, change))[size - 1];
+    const last = order.filter((change) => !waiverOf(change))[size - 1];
     return last ? order.slice(0, order.indexOf(last) + 1) : order;
   }
   const usual = Math.min(COUNT.most, Math.max(COUNT.least, Math.round(COUNT.share * pool.length)));
@@ -78,7 +83,12 @@ function sampleOf({ tracing: { changes = [] }, setting: { binding }, count, seed
   return { sample: startOf(drawn, count ?? usual), possible: pool.length };
 }
 
-async function rerun({ rig, outFolder }: Trial, { id }: CodeChange, { seed, script, ms }: Run) {
+/** Repeats a run with a change switched on. */
+export async function rerun(
+  { rig, outFolder }: Pick<Trial, 'rig' | 'outFolder'>,
+  { id }: CodeChange,
+  { seed, script, ms }: Run,
+) {
   const { runs, faults } = await rig.drive({
     outFolder: join(outFolder, `mutant-${id}`),
     seeds: script ? [] : [seed],
@@ -89,7 +99,7 @@ async function rerun({ rig, outFolder }: Trial, { id }: CodeChange, { seed, scri
   return runs[0] && { ...runs[0], hasFaults: faults.length > 0 };
 }
 
-const isSound = ({ status, events }: Run) => status === 'ok' && events > 0;
+export const isSound = ({ status, events }: Run) => status === 'ok' && events > 0;
 
 /** What is known of a change: the runs that were repeated with it, and the one in which the spec objected. */
 interface Standing {
@@ -143,7 +153,7 @@ export async function tryCodeMutants(trial: Trial, options: ToolOptions): Promis
   // A folder keeps no seed until a gate has chosen some, or if all seeds reach the same.
   const isSteady = kept.length > 0;
   const runs = tracing.runs.filter((run) => isSound(run) && (!isSteady || run.script || kept.includes(run.seed)));
-  const { sample, possible } = sampleOf(trial, runs);
+  const { sample, possible } = sampleOf(tracing.changes ?? [], runs, { ...trial, binding });
   const all = sample.map((change): Standing => ({ change, reruns: 0 }));
   const tried = all.filter(({ change }) => !codeWaiverFor(binding, change));
   const compiled = await compile(setting, options);
