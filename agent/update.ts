@@ -46,12 +46,14 @@ async function changeInWords({ baseline, followed, ambiguous }: Mending, { place
   files.sort((a, b) => Number(probed.includes(b)) - Number(probed.includes(a)));
   const diff = baseline && (await diffOfFolders(baseline.folder, places.original, files, 6));
   const { verify } = report;
+  const known = verify?.findings.flatMap(({ invariant, accepted }) => (accepted ? invariant : [])) ?? [];
   return prompt('update', {
     diff: diff ? fenced(clip(diff, MAX_DIFF_LENGTH), 'diff') : 'The earlier code was not found, so there is no diff.',
     failure: inParagraphs(
       renderUpdate({ ...report, followed, ambiguous, verify: undefined }),
       verify?.diagnosis && renderDiagnosis(verify.diagnosis),
       verify && renderGate(verify),
+      known.length > 0 && prompt('update-known', { properties: known.join(', ') }),
     ),
   });
 }
