@@ -118,6 +118,13 @@ describe('a counterexample', () => {
     expect((await verifyFinding({ specFolder, repo: doubling }, 'Even')).confirmation.confirmed).toBe(true);
   });
 
+  it('counts for a branch that nothing else reaches', async () => {
+    const only = ['for (', 'if (System.getenv("TLAFIT_SCRIPT").contains("Even")) for ('];
+    const files = { ...specWith({ property: 'Even' }), 'Steer.java': replaced(STEER, only) };
+    const report = await verified(files, doubling, { codeMutants: 0, strict: true });
+    expect(report).toMatchObject({ verdict: 'violation', branches: { taken: 2, missed: [] } });
+  });
+
   it('that the code refuses shows a spec that is too permissive', async () => {
     const picky = repoWith('if (loans == 1) { return false; } loans += 1;', 'holder = guest;');
     const report = await verified(specWith({ property: 'Even' }), picky, { codeMutants: 0 });

@@ -6,7 +6,7 @@ import { walk } from '../spec/tree.ts';
 import { withJvm } from '../tlc/pool.ts';
 import { type Compiled, harnessModelOf } from './binding/compile.ts';
 import { waiverFor } from './binding/waivers.ts';
-import type { BranchCoverage } from './conform-schema.ts';
+import type { BranchCoverage, ConformReport } from './conform-schema.ts';
 import { isShortJob, REPLAY_TIMEOUT_MS, traceFilesOf } from './replay/engine.ts';
 import type { Line } from './replay/protocol.ts';
 
@@ -67,4 +67,16 @@ export function branchCoverageOf(
     return { taken: own.length - missed.length, total: own.length, missed };
   };
   return { branches: coverageOf('branch'), conditions: coverageOf('condition') };
+}
+
+/** The coverage of a report, with what the conforming traces of others, from the same binding, have taken. */
+export function withOutcomesOf(report: ConformReport, others: ConformReport[]): ConformReport {
+  const traces = others.flatMap(({ verdict, traces }) => (verdict === 'conforms' ? traces : []));
+  const taken = new Set(traces.flatMap(({ outcomes = [] }) => outcomes));
+  const widened = ({ total, missed }: BranchCoverage): BranchCoverage => {
+    const left = missed.filter(({ id }) => !taken.has(id));
+    return { taken: total - left.length, total, missed: left };
+  };
+  const { branches, conditions } = report;
+  return { ...report, branches: branches && widened(branches), conditions: conditions && widened(conditions) };
 }

@@ -1,5 +1,6 @@
 import type { ToolOptions } from '../base/options.ts';
 import { inParagraphs } from '../base/text.ts';
+import { withOutcomesOf } from '../conform/branches.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderGrade } from '../grade/render.ts';
 import { renderTrace } from '../probe/render.ts';
@@ -67,7 +68,8 @@ async function withSteerings(evidence: Evidence, findings: Finding[], options: T
     steerings.push(await steerInto(helm, { property, counterexample, config }, options));
   }
   const crashes = [...(evidence.crashes ?? []), ...steerings.flatMap((steering) => steering.crashes)];
-  return { ...evidence, steerings, crashes };
+  const alike = steerings.flatMap((steering) => (steering.fitsBinding && steering.conformance) || []);
+  return { ...evidence, steerings, crashes, conformance: conformance && withOutcomesOf(conformance, alike) };
 }
 
 const isTroubled = ({ status, runs, faults }: TraceReport) =>

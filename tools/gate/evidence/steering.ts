@@ -101,7 +101,7 @@ export async function steerInto(
   options.progress?.(`Steering the code into breaking ${property}`);
   const tracing = await rig.drive({ outFolder: folder, seeds: [], scripts: [script] });
   const traces = pathsOf(tracing);
-  const check = (against: Setting) => conformTo(against, { traces, invariants: true }, options);
+  const check = (against: Setting) => conformTo(against, { traces, invariants: true, branches: true }, options);
   const usual = traces.length > 0 ? await check(setting) : undefined;
   // The driver may have built the system that the script's constants describe, such as one of five nodes.
   const own =
