@@ -2,7 +2,7 @@
 import { ifBadInput } from '../base/errors.ts';
 import { singleSpaced } from '../base/text.ts';
 import type { SyntaxNode } from '../code/parse/parse.ts';
-import { placeProbe } from '../probe/instrument/place.ts';
+import { functionsOf, type Placed, placeProbe } from '../probe/instrument/place.ts';
 import type { PlacedIn } from '../probe/instrument/state.ts';
 import { nodesIn, withoutSpace } from '../probe/languages/nodes.ts';
 import type { Anchor, Probe } from '../probe/probes-schema.ts';
@@ -14,13 +14,16 @@ const MOST_NAMESAKES = 50;
 
 export type Place = Pick<Probe, 'file' | 'in' | 'at'>;
 
-export function placedAt(probe: Probe, { root, syntax }: Unit) {
+/** One for each version of the function and of the statement. */
+function placesOf(probe: Probe, unit: Unit): Placed[] {
   try {
-    return placeProbe({ ...probe, lock: false }, syntax.functions(root), syntax);
+    return placeProbe({ ...probe, lock: false }, functionsOf(unit.syntax, unit), unit.syntax, unit);
   } catch (error) {
-    return ifBadInput(() => undefined)(error) as undefined;
+    return ifBadInput((): Placed[] => [])(error) as Placed[];
   }
 }
+
+export const placedAt = (probe: Probe, unit: Unit) => placesOf(probe, unit).at(0);
 
 /** The shortest name of a function that tells it from the others, and is no shorter than the one that was written. */
 function nameFor(probe: Probe, { name, parameters, unit, node }: Piece): string {
@@ -34,7 +37,7 @@ function nameFor(probe: Probe, { name, parameters, unit, node }: Piece): string 
       ? 'entry'
       : { before: first.text, nth: 1 };
   const all = [probe.in, ...names, ...names.map((one) => `${one}(${parameters.join(', ')})`)];
-  return all.find((one) => placedAt({ ...probe, in: one, at }, unit)?.target.node.id === node.id) ?? name;
+  return all.find((one) => placesOf({ ...probe, in: one, at }, unit).some(({ target }) => target.node.id === node.id)) ?? name;
 }
 
 /** What has become of the start of a piece of code, as far as `text` quotes it. */
@@ -76,7 +79,7 @@ export function followProbe(
   const anchoredTo = (node: SyntaxNode, home: Piece, text: string) => {
     const place = placeIn(home);
     for (const at of anchorsFor(anchor, text, anchor.within && renamed(anchor.within)))
-      if (placedAt({ ...probe, ...place, at }, home.unit)?.statement?.at.id === node.id) return { ...place, at };
+      if (placesOf({ ...probe, ...place, at }, home.unit).some((one) => one.statement?.at.id === node.id)) return { ...place, at };
     return place;
   };
 

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { extname } from 'node:path';
 import type Parser from 'tree-sitter';
 import { memoized } from '../../base/collections.ts';
+import { parseReadably } from './readable.ts';
 
 export type SyntaxNode = Parser.SyntaxNode;
 
@@ -47,5 +48,6 @@ export function languageOf(path: string): SourceLanguage | undefined {
  */
 export function parseSource(language: SourceLanguage, text: string): SyntaxNode {
   // The default buffer throws on a text of 32,768 characters or more.
-  return parserOf(language).parse(text, undefined, { bufferSize: text.length + 1 }).rootNode;
+  const options = { bufferSize: text.length + 1 };
+  return parseReadably(language, text, (input) => parserOf(language).parse(input, undefined, options).rootNode);
 }

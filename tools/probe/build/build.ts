@@ -8,6 +8,7 @@ import type { Instrumentation } from '../instrument/instrument.ts';
 import type { Probes } from '../probes-schema.ts';
 import type { CodeChange, Mark } from '../trace-schema.ts';
 import { compileProblems, whatMatters } from './build-output.ts';
+import { SKIP_FORMATTERS } from './formatters.ts';
 import { watched } from './integrity.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
@@ -26,7 +27,7 @@ export interface ProbedCopy extends Instrumentation {
 }
 
 export function shellCommand(command: string, cwd: string, timeoutMs: number): ProcessSpec {
-  return { command: 'sh', args: ['-c', command], cwd, timeoutMs, maxOutputBytes: MAX_OUTPUT_BYTES };
+  return { command: 'sh', args: ['-c', SKIP_FORMATTERS + command], cwd, timeoutMs, maxOutputBytes: MAX_OUTPUT_BYTES };
 }
 
 /** Why a command did not succeed. */
@@ -58,7 +59,7 @@ async function runStep(probed: ProbedCopy, step: 'setup' | 'build', options: Too
   const confine = { writable: [copy.folder], buildCaches: true, network: step === 'setup' };
   const spec = { ...shellCommand(command, copy.folder, STEP_TIMEOUT_MS[step]), confine };
   await copy.remember({ [step]: undefined, build: undefined });
-  const result = await watched(copy, step, () => runProcess(spec, options));
+  const result = await watched(copy, { name: step, command }, () => runProcess(spec, options));
   const failure = whyFailed(result, spec.timeoutMs);
   if (failure) throw buildFailure(probed, step, failure, result.output);
   await copy.remember({ [step]: command });

@@ -1,8 +1,9 @@
 /** Notices a command that changes the code that it is meant to run. */
-import { readFileSync, type Stats } from 'node:fs';
+import { readFileSync, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { languageOf } from '../../code/parse/parse.ts';
 import { TraceFailure } from '../failure.ts';
+import { isReformatted, mayRunFormatter } from './formatters.ts';
 import { statsOf, type WorkingCopy } from './working-copy.ts';
 
 const LOCK_FILE = /^(go\.sum|go\.work\.sum|package-lock\.json|.*\.lock|.*\.lockfile)$/;
@@ -24,10 +25,28 @@ function isBuildsOwn(path: string, pristine: Buffer): boolean {
  * Runs a command of probes.yaml. If it changes the target, nothing that was built in the copy is trusted again.
  * A process cannot set a file's change time, so source code that was changed and put back still shows.
  */
-export async function watched<T>(copy: WorkingCopy, name: string, run: () => Promise<T>): Promise<T> {
+export async function watched<T>(
+  copy: WorkingCopy,
+  { name, command }: { name: string; command: string },
+  run: () => Promise<T>,
+): Promise<T> {
   const { folder, original, ownFiles, added } = copy;
   const before = statsOf(folder, [...ownFiles, ...added]);
   const own = new Set(ownFiles);
+  const isFormattable = (path: string) => mayRunFormatter(command) && languageOf(path) === 'java';
+  const textIn = (root: string, path: string) => readFileSync(join(root, path), 'latin1');
+  const written = new Map(
+    added.filter((path) => before.has(path) && isFormattable(path)).map((path) => [path, textIn(folder, path)]),
+  );
+  /** Puts back a file that a formatter has been over, since errors and stacks are read by its lines. */
+  const undoesFormatting = (path: string, now: Stats | undefined): boolean => {
+    if (!now?.isFile() || !isFormattable(path)) return false;
+    const text = written.get(path) ?? textIn(original, path);
+    if (!isReformatted(text, textIn(folder, path))) return false;
+    rmSync(join(folder, path));
+    writeFileSync(join(folder, path), text, 'latin1');
+    return true;
+  };
   const isChange = (path: string, now: Stats | undefined): boolean => {
     // The driver's own scripts and manifests are its own affair.
     if (added.includes(path)) return own.has(path) || languageOf(path) !== undefined;
@@ -43,6 +62,7 @@ export async function watched<T>(copy: WorkingCopy, name: string, run: () => Pro
     const message = `the \`${name}\` command changed this file. Traces must come from the code as it is, so commands may only add files`;
     const problems = [...before]
       .filter(([path, { ctimeMs, ino }]) => after.get(path)?.ctimeMs !== ctimeMs || after.get(path)?.ino !== ino)
+      .filter(([path]) => !undoesFormatting(path, after.get(path)))
       .flatMap(([file]) => (isChange(file, after.get(file)) ? { file, message } : []));
     if (problems.length === 0) return;
     await copy.discard();

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { groupsOf, unique } from '../../base/collections.ts';
+import { groupsOf, unique, uniqueBy } from '../../base/collections.ts';
 import { InputError, ifBadInput } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
 import { parseSource } from '../../code/parse/parse.ts';
@@ -16,7 +16,7 @@ import type { Probes } from '../probes-schema.ts';
 import type { ProbeProblem, ProbeSite, TraceReport } from '../trace-schema.ts';
 import { type DriverFile, readDriverFile } from './driver.ts';
 import { guardsOf, tracerMention } from './guards.ts';
-import { type Placed, placeProbe } from './place.ts';
+import { functionsOf, type Placed, placeProbe } from './place.ts';
 import { type Meaning, probeFunction, readsUnderLock } from './records.ts';
 import { type ProbedFile, type Review, review } from './review.ts';
 
@@ -84,19 +84,30 @@ export async function instrument(all: Probes, specFolder: string, original: stri
       throw new InputError("this is a file of the driver. Probes and helpers sit only in the target's own files");
     }
     const { language, file } = await openFile(original, path);
-    const functions = language.functions(file.root);
+    const functions = functionsOf(language, file);
     const guards = guardsOf(language, file, functions, helpers);
     report({ probe: HELPERS, file: path }, ...guards.faultsOfHelpers());
     const placed: Placed[] = [];
     for (const probe of probes) {
       report({ probe: probe.id, file: path }, ...guards.faultsOf(probe));
-      await attempt({ probe: probe.id, file: path }, async () => placed.push(placeProbe(probe, functions, language)));
+      await attempt({ probe: probe.id, file: path }, async () =>
+        placed.push(...placeProbe(probe, functions, language, file)),
+      );
     }
-    found.sites.push(...placed.map(siteOf));
-    probedFiles.push({ ...file, syntax: language, helpers, placed });
+    const distinct = uniqueBy(placed, ({ probe, origin, statement }) =>
+      [probe.id, origin, statement?.at.startIndex].join(),
+    );
+    found.sites.push(...distinct.map(siteOf));
+    probedFiles.push({ ...file, syntax: language, helpers, placed: distinct });
 
     const probed = groupsOf(placed, ({ target }) => target).map((group) =>
-      probeFunction(group, language, all.probes, found.meanings),
+      probeFunction(
+        group,
+        placed.filter(({ origin }) => origin === group[0].origin),
+        language,
+        all.probes,
+        found.meanings,
+      ),
     );
     const { wraps, files = {} } = language.instrument(file, probed, helpers);
     found.files.push({ path, before: file.text, text: wrapped(file.text, wraps), additions: { wraps, files } });

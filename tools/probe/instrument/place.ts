@@ -1,25 +1,34 @@
 /** Finds where a probe goes. A place that is missing or ambiguous is an InputError that lists the candidates. */
+import { unique, uniqueBy } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { didYouMean, listed, plural } from '../../base/text.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
 import { symbolsNamed } from '../../code/parse/symbols.ts';
 import { isJump, locksIn, type TakenLock } from '../languages/flow.ts';
-import type { Syntax, TargetFunction } from '../languages/language.ts';
+import type { SourceFile, Syntax, TargetFunction } from '../languages/language.ts';
+import { isMisread, misreadAround } from '../languages/misread.ts';
 import { fieldText, firstLine, isComment, lineOf, nodesIn, withoutSpace } from '../languages/nodes.ts';
 import type { Side } from '../languages/wraps.ts';
 import { writesIn } from '../languages/writes.ts';
 import { type Anchor, leavesOf, type Probe } from '../probes-schema.ts';
+import { shareText, versionRules } from './versions.ts';
 
 const MAX_CANDIDATES = 12;
 
 export interface Placed {
   probe: Probe;
   target: TargetFunction;
+  /** Where the function begins, the same in all its readings. */
+  origin: number;
   statement?: { at: SyntaxNode; side: Side };
   lock?: TakenLock;
 }
 
-const offered = (candidates: string[]) => `\n    ${listed(candidates, MAX_CANDIDATES, '\n    ')}`;
+/** One function in each of its readings. */
+type Readings = [TargetFunction, ...TargetFunction[]];
+type Versions = ReturnType<typeof versionRules>;
+
+const offered = (candidates: string[]) => `\n    ${listed(unique(candidates), MAX_CANDIDATES, '\n    ')}`;
 const startsWith = (node: SyntaxNode, text: string) => withoutSpace(node.text).startsWith(withoutSpace(text));
 
 /** Names that are spelt most like `wanted` come first. */
@@ -39,16 +48,19 @@ const erased = (types: string) =>
     .replaceAll('...', '[]')
     .replace(/\w+\./g, '');
 
-function findFunction(wanted: string, all: TargetFunction[]): TargetFunction {
+function findFunctions(wanted: string, all: TargetFunction[], versions: Versions): Readings[] {
   // Go's own spelling of a method, `(*raft).Step`, and the `::` of Rust and C++ are accepted too.
   const spelt = wanted.replace(/^\(\*?(\w+)\)|^\*/, '$1').replaceAll('::', '.');
   const [, name = spelt, parameters] = /^(.+?)\s*\((.*)\)$/s.exec(spelt) ?? [];
   const named = all.filter((target) => `.${target.name}`.endsWith(`.${name}`));
   const takes = (target: TargetFunction) => erased(target.parameters.join()) === erased(parameters ?? '');
   const fitting = parameters === undefined ? named : named.filter(takes);
-  const [found, ...others] = symbolsNamed(fitting, name);
-  if (found && others.length === 0) return found;
-  if (found) {
+  const found = symbolsNamed(fitting, name);
+  if (found.length > 0 && versions.areOneFunction(found)) {
+    const readings = found.map((target) => all.filter((other) => shareText(target, other)) as Readings);
+    return uniqueBy(readings, ([first]) => first);
+  }
+  if (found.length > 0) {
     const advice = 'add its class or its parameter types';
     throw new InputError(`\`${wanted}\` names several functions: ${advice}.${offered(fitting.map(signature))}`);
   }
@@ -62,12 +74,11 @@ function findFunction(wanted: string, all: TargetFunction[]): TargetFunction {
 }
 
 /** The statements under each node that starts with `text`. A label such as `case X:` or `else` heads what follows. */
-function statementsWithin(text: string, nodes: SyntaxNode[], statements: SyntaxNode[]): SyntaxNode[] {
+function statementsWithin(text: string, nodes: SyntaxNode[], statements: SyntaxNode[]) {
   const under = (node: SyntaxNode, end = node.endIndex) =>
     statements.filter((statement) => statement.startIndex > node.startIndex && statement.endIndex <= end);
   const heads = nodes.filter((node) => !isComment(node) && startsWith(node, text));
-  if (heads.length === 0)
-    throw new InputError(`nothing in the function starts with \`${text}\`, which \`within\` names`);
+  if (heads.length === 0) return undefined;
   const outermost = heads.filter((head) => !heads.some((other) => other.id === head.parent?.id));
   const found = outermost.flatMap((head) => {
     if (statements.some((statement) => statement.id === head.id)) return under(head);
@@ -79,26 +90,45 @@ function statementsWithin(text: string, nodes: SyntaxNode[], statements: SyntaxN
   return statements.filter((statement) => found.includes(statement));
 }
 
-function findStatement(anchor: Anchor, target: TargetFunction, syntax: Syntax): SyntaxNode {
+/** The statements that an anchor means, each with its function, or why this function has none. */
+function findStatements(anchor: Anchor, readings: Readings, syntax: Syntax, versions: Versions) {
   const text = anchor.before ?? anchor.after ?? '';
-  const nodes = nodesIn(target.body ?? target.node);
-  const all = nodes.filter(syntax.isStatement);
-  const statements = anchor.within ? statementsWithin(anchor.within, nodes, all) : all;
-  const matches = statements.filter((statement) => startsWith(statement, text));
-  const found = matches[(anchor.nth ?? 1) - 1];
-  if (found && (anchor.nth || matches.length === 1)) return found;
+  const searched = readings.flatMap((target) => {
+    const nodes = nodesIn(target.body ?? target.node);
+    const all = nodes.filter(syntax.isStatement);
+    const statements = anchor.within ? statementsWithin(anchor.within, nodes, all) : all;
+    return statements ? { target, all, statements } : [];
+  });
+  if (searched.length === 0) return `nothing in the function starts with \`${anchor.within}\`, which \`within\` names`;
+  const statements = searched.flatMap((one) => one.statements).sort((a, b) => a.startIndex - b.startIndex);
+  const matches = uniqueBy(
+    statements.filter((statement) => startsWith(statement, text)),
+    ({ startIndex }) => startIndex,
+  );
+  const meant = anchor.nth
+    ? matches.slice(anchor.nth - 1, anchor.nth)
+    : versions.areOneStatement(matches)
+      ? matches
+      : [];
+  if (meant.length > 0) {
+    return searched.flatMap(({ target, all }) =>
+      meant
+        .flatMap(({ startIndex }) => all.find((node) => node.startIndex === startIndex) ?? [])
+        .map((node) => ({ target, node })),
+    );
+  }
 
-  const where = `${target.name}${anchor.within ? ` within \`${anchor.within}\`` : ''}`;
+  const where = `${readings[0].name}${anchor.within ? ` within \`${anchor.within}\`` : ''}`;
   const shown = (node: SyntaxNode) => `line ${lineOf(node)}: ${firstLine(node)}`;
   if (matches.length === 0) {
     const candidates = offered(likeliest(text, statements, firstLine).map(shown));
-    throw new InputError(`no statement of ${where} starts with \`${text}\`. The closest are:${candidates}`);
+    return `no statement of ${where} starts with \`${text}\`. The closest are:${candidates}`;
   }
   const advice = anchor.nth ? `there is no \`nth: ${anchor.nth}\`` : 'choose one with `nth` or `within`';
   const candidates = offered(matches.map((node, index) => `nth: ${index + 1} is ${shown(node)}`));
-  throw new InputError(
-    `\`${text}\` starts ${plural(matches.length, 'statement')} of ${where}: ${advice}.${candidates}`,
-  );
+  const message = `\`${text}\` starts ${plural(matches.length, 'statement')} of ${where}: ${advice}.${candidates}`;
+  if (anchor.nth) return message;
+  throw new InputError(message);
 }
 
 /** A function may take a lock for one step of many. Such a lock says nothing of when the call took effect. */
@@ -127,18 +157,49 @@ function findLock(probe: Probe, target: TargetFunction, syntax: Syntax): TakenLo
   );
 }
 
-export function placeProbe(probe: Probe, functions: TargetFunction[], syntax: Syntax): Placed {
-  const target = findFunction(probe.in, functions);
-  if (typeof probe.at === 'string') {
-    if (target.body) return { probe, target, lock: findLock(probe, target, syntax) };
-    const closures = functions.filter(({ name }) => name.startsWith(`${target.name}.`)).map(signature);
-    throw new InputError(`${target.name} has no ${probe.at}. Name one of the functions in it:${offered(closures)}`);
+export const functionsOf = (syntax: Syntax, file: SourceFile) => syntax.versions?.(file) ?? syntax.functions(file.root);
+
+/** Why no code may be added on this side of a statement, if there is a reason. */
+export function hazardOf(statement: SyntaxNode, side: Side, syntax: Syntax, file: SourceFile): string | undefined {
+  const misread = misreadAround(statement);
+  return misread ? `tlafit cannot parse line ${lineOf(misread)}` : syntax.hazardBeside?.(statement, side, file);
+}
+
+/** One for each version of the function and of the statement. */
+export function placeProbe(probe: Probe, functions: TargetFunction[], syntax: Syntax, file: SourceFile): Placed[] {
+  const { at } = probe;
+  const versions = versionRules(syntax, file);
+  const found = findFunctions(probe.in, functions, versions);
+  const named = (node: SyntaxNode) => `\`${firstLine(node)}\` (line ${lineOf(node)})`;
+  const check = (node: SyntaxNode | undefined, side: Side, advice: string) => {
+    const hazard = node && syntax.isStatement(node) && hazardOf(node, side, syntax, file);
+    if (hazard) throw new InputError(`a probe ${side} ${named(node)} is not safe, since ${hazard}: ${advice}`);
+  };
+
+  function atEnd(target: TargetFunction, origin: number): Placed {
+    if (!target.body) {
+      const closures = functions.filter(({ name }) => name.startsWith(`${target.name}.`)).map(signature);
+      throw new InputError(`${target.name} has no ${at}. Name one of the functions in it:${offered(closures)}`);
+    }
+    if (at === 'exit' && isMisread(target.body))
+      throw new InputError(`tlafit cannot parse ${target.name} to its end: probe its entry or a statement in it`);
+    const lock = findLock(probe, target, syntax);
+    const advice = 'probe a statement under the lock, or set `lock: false`';
+    check(lock?.acquire, 'after', advice);
+    if (at === 'exit') for (const release of lock?.releases ?? []) check(release, 'before', advice);
+    return { probe, target, origin, lock };
   }
-  const node = findStatement(probe.at, target, syntax);
-  const side = probe.at.before === undefined ? 'after' : 'before';
-  if (side === 'after' && isJump(node, syntax)) {
-    const statement = `\`${firstLine(node)}\` (line ${lineOf(node)})`;
-    throw new InputError(`control never gets past ${statement}: put the probe \`before\` it, or at \`exit\``);
-  }
-  return { probe, target, statement: { at: node, side } };
+
+  if (typeof at === 'string') return found.flatMap((all) => all.map((one) => atEnd(one, all[0].node.startIndex)));
+  const side: Side = at.before === undefined ? 'after' : 'before';
+  const results = found.map((readings) => ({ readings, statements: findStatements(at, readings, syntax, versions) }));
+  const all = results.flatMap(({ readings: [first], statements }) =>
+    typeof statements === 'string' ? [] : statements.map((one) => ({ ...one, origin: first.node.startIndex })),
+  );
+  const [first] = all;
+  if (!first) throw new InputError(String(results[0]?.statements));
+  if (side === 'after' && all.every(({ node }) => isJump(node, syntax)))
+    throw new InputError(`control never gets past ${named(first.node)}: put the probe \`before\` it, or at \`exit\``);
+  for (const { node } of all) check(node, side, 'choose another statement');
+  return all.map(({ node, ...where }) => ({ probe, ...where, statement: { at: node, side } }));
 }

@@ -52,17 +52,19 @@ function needsBrackets({ probe, target, lock }: Placed, all: readonly Probe[]): 
   return writesLater(probe) && Object.keys(probe.entry).length + listsOf(probe.event, all).length > 0;
 }
 
-/** The records of one function, whose meanings it adds to `meanings`. */
+/** The records of one function, whose meanings it adds to `meanings`. `inAnyReading` has `placed` and their like. */
 export function probeFunction(
   placed: [Placed, ...Placed[]],
+  inAnyReading: Placed[],
   language: ProbeLanguage,
   all: readonly Probe[],
   meanings: Map<string, Meaning>,
 ): ProbedFunction {
-  const [{ target, probe: first }] = placed;
-  const events = placed.flatMap(({ probe }) => (writesLater(probe) ? probe.event : []));
-  const ofFunction = { call: `${first.file}:${target.node.startIndex}`, events, decode: language.decode };
-  const bracketed = target.body && placed.some((one) => needsBrackets(one, all));
+  const [{ target, origin }] = placed;
+  const { probe: first } = inAnyReading[0] ?? placed[0];
+  const events = inAnyReading.flatMap(({ probe }) => (writesLater(probe) ? probe.event : []));
+  const ofFunction = { call: `${first.file}:${origin}`, events, decode: language.decode };
+  const bracketed = target.body && inAnyReading.some((one) => needsBrackets(one, all));
   const joined = (code: string) => oneLine(language, code, language.aroundExpression);
   const emit = (
     role: Meaning['role'],
@@ -75,7 +77,9 @@ export function probeFunction(
     const id = bracketed && (role !== 'fire' || typeof probe.at === 'string') && language.callId;
     const leaves = id ? [{ name: CALL_ID, code: id }, ...read] : read;
     // The tag changes with the probe, which is how a build that left old code in place is noticed.
-    const tag = sha256(JSON.stringify([role, probe, id])).slice(0, TAG_LENGTH);
+    const tagOf = (...more: number[]) => sha256(JSON.stringify([role, probe, id, ...more])).slice(0, TAG_LENGTH);
+    const isTakenByTwin = (meanings.get(tagOf())?.call ?? ofFunction.call) !== ofFunction.call;
+    const tag = isTakenByTwin ? tagOf(origin) : tagOf();
     meanings.set(tag, { ...ofFunction, role, probe, names: leaves.map(({ name }) => name), awaitsLate });
     return { tag, probe: probe.id, when: when && joined(when), values: leaves.map(({ code }) => joined(code)) };
   };

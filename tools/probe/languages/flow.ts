@@ -24,6 +24,8 @@ export interface FlowRules {
   /** For a switch or the like that is sure to end in one of its parts, those parts. */
   ways?(node: SyntaxNode): MaybeNode[] | undefined;
   lockUses(node: SyntaxNode, body: SyntaxNode): LockUse[];
+  /** Whether the compiler may leave out a statement that stands among others. */
+  isOptional?(statement: SyntaxNode): boolean;
 }
 
 /** A lock that a function takes and releases itself. */
@@ -55,7 +57,12 @@ function isBrokenOutOf(node: SyntaxNode): boolean {
 }
 
 function waysOf(node: SyntaxNode, rules: FlowRules): MaybeNode[] | undefined {
-  if (SEQUENCE.test(node.type)) return [codeIn(node).at(-1)];
+  if (SEQUENCE.test(node.type))
+    return [
+      codeIn(node)
+        .slice(-1)
+        .find((last) => !rules.isOptional?.(last)),
+    ];
   if (isA(node, 'if_statement', 'if_expression')) return [fieldOf(node, 'consequence'), fieldOf(node, 'alternative')];
   const head = node.children.filter(({ id }) => BREAKABLE.test(node.type) && id !== fieldOf(node, 'body')?.id);
   return ENDLESS.test(withoutSpace(head.map(({ text }) => text).join(''))) ? [] : rules.ways?.(node);
@@ -87,7 +94,9 @@ export function locksIn(body: SyntaxNode, rules: FlowRules): TakenLock[] {
     const isPlain = isA(statement, 'expression_statement', 'declaration', 'let_declaration');
     const acquire = (taker.releases && fieldOf(statement, 'body')?.firstChild) || (isPlain ? statement : undefined);
     const isReached =
-      statement.parent?.id === body.id && !(firstWayOut && firstWayOut.startIndex < statement.startIndex);
+      statement.parent?.id === body.id &&
+      !rules.isOptional?.(statement) &&
+      !(firstWayOut && firstWayOut.startIndex < statement.startIndex);
     const heldToEnd = !guard && unlocks.every(({ atEnd }) => atEnd);
     return { name, acquire, releases, always: acquire !== undefined && isReached, heldToEnd };
   });

@@ -26,6 +26,8 @@ export interface TargetFunction {
   body?: SyntaxNode;
   /** An async function or a coroutine, whose calls may take turns on a thread or move to another. */
   suspends?: boolean;
+  /** Set if it lies across a conditional that gives the file several readings: the one that this version is from. */
+  reading?: number;
 }
 
 /**
@@ -65,6 +67,12 @@ export interface Additions {
 export interface Syntax extends FlowRules, WriteRules {
   name: SourceLanguage;
   functions(root: SyntaxNode): TargetFunction[];
+  /** All functions of a file, where `file.root` may lack some. */
+  versions?(file: SourceFile): TargetFunction[];
+  /** What must hold for a node to be compiled, as `x` or `!x`. */
+  conditionsOf?(node: SyntaxNode, file: SourceFile): string[];
+  /** Why code on this side of a statement might change the program, or run when the statement does not. */
+  hazardBeside?(statement: SyntaxNode, side: Side, file: SourceFile): string | undefined;
   /** Whether a probe can be anchored to this node. */
   isStatement(node: SyntaxNode): boolean;
   /** A test for names that cannot vary in this file: constants, enum members, and types used as conversions. */

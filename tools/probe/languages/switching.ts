@@ -43,6 +43,8 @@ export interface Switching {
   spelling(file: SourceFile): Spelling;
   /** Whether nothing at or under this node can hold a switch, as when the compiler must know its value. */
   isFixed?(node: SyntaxNode): boolean;
+  /** Whether the compiler may see something other than this node in its text. */
+  isUnsure?(node: SyntaxNode, file: SourceFile): boolean;
   /** Whether the compiler learns from this condition's outcome what is bound or assigned. */
   binds?(condition: SyntaxNode): boolean;
   /** Matches a read of an atomic or volatile variable in this file. */

@@ -91,11 +91,6 @@ function definedBy(node: SyntaxNode, unit: Unit): Definition[] {
   return variables.map((declared) => ({ kind: 'variable', name: declared.name.text, unit, node, declared }));
 }
 
-/** Macros that hide a C++ class or a field from the grammar: `class LIB_API Table`, `int size GUARDED_BY(mu)`. */
-const ANNOTATION =
-  /(?<=\b(class|struct) )[A-Z\d]+_[A-Z\d_]+(?= (?!final\b)\w+( final)?\s*[:{])|\b\w*GUARDED_BY\([^()\n]*\)/g;
-const blank = (text: string) => ' '.repeat(text.length);
-
 export function unitOf(file: Omit<SourceFile, 'root'>, isDriver: boolean): Unit[] {
   const syntax = probeLanguageOf(file.path);
   if (!syntax) return [];
@@ -106,7 +101,7 @@ export function unitOf(file: Omit<SourceFile, 'root'>, isDriver: boolean): Unit[
       syntax,
       isDriver,
       get root() {
-        root ??= parseSource(syntax.name, syntax.name === 'cpp' ? file.text.replace(ANNOTATION, blank) : file.text);
+        root ??= parseSource(syntax.name, file.text);
         return root;
       },
     },

@@ -142,7 +142,7 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     if (!script && !moreSeeds) continue;
     if (request.mutant === undefined)
       options.progress?.(`Running the driver with ${script ? basename(script.path) : `seed ${seed}`}`);
-    const { result, trace, reached, overfull } = await watched(copy, name, () =>
+    const { result, trace, reached, overfull } = await watched(copy, job, () =>
       runDriver(probed, job, request, options),
     );
     const failure = overfull ? FLOOD : whyFailed(result, timeoutMs);

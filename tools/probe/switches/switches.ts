@@ -3,7 +3,9 @@ import { groupsOf, memoized, unique } from '../../base/collections.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
 import { lastName } from '../../code/parse/symbols.ts';
 import type { Instrumentation } from '../instrument/instrument.ts';
-import { lineOf } from '../languages/nodes.ts';
+import { hazardOf } from '../instrument/place.ts';
+import { misreadAround } from '../languages/misread.ts';
+import { ancestors, lineOf } from '../languages/nodes.ts';
 import { type Wrap, wrapped } from '../languages/wraps.ts';
 import { writesIn } from '../languages/writes.ts';
 import type { Probes } from '../probes-schema.ts';
@@ -29,6 +31,15 @@ export interface Switch {
   changes: CodeChange[];
   wraps: Wrap[];
   mark?: Mark;
+}
+
+/** A switch obeys the rules of a probe, but where they refuse it, it is only left out. */
+function isSafe(node: SyntaxNode, unit: Unit): boolean {
+  const { syntax } = unit;
+  if (SWITCHING[syntax.name]?.isUnsure?.(node, unit)) return false;
+  if (syntax.isStatement(node)) return !hazardOf(node, 'before', syntax, unit);
+  const statement = unit.root.hasError ? ancestors(node).find(syntax.isStatement) : undefined;
+  return !statement || !misreadAround(statement);
 }
 
 export function findSwitches({ probes }: Probes, { sources, placed, sites }: Instrumentation, baseFolder?: string) {
@@ -69,7 +80,7 @@ export function findSwitches({ probes }: Probes, { sources, placed, sites }: Ins
       ...usable(changed).flatMap((one) => pointsIn(one, writesOf(one), rules).map((point) => ({ one, point }))),
       ...usable(pausing).flatMap((one) => pausesIn(one).map((point) => ({ one, point }))),
     ];
-    for (const { one, point } of points) {
+    for (const { one, point } of points.filter(({ point }) => isSafe(point.node, unit))) {
       const [site, line] = [nextSite(), lineOf(point.node)];
       const where = { file: unit.path, line, symbol: one.name };
       switches.push({
@@ -90,6 +101,7 @@ export function findSwitches({ probes }: Probes, { sources, placed, sites }: Ins
     const [lines, texts, spelling] = [changedLines(unit, baseFolder), unit.text.split('\n'), rules.spelling(unit)];
     for (const one of group.filter(({ node }) => !rules.isFixed?.(node))) {
       for (const { line, statement } of statementsAt(lines, one, rules)) {
+        if (!isSafe(statement, unit)) continue;
         const [site, first] = [nextSite(), lineOf(statement)];
         const mark = { file: unit.path, line, symbol: one.name, text: texts[line - 1]?.trim() ?? '', site };
         const wraps = [spelling.mark(site, statement)];

@@ -4,8 +4,9 @@ import { posix } from 'node:path';
 import { fieldOf, fieldText, isA } from '../nodes.ts';
 import { commentedOut, type Switching } from '../switching.ts';
 import { around } from '../wraps.ts';
-import { besideStatement } from './c.ts';
+import { besideStatement } from './beside.ts';
 import { directiveBefore } from './header.ts';
+import { isUnsure } from './unsure.ts';
 
 const NAMES: Record<string, string> = { '<': 'lt', '<=': 'le', '>': 'gt', '>=': 'ge' };
 const FIXED =
@@ -14,6 +15,7 @@ const ATOMIC = /\b(?:volatile|_Atomic|atomic_\w+|atomic<[^;=]*>)[\w\s*()]*?\b(\w
 
 export const C_SWITCHING: Switching = {
   hasImplicitThis: true,
+  isUnsure,
 
   isFixed(node) {
     const { type, parent, id } = node;
@@ -44,8 +46,8 @@ export const C_SWITCHING: Switching = {
       commentedOut(operator, '), ('),
     ],
     drop: (site, statement) => around(statement, `{ if (tlafit_tracer_keeps(${site})) { `, ' } }'),
-    mark: (site, statement) => besideStatement(statement, 'before', `tlafit_tracer_keeps(${site}); `),
-    pause: (args, statement) => [besideStatement(statement, 'before', `tlafit_tracer_pause(${args}); `)],
+    mark: (site, statement) => besideStatement(file, statement, 'before', `tlafit_tracer_keeps(${site}); `),
+    pause: (args, statement) => [besideStatement(file, statement, 'before', `tlafit_tracer_pause(${args}); `)],
 
     runtime(functions, probes) {
       const name = `tlafit_tracer_switches_${posix.basename(file.path).replace(/\W/g, '_')}.h`;
@@ -62,9 +64,7 @@ export const C_SWITCHING: Switching = {
       const [header] = Object.entries(probes.files ?? {});
       // A line holds one directive, so the probes' header takes this one in.
       if (rival && header) return { wraps: [], files: { ...files, [header[0]]: `${header[1]}${include}\n` } };
-      const line = file.text.slice(0, directive.start).split('\n').length;
-      const renumber = directive.before?.endsWith('\n') ? `#line ${line}\n` : '';
-      return { wraps: [{ ...directive, before: directive.before + renumber }], files };
+      return { wraps: [directive], files };
     },
   }),
 };

@@ -1,16 +1,19 @@
 /** Each probed file includes a header of its own, from its own folder, so that no build needs to be told of it. */
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { escapePath, globSync } from 'tinyglobby';
 import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
 import type { Additions, ProbedFunction, SourceFile } from '../language.ts';
 import { ancestors, codeIn, fieldOf, fieldText, isA, isComment } from '../nodes.ts';
 import { at, type Wrap } from '../wraps.ts';
+import { headerOf } from './includes.ts';
+import { layoutOf } from './layout.ts';
+
+type Functions = readonly Pick<ProbedFunction, 'node'>[];
 
 const OPEN_CONTAINER = /^(translation_unit|linkage_specification|preproc_\w+|ERROR)$/;
 
 /** The first probed function. In a file that only has helpers, the last thing in it. */
-export function firstProbed({ root }: SourceFile, functions: readonly Pick<ProbedFunction, 'node'>[]): SyntaxNode {
+export function firstProbed({ root }: SourceFile, functions: Functions): SyntaxNode {
   return functions.map(({ node }) => node).sort((a, b) => a.startIndex - b.startIndex)[0] ?? root.lastChild ?? root;
 }
 
@@ -18,8 +21,7 @@ export function firstProbed({ root }: SourceFile, functions: readonly Pick<Probe
 function unconditional(parent: SyntaxNode): SyntaxNode[] {
   return codeIn(parent).flatMap((node) => {
     const isGuard = /^#\s*ifndef\s+(\w+)\s+#\s*define\s+\1\b/.test(node.text);
-    // The grammar pairs the brace of `extern "C" {` across two `#ifdef __cplusplus`, and so takes in what lies between.
-    const isLinkage = /^(#\s*ifdef\s+__cplusplus\s+)?extern\s+"C"/.test(node.text) || isA(node, 'declaration_list');
+    const isLinkage = isA(node, 'linkage_specification', 'declaration_list');
     return isGuard || isLinkage ? unconditional(node) : [node];
   });
 }
@@ -35,52 +37,64 @@ function enumIn(node: SyntaxNode): string[] {
   return type && members.length > 0 ? [[type, ...members.map((member) => fieldText(member, 'name'))].join(', ')] : [];
 }
 
-/** The header beside the file that includes it, or else the only one of that name. */
-function headerOf(include: SyntaxNode, from: string, folder: string): string | undefined {
-  const name = isA(include, 'preproc_include') && /^"(.+)"$/.exec(fieldText(include, 'path'))?.[1];
-  if (!name) return undefined;
-  const beside = posix.join(posix.dirname(from), name);
-  const found = globSync(`**/${escapePath(posix.basename(name))}`, { cwd: folder, followSymbolicLinks: false });
-  const matches = found.filter((path) => `/${path}`.endsWith(`/${name}`));
-  return found.includes(beside) ? beside : matches.length === 1 ? matches[0] : undefined;
+/** C keeps no names at run time, so the tracer is told the enums that the file is sure to see before `index`. */
+export function visibleEnums(probed: SourceFile, index: number): string[] {
+  const { folder } = probed;
+  const seen = new Set([probed.path]);
+  const enumsOf = (file: SourceFile, end: number): string[] =>
+    unconditional(file.root).flatMap((node) => {
+      const path = isA(node, 'preproc_include') && headerOf(fieldText(node, 'path'), file.path, folder);
+      const own = path ? [] : enumIn(node);
+      if (node.endIndex > end || (path ? seen.has(path) : own.length === 0)) return [];
+      // The tree shows one arm of a ragged conditional as if it were sure to be there.
+      const { armsAt, holdsSeam } = layoutOf(file);
+      if (armsAt(node.startIndex).length > 0 || holdsSeam(node)) return [];
+      if (!path) return own;
+      seen.add(path);
+      const text = readFileSync(join(folder, path), 'utf8');
+      return enumsOf({ folder, path, text, root: parseSource('c', text) }, text.length);
+    });
+  return enumsOf(probed, index);
 }
 
-/** C keeps no names at run time, so the tracer is told the enums that the file is sure to see before `index`. */
-export function visibleEnums({ folder, path, root }: SourceFile, index: number): string[] {
-  const seen = new Set([path]);
-  const enumsOf = (from: string, node: SyntaxNode): string[] => {
-    const header = headerOf(node, from, folder);
-    if (!header || seen.has(header)) return enumIn(node);
-    seen.add(header);
-    const included = parseSource('c', readFileSync(join(folder, header), 'utf8'));
-    return unconditional(included).flatMap((inner) => enumsOf(header, inner));
-  };
-  return unconditional(root).flatMap((node) => (node.endIndex <= index ? enumsOf(path, node) : []));
+/** The start of the outermost conditional that may leave out `index` and still compile one of the functions. */
+export function conditionalHiding(file: SourceFile, index: number, functions: Functions): number | undefined {
+  const { armsAt, openingOf } = layoutOf(file);
+  const arm = armsAt(index).find(({ end }) => functions.some(({ node }) => node.endIndex > end));
+  return arm && openingOf(arm)?.start;
+}
+
+/** Text on a line of its own, after which the compiler counts lines as before. */
+export function lineAt({ text }: SourceFile, index: number, added: string): Wrap {
+  const lines = text.slice(0, index).split('\n');
+  return at(index, `${lines.at(-1) ? '\n' : ''}${added}\n#line ${lines.length}\n`);
 }
 
 /** A directive needs a line of its own, so it takes the nearest empty or commented one. With none, it adds a line. */
-export function directiveBefore(
-  file: SourceFile,
-  functions: readonly Pick<ProbedFunction, 'node'>[],
-  directive: string,
-): Wrap {
+export function directiveBefore(file: SourceFile, functions: Functions, directive: string): Wrap {
   const { text } = file;
+  const { startOf } = layoutOf(file);
   const first = firstProbed(file, functions);
   const isOpen = ({ type, parent }: SyntaxNode) =>
     OPEN_CONTAINER.test(type === 'declaration_list' ? `${parent?.type}` : type);
-  const reachesAll = ({ parent }: SyntaxNode) =>
+  const holdsAll = ({ parent }: SyntaxNode) =>
     functions.every(({ node }) => parent && node.endIndex <= parent.endIndex);
-  const places = [first, ...ancestors(first)].filter((node) => ancestors(node).every(isOpen) && reachesAll(node));
+  const reachesAll = (index: number) => conditionalHiding(file, index, functions) === undefined;
+  const places = [first, ...ancestors(first)].filter((node) => ancestors(node).every(isOpen) && holdsAll(node));
   for (const place of places) {
     for (let below: SyntaxNode | null = place; below; below = below.previousSibling) {
-      const gapStart = text.slice(0, below.startIndex).trimEnd().length;
-      const emptyLine = /\n(?=[ \t]*\r?\n)/.exec(text.slice(gapStart, below.startIndex));
-      if (emptyLine) return at(gapStart + emptyLine.index + 1, directive);
+      const hiding = conditionalHiding(file, below.startIndex, functions);
+      const start = hiding ?? startOf(below);
+      const gapStart = text.slice(0, start).trimEnd().length;
+      const emptyLine = /\n(?=[ \t]*\r?\n)/.exec(text.slice(gapStart, start));
+      if (emptyLine && text[gapStart - 1] !== '\\' && reachesAll(start))
+        return at(gapStart + emptyLine.index + 1, directive);
       const fillsLines = below.startPosition.column === 0 && /^[ \t]*\r?\n/.test(text.slice(below.endIndex));
-      if (isComment(below) && fillsLines) return at(below.startIndex, `${directive} `);
+      if (isComment(below) && fillsLines && hiding === undefined) return at(below.startIndex, `${directive} `);
     }
   }
-  return at(places[0]?.startIndex ?? 0, `${places[0]?.startPosition.column ? '\n' : ''}${directive}\n`);
+  const start = places[0] ? startOf(places[0]) : 0;
+  return lineAt(file, conditionalHiding(file, start, functions) ?? start, directive);
 }
 
 /** The header holds the tracer, and then `ending`. */

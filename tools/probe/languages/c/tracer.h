@@ -11,6 +11,7 @@
 #pragma GCC diagnostic ignored "-Wmisleading-indentation"
 #pragma GCC diagnostic ignored "-Wmissing-declarations"
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wredundant-decls"
 #pragma GCC diagnostic ignored "-Wshadow"
 #pragma GCC diagnostic ignored "-Wunused-function"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -295,6 +296,18 @@ static inline void tlafit_tracer_end(void) {
 
 #define TLAFIT_CALL ((unsigned long)tlafit_released)
 #define TLAFIT_LOG(...) tlafit_add(tlafit_tracer_thread.values, __VA_ARGS__);
+/* A body that has moved into a twin keeps the name of its function. */
+#ifdef __cplusplus
+#define TLAFIT_TRACER_NAME(name) (void)0
+#else
+extern const char tlafit_tracer_name[1];
+#define TLAFIT_TRACER_NAME(name) static const char tlafit_tracer_name[] __attribute__((unused)) = name
+#undef __func__
+#undef __FUNCTION__
+#define __func__ __builtin_choose_expr(sizeof tlafit_tracer_name > 1, tlafit_tracer_name, __func__)
+#define __FUNCTION__ __func__
+#endif
+
 #define TLAFIT_TRACER_PROBE(tag, when, ...)                                                    \
   do {                                                                                  \
     if (!tlafit_tracer_begin(tag, __FILE__)) break;                                            \

@@ -1,8 +1,11 @@
 import { InputError } from '../../../base/errors.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
-import { besideStatement, c, probeMacro } from '../c/c.ts';
+import { besideStatement } from '../c/beside.ts';
+import { c, probeMacro } from '../c/c.ts';
 import { CLASSES, declaratorsOf, guardOf, signatureOf } from '../c/c-syntax.ts';
-import { firstProbed, withHeader } from '../c/header.ts';
+import { conditionalHiding, firstProbed, lineAt, withHeader } from '../c/header.ts';
+import { layoutOf } from '../c/layout.ts';
+import { agreedWraps, versionsOf } from '../c/versions.ts';
 import { HELPERS, type Logging, leaving, logging, mentions, owned, without } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
 import { ancestors, codeIn, fieldOf, INNER_SCOPES, isA, nodesIn, textBefore } from '../nodes.ts';
@@ -33,16 +36,16 @@ function returnTypeOf({ name, node, suspends }: ProbedFunction): string {
   return type;
 }
 
-function releaseWraps({ lock, release }: ProbedFunction, code: Logging): Wrap[] {
+function releaseWraps(file: SourceFile, { lock, release }: ProbedFunction, code: Logging): Wrap[] {
   const { acquire, releases = [] } = lock ?? {};
   const onRelease = `*tlafit_released = true; ${code(release)}`;
   const [guard] = guardOf(acquire);
-  const unlocks = releases.slice(guard ? 1 : 0).map((unlock) => besideStatement(unlock, 'before', onRelease));
+  const unlocks = releases.slice(guard ? 1 : 0).map((unlock) => besideStatement(file, unlock, 'before', onRelease));
   if (!guard || !acquire) return unlocks;
   // Declared after the guard, so it is destroyed before it.
   const isHeld = unlocks.length > 0 ? `${guard}.owns_lock()` : 'true';
   return [
-    besideStatement(acquire, 'after', `TLAFIT_AT_EXIT(tlafit_release, if (${isHeld}) { ${onRelease}}); `),
+    besideStatement(file, acquire, 'after', `TLAFIT_AT_EXIT(tlafit_release, if (${isHeld}) { ${onRelease}}); `),
     ...unlocks,
   ];
 }
@@ -75,7 +78,7 @@ function turnWraps({ suspend, resume }: ProbedFunction, body: SyntaxNode, code: 
   ];
 }
 
-function wrapsOf(probed: ProbedFunction): Wrap[] {
+function wrapsOf(file: SourceFile, probed: ProbedFunction): Wrap[] {
   const { name, node, body = node, statements, suspends, resume } = probed;
   if (node.children.some(({ text }) => text === 'constexpr' || text === 'consteval')) {
     throw new InputError(`${name} may run at compile time, so it cannot hold a probe: probe its caller`);
@@ -85,26 +88,33 @@ function wrapsOf(probed: ProbedFunction): Wrap[] {
   return [
     bodyWrap(probed, body, code),
     ...(resume.length > 0 ? turnWraps(probed, body, code) : []),
-    ...statements.map(({ at, side, emits }) => besideStatement(at, side, code(emits))),
-    ...releaseWraps(probed, code),
+    ...statements.map(({ at, side, emits }) => besideStatement(file, at, side, code(emits))),
+    ...releaseWraps(file, probed, code),
   ];
+}
+
+/** Helpers stand just before the first probed function or its class, in its namespace. */
+function helperWrap(file: SourceFile, functions: ProbedFunction[], code: string): Wrap {
+  if (functions.length === 0) return at(file.text.length, `\n${code}`);
+  const first = firstProbed(file, functions);
+  const isDeclaration = (node: SyntaxNode) =>
+    isA(node, ...CLASSES, 'declaration', 'template_declaration', 'type_definition');
+  const start = layoutOf(file).startOf(ancestors(first).findLast(isDeclaration) ?? first);
+  const hiding = code ? conditionalHiding(file, start, functions) : undefined;
+  return hiding === undefined ? at(start, code) : lineAt(file, hiding, code);
 }
 
 export const cpp: ProbeLanguage = {
   ...c,
   name: 'cpp',
   functions: (root) => c.functions(root).map((target) => ({ ...target, suspends: isCoroutine(target.node) })),
+  versions: (file) => versionsOf(file, cpp.functions),
 
-  /** Helpers stand just before the first probed function or its class, in its namespace. */
   instrument(file, functions, helpers) {
     if (isPlainC(file, functions)) return c.instrument(file, functions, helpers);
-    const first = firstProbed(file, functions);
-    const isDeclaration = (node: SyntaxNode) =>
-      isA(node, ...CLASSES, 'declaration', 'template_declaration', 'type_definition');
-    const code = owned(HELPERS, oneLine(cpp, helpers.replace(DIRECTIVE, '')));
-    const holder = ancestors(first).findLast(isDeclaration) ?? first;
-    const placed = functions.length > 0 ? at(holder.startIndex, code) : at(file.text.length, `\n${code}`);
+    const placed = helperWrap(file, functions, owned(HELPERS, oneLine(cpp, helpers.replace(DIRECTIVE, ''))));
     const directives = helpers.match(DIRECTIVE)?.join('\n') ?? '';
-    return withHeader(file, functions, directives, [placed, ...functions.flatMap(wrapsOf)]);
+    const wraps = agreedWraps(file, functions, (probed) => wrapsOf(file, probed));
+    return withHeader(file, functions, directives, [placed, ...wraps]);
   },
 };

@@ -5,7 +5,7 @@
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
 import { ancestors, codeIn, fieldOf, isA, nodesIn } from '../nodes.ts';
 import { around, type Wrap } from '../wraps.ts';
-import { variableOf } from './rust-syntax.ts';
+import { cfgFor, RUST, variableOf } from './rust-syntax.ts';
 
 /** Where a variable's value is moved, as against borrowed, dereferenced or bound. */
 function isMoved({ id, parent }: SyntaxNode): boolean {
@@ -40,6 +40,9 @@ export function guardWraps(declaration: SyntaxNode, tracer: string, probes: stri
       ...(taker?.type === 'let_declaration' ? guardWraps(taker, tracer, probes) : []),
     ];
   });
-  const hold = ` let mut ${name} = ${tracer}::held(${name}, tlafit_released, |${name}| { ${probes}}); `;
-  return [around(declaration, '', hold), ...wraps];
+  const hold = ` ${cfgFor(declaration)}let mut ${name} = ${tracer}::held(${name}, tlafit_released, |${name}| { ${probes}}); `;
+  // Another `cfg` may give the variable its guard.
+  const next = later.find((statement) => variableOf(statement) === name);
+  const isVersion = next && cfgFor(declaration) && cfgFor(next) && RUST.lockUses(next, next).length > 0;
+  return [around(declaration, '', hold), ...wraps, ...(isVersion ? guardWraps(next, tracer, probes) : [])];
 }

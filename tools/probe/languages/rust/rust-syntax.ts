@@ -2,6 +2,8 @@ import { plainName } from '../../../code/parse/outline.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
 import type { Syntax } from '../language.ts';
 import { ancestors, codeIn, fieldOf, fieldText, isA, type MaybeNode, withoutSpace } from '../nodes.ts';
+import { oneLine } from '../snippet.ts';
+import { cfgsOf, conditionsOf } from './cfg.ts';
 
 const LOCK_CALL =
   /^(.+)\.(?:\w*lock|lock_\w+|read|write)\(\)(?:\.await|\?|\.unwrap\(\)|\.(?:expect|unwrap_or_else|map_err)\([^;]*?\))*$/;
@@ -30,6 +32,12 @@ function nameOf(node: SyntaxNode, withTrait: boolean): string {
     .join('.');
 }
 
+/** What makes added code come and go with a statement. */
+export const cfgFor = (statement: SyntaxNode) =>
+  cfgsOf(statement)
+    .map(({ text }) => `${oneLine(RUST, text)} `)
+    .join('');
+
 export const RUST: Syntax = {
   name: 'rust',
   aroundExpression: ['fn f() { (', '\n); }\n'],
@@ -38,6 +46,9 @@ export const RUST: Syntax = {
   changesArgument: /\b(mem::(swap|replace|take)|ptr::write\w*)$/,
   changesReceiver:
     /^(store|swap|set|fetch_\w+|compare_exchange\w*|insert|remove|push\w*|pop\w*|clear|extend\w*|retain|truncate|drain|sort\w*|send)$/,
+
+  conditionsOf,
+  isOptional: (statement) => cfgsOf(statement).length > 0,
 
   functions(root) {
     const nodes = root.descendantsOfType('function_item');

@@ -3,12 +3,13 @@ import { InputError } from '../../../base/errors.ts';
 import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
 import { helpersAtEnd, type Logging, leaving, logging, mentions, without } from '../emits.ts';
 import type { ProbedFunction, ProbeLanguage } from '../language.ts';
-import { ancestors, codeIn, fieldOf, fieldText, isA, isComment } from '../nodes.ts';
+import { ancestors, codeIn, fieldOf, fieldText, isA } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
 import { around, at, beside, inside, type Side, type Wrap, wrapped } from '../wraps.ts';
+import { attributesOf, cfgsOf } from './cfg.ts';
 import { decodeValues } from './debug.ts';
 import { guardWraps } from './guard.ts';
-import { hasModifier, RUST, variableOf } from './rust-syntax.ts';
+import { cfgFor, hasModifier, RUST, variableOf } from './rust-syntax.ts';
 
 /**
  * `warnings` does not cover a lint that the crate denies by name, and to allow one that it forbids is an error. So these
@@ -28,17 +29,21 @@ function quietHelpers(code: string): string {
   );
 }
 
-/** An attribute must stay on its statement. */
-function startOf(node: SyntaxNode, above = node.previousSibling): number {
-  if (above && isComment(above)) return startOf(node, above.previousSibling);
-  return above?.type === 'attribute_item' ? startOf(above) : node.startIndex;
+/** Whether it may be the last of its block, once the compiler has left out what it may. */
+function mayBeLast(node: SyntaxNode): boolean {
+  const later = codeIn(node.parent).filter((other) => other.startIndex > node.startIndex);
+  return later.every((other) => isA(other, 'attribute_item') || cfgsOf(other).length > 0);
 }
 
 export function besideStatement(node: SyntaxNode, side: Side, code: string): Wrap {
   const isArm = isA(node.parent, 'match_arm');
-  const givesValue = isArm || (!node.text.endsWith(';') && codeIn(node.parent).at(-1)?.id === node.id);
-  const keepingValue = around(node, 'match (', `) { tlafit_value => { ${code}tlafit_value } }`);
-  return { ...(side === 'after' && givesValue ? keepingValue : beside(node, side, code, isArm)), start: startOf(node) };
+  // The statement's attributes then apply to the `match`.
+  if (side === 'after' && (isArm || (!node.text.endsWith(';') && mayBeLast(node))))
+    return around(node, 'match (', `) { tlafit_value => { ${code}tlafit_value } }`);
+  const cfg = cfgFor(node);
+  // An attribute must stay on its statement.
+  const start = (attributesOf(node).at(-1) ?? node).startIndex;
+  return { ...beside(node, side, cfg ? `${cfg}{ ${code}} ` : code, isArm), start };
 }
 
 /**
