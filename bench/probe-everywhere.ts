@@ -1,8 +1,10 @@
 // Puts a probe at every place of some files, and shows whether the target still builds and passes a command.
 // Usage: npx tsx bench/probe-everywhere.ts <repo> <setup> <build> <file>...
 import { join } from 'node:path';
+import { uniqueBy } from '../tools/base/collections.ts';
 import { readText, withTempFolder, writeJson } from '../tools/base/files.ts';
 import { parseSource } from '../tools/code/parse/parse.ts';
+import { functionsOf } from '../tools/probe/instrument/place.ts';
 import { isJump } from '../tools/probe/languages/flow.ts';
 import { probeLanguageOf } from '../tools/probe/languages/index.ts';
 import { fieldOf, firstLine, nodesIn, withoutSpace } from '../tools/probe/languages/nodes.ts';
@@ -12,12 +14,15 @@ import { trace } from '../tools/probe/trace.ts';
 async function probesFor(repo: string, file: string): Promise<object[]> {
   const language = probeLanguageOf(file);
   if (!language) throw new Error(`${file} cannot be probed`);
-  const functions = language.functions(parseSource(language.name, await readText(join(repo, file))));
-  return functions.flatMap(({ name, parameters, node, body }) => {
+  const text = await readText(join(repo, file));
+  const functions = functionsOf(language, { folder: repo, path: file, text, root: parseSource(language.name, text) });
+  // C and C++ cannot record every type.
+  const read = ['c', 'cpp'].includes(language.name) ? 'sizeof($result)' : '$result';
+  const all = functions.flatMap(({ name, parameters, node, body }) => {
     if (!body) return [];
     const place = { event: 'Here', file, in: `${name}(${parameters.join(', ')})` };
     const result = fieldOf(node, 'result') ?? fieldOf(node, 'type');
-    const fields = result && result.text !== 'void' ? { result: '$result' } : {};
+    const fields = result && result.text !== 'void' ? { result: read } : {};
     const statements = nodesIn(body).filter((inner) => language.isStatement(inner));
     const anchors = statements.flatMap((statement) => {
       const text = firstLine(statement);
@@ -27,15 +32,33 @@ async function probesFor(repo: string, file: string): Promise<object[]> {
     });
     return [{ ...place, at: 'exit', fields }, ...['entry', ...anchors].map((at) => ({ ...place, at }))];
   });
+  // A probe goes into every version of its function.
+  return uniqueBy(all, (probe) => JSON.stringify(probe));
 }
 
 const [original = '', setup, build, ...files] = process.argv.slice(2);
-const probes = (await Promise.all(files.map((file) => probesFor(original, file)))).flat();
+const everywhere = (await Promise.all(files.map((file) => probesFor(original, file)))).flat();
+let probes = everywhere;
 const report = await withTempFolder(async (folder) => {
-  await writeJson(join(folder, 'probes.yaml'), { version: 1, setup, build, run: 'true', probes });
-  return trace({ specFolder: folder, original, copy: join(folder, 'source'), outFolder: folder, seeds: [1] });
+  for (;;) {
+    await writeJson(join(folder, 'probes.yaml'), { version: 1, setup, build, run: 'true', probes });
+    const tried = await trace({
+      specFolder: folder,
+      original,
+      copy: join(folder, 'source'),
+      outFolder: folder,
+      seeds: [1],
+    });
+    const refused = tried.status === 'bad-probes' ? tried.problems : [];
+    const kept = probes.filter((_, index) => !refused.some(({ probe }) => probe === `Here@${index}`));
+    if (kept.length === probes.length) return tried;
+    for (const problem of refused) console.log(renderProblem(problem));
+    probes = kept;
+  }
 });
 const underLock = report.sites.filter(({ lock }) => lock).length;
-console.log(`${probes.length} probes, ${underLock} of them moved under a lock: ${report.status}`);
+console.log(
+  `${everywhere.length} probes, ${everywhere.length - probes.length} refused, ${underLock} moved under a lock: ${report.status}`,
+);
 console.log([...report.problems.map(renderProblem), report.output ?? ''].join('\n'));
 process.exitCode = report.status === 'traced' ? 0 : 1;

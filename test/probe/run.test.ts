@@ -149,6 +149,36 @@ describe('commands', () => {
     expect((await traceWith({ run: 'test ! -e built' }, counter)).runs[0].status).toBe('ok');
   });
 
+  describe('under Maven', () => {
+    const sources = {
+      'Counter.java': COUNTER,
+      'Other.java': 'import a.B;\nimport a.A;\nclass Other { String s = "a b"; }\n',
+    };
+    const withPlugin = (script) => target(folderWith({ ...sources, mvnw: script }));
+
+    it('are told to skip formatters', async () => {
+      const { runs } = await traceWith(
+        { run: 'sh mvnw' },
+        withPlugin('echo $MAVEN_OPTS | tr " " "\\n" | grep spotless'),
+      );
+      expect(runs[0].output).toContain('-Dspotless.apply.skip=true');
+    });
+
+    it('may format sources all the same, which is undone', async () => {
+      const project = withPlugin(
+        `sed -i.old -e '1s|^|/* Licence */ |' -e 's/import a.B;//; s/^class /class   /' *.java`,
+      );
+      expect((await traceWith({ setup: 'sh mvnw', build: 'sh mvnw' }, project)).status).toBe('traced');
+      expect(readFileSync(join(project.copy, 'Other.java'), 'utf8')).toBe(sources['Other.java']);
+      expect(readFileSync(join(project.copy, 'Counter.java'), 'utf8')).toMatch(/^(?!.*Licence).*TlafitTracer/s);
+    });
+
+    it.each(['s/a b/a  b/', 's/a.A/b.A/', 's/none/same/'])('may not do %s', async (edit) => {
+      const report = await traceWith({ build: 'sh mvnw' }, withPlugin(`sed -i.old '${edit}' Other.java`));
+      expect(report).toMatchObject({ status: 'target-changed', problems: [{ file: 'Other.java' }] });
+    });
+  });
+
   it('may touch lock files, generated files and build output', async () => {
     const build =
       'for f in go.sum Cargo.lock Parser.java target/status.lst; do echo x >> $f; done; chmod +x gradlew; echo "go 1.20" >> go.mod';

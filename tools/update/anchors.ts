@@ -37,7 +37,10 @@ function nameFor(probe: Probe, { name, parameters, unit, node }: Piece): string 
       ? 'entry'
       : { before: first.text, nth: 1 };
   const all = [probe.in, ...names, ...names.map((one) => `${one}(${parameters.join(', ')})`)];
-  return all.find((one) => placesOf({ ...probe, in: one, at }, unit).some(({ target }) => target.node.id === node.id)) ?? name;
+  return (
+    all.find((one) => placesOf({ ...probe, in: one, at }, unit).some(({ target }) => target.node.id === node.id)) ??
+    name
+  );
 }
 
 /** What has become of the start of a piece of code, as far as `text` quotes it. */
@@ -79,7 +82,8 @@ export function followProbe(
   const anchoredTo = (node: SyntaxNode, home: Piece, text: string) => {
     const place = placeIn(home);
     for (const at of anchorsFor(anchor, text, anchor.within && renamed(anchor.within)))
-      if (placesOf({ ...probe, ...place, at }, home.unit).some((one) => one.statement?.at.id === node.id)) return { ...place, at };
+      if (placesOf({ ...probe, ...place, at }, home.unit).some((one) => one.statement?.at.id === node.id))
+        return { ...place, at };
     return place;
   };
 

@@ -1,6 +1,7 @@
 /** Notices a command that changes the code that it is meant to run. */
 import { readFileSync, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { resolveInside } from '../../base/files.ts';
 import { languageOf } from '../../code/parse/parse.ts';
 import { TraceFailure } from '../failure.ts';
 import { isReformatted, mayRunFormatter } from './formatters.ts';
@@ -43,8 +44,9 @@ export async function watched<T>(
     if (!now?.isFile() || !isFormattable(path)) return false;
     const text = written.get(path) ?? textIn(original, path);
     if (!isReformatted(text, textIn(folder, path))) return false;
-    rmSync(join(folder, path));
-    writeFileSync(join(folder, path), text, 'latin1');
+    const place = resolveInside(folder, path);
+    rmSync(place);
+    writeFileSync(place, text, 'latin1');
     return true;
   };
   const isChange = (path: string, now: Stats | undefined): boolean => {

@@ -7,7 +7,7 @@ import { InputError, ifBadInput } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
 import { parseSource } from '../../code/parse/parse.ts';
 import { suggestPath } from '../../code/repo/source-paths.ts';
-import { HELPERS } from '../languages/emits.ts';
+import { HELPERS, RefusedProbe } from '../languages/emits.ts';
 import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
 import type { Additions } from '../languages/language.ts';
 import { lineOf } from '../languages/nodes.ts';
@@ -77,7 +77,11 @@ export async function instrument(all: Probes, specFolder: string, original: stri
   };
   /** Turns an InputError into a problem, so that one call reports them all. */
   const attempt = (where: Partial<ProbeProblem>, step: () => Promise<unknown>) =>
-    step().catch(ifBadInput(({ message }) => report(where, message)));
+    step().catch(
+      ifBadInput((error) =>
+        report({ ...where, probe: (error instanceof RefusedProbe && error.probe) || where.probe }, error.message),
+      ),
+    );
 
   async function instrumentFile(path: string, probes: Probes['probes'], helpers = '') {
     if (Object.values(all.driver).includes(path)) {

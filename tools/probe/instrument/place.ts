@@ -41,12 +41,12 @@ function likeliest<T>(wanted: string, all: T[], textOf: (item: T) => string): T[
 const signature = ({ name, parameters, node }: TargetFunction) =>
   `${name}(${parameters.join(', ')}) at line ${lineOf(node)}`;
 
-/** `java.util.List<Vote>` and `List` are one type here. */
+/** `java.util.List<Vote>` and `List` are one type here, and so are `std::string` and `string`. */
 const erased = (types: string) =>
   withoutSpace(types)
     .replace(/<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*>/g, '')
     .replaceAll('...', '[]')
-    .replace(/\w+\./g, '');
+    .replace(/\w+(\.|::)/g, '');
 
 function findFunctions(wanted: string, all: TargetFunction[], versions: Versions): Readings[] {
   // Go's own spelling of a method, `(*raft).Step`, and the `::` of Rust and C++ are accepted too.

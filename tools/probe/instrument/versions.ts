@@ -1,5 +1,5 @@
 /** Only the compiler knows which version of a function or a statement it is given, so a probe goes into all. */
-import { negated } from '../../code/parse/c/conditionals.ts';
+import { exclude } from '../../code/parse/c/conditionals.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
 import type { SourceFile, Syntax, TargetFunction } from '../languages/language.ts';
 
@@ -15,8 +15,7 @@ export function shareText(a: TargetFunction, b: TargetFunction): boolean {
 
 export function versionRules(syntax: Syntax, file: SourceFile) {
   const conditionsOf = (node: SyntaxNode) => syntax.conditionsOf?.(node, file) ?? [];
-  const exclude = (a: SyntaxNode, b: SyntaxNode) =>
-    conditionsOf(a).some((one) => conditionsOf(b).includes(negated(one)));
+  const areApart = (a: SyntaxNode, b: SyntaxNode) => exclude(conditionsOf(a), conditionsOf(b));
   const hasOwnCondition = (a: SyntaxNode, b: SyntaxNode) =>
     conditionsOf(a).some((one) => !conditionsOf(b).includes(one));
   /** Two definitions with one signature cannot be compiled together, whatever their conditions seem to say. */
@@ -24,7 +23,7 @@ export function versionRules(syntax: Syntax, file: SourceFile) {
     a.parameters.join() === b.parameters.join() && hasOwnCondition(a.node, b.node) && hasOwnCondition(b.node, a.node);
   return {
     areOneFunction: (all: readonly TargetFunction[]) =>
-      everyPair(all, (a, b) => a.name === b.name && (shareText(a, b) || exclude(a.node, b.node) || clash(a, b))),
-    areOneStatement: (all: readonly SyntaxNode[]) => everyPair(all, exclude),
+      everyPair(all, (a, b) => a.name === b.name && (shareText(a, b) || areApart(a.node, b.node) || clash(a, b))),
+    areOneStatement: (all: readonly SyntaxNode[]) => everyPair(all, areApart),
   };
 }

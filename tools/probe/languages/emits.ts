@@ -1,4 +1,5 @@
 /** The code that probes and helpers add, as far as all languages spell it alike. */
+import { InputError } from '../../base/errors.ts';
 import type { Emit, ProbedFunction, SourceFile } from './language.ts';
 import { at } from './wraps.ts';
 
@@ -8,6 +9,16 @@ export const owned = (owner: string, code: string) => (code ? `/*<${owner}*/${co
 export const OWNED = /\/\*<(\S+?)\*\/.*?\/\*>\*\//gs;
 export const helpersAtEnd = ({ text }: SourceFile, code: string) =>
   at(text.length, code && `\n${owned(HELPERS, `\n${code}\n`)}\n`);
+
+/** What keeps one probe out of its file, where the others could go in. */
+export class RefusedProbe extends InputError {
+  constructor(
+    readonly probe: string | undefined,
+    message: string,
+  ) {
+    super(message);
+  }
+}
 
 /** The code that logs some records. */
 export type Logging = (emits: readonly Emit[]) => string;

@@ -33,6 +33,8 @@ export interface TakenLock {
   name: string;
   /** What the lock is held after, unless a condition takes it. */
   acquire?: SyntaxNode;
+  /** For a guard, the later guards of the same lock. */
+  retakes: SyntaxNode[];
   /** Statements, and the block of a guard. */
   releases: SyntaxNode[];
   /** No call can return without taking it. */
@@ -98,6 +100,14 @@ export function locksIn(body: SyntaxNode, rules: FlowRules): TakenLock[] {
       !rules.isOptional?.(statement) &&
       !(firstWayOut && firstWayOut.startIndex < statement.startIndex);
     const heldToEnd = !guard && unlocks.every(({ atEnd }) => atEnd);
-    return { name, acquire, releases, always: acquire !== undefined && isReached, heldToEnd };
+    const again = takers.filter((use) => guard && use !== taker && use.name === name);
+    return {
+      name,
+      acquire,
+      retakes: again.map((use) => use.statement),
+      releases,
+      always: acquire !== undefined && isReached,
+      heldToEnd,
+    };
   });
 }

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { basename, join, parse, resolve } from 'node:path';
+import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { readText, withTempFolder, writeText } from '../../base/files.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
@@ -200,6 +201,6 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     if (performance.now() - started + result.ms > budgetMs) break;
   }
   const neverFired = [...counts.keys()].filter((event) => counts.get(event) === 0);
-  const idleProbes = idle.filter(({ event }) => !neverFired.includes(event)).map(({ probe }) => probe);
+  const idleProbes = unique(idle.filter(({ event }) => !neverFired.includes(event)).map(({ probe }) => probe));
   return { runs, faults, counts: Object.fromEntries(counts), neverFired, idleProbes };
 }

@@ -24,6 +24,8 @@ export interface Conditional {
 }
 
 export const negated = (condition: string) => (condition.startsWith('!') ? condition.slice(1) : `!${condition}`);
+/** Whether two lists of conditions cannot both hold. */
+export const exclude = (a: readonly string[], b: readonly string[]) => a.some((one) => b.includes(negated(one)));
 
 function conditionOf(name: string, rest: string): string {
   if (name.endsWith('def')) return `${name.endsWith('ndef') ? '!' : ''}defined(${rest.split(/\s/)[0]})`;

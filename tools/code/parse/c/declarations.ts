@@ -3,6 +3,7 @@
  * keyword must be a macro, and what is left to guess is which two to keep.
  */
 import type { Overwrite } from '../overwrite.ts';
+import { looksLikeMacro } from './macros.ts';
 import { isOneOf, isWord, type Token } from './tokens.ts';
 
 const KEYWORDS = {
@@ -23,7 +24,8 @@ const KINDS = new Map(
   Object.entries(KEYWORDS).flatMap(([kind, words]) => words.split(/\s+/).map((word) => [word, kind as Kind] as const)),
 );
 const TAKES_ARGUMENTS = /^(decltype|_*typeof_*|noexcept|throw|_?[aA]lignas|_Atomic|__attribute_*|__declspec|_*asm_*)$/;
-const DECORATION = /API|EXPORT|IMPORT|PUBLIC|CALL|INLINE|DECL|EXTERN|STATIC|ATTR|UNUSED|CONST|^__|^_[A-Z]\w*_$/;
+const DECORATION =
+  /API|EXPORT|IMPORT|PUBLIC|CALL|INLINE|DECL|EXTERN|STATIC|LOCAL|PRIVATE|INTERNAL|ATTR|UNUSED|CONST|^__|^_[A-Z]\w*_$/;
 const SECTION = /(^|_)(BEGIN|END|NAMESPACE)(_|$)/;
 
 export const kindOfWord = (token?: Token) => (isWord(token) ? (KINDS.get(token?.text ?? '') ?? 'name') : undefined);
@@ -100,7 +102,9 @@ function partsAt(items: readonly Token[], from: number, { isMacro }: Findings): 
     const text = words.map((word) => word.text).join('');
     const { start, line } = first;
     const args = kind === 'call' ? last.inner : undefined;
-    parts.push({ kind, text, start, line, end: last.end, endLine: last.endLine, args, isMacro: isMacro(text) });
+    // A function may share its name with a macro that wraps it.
+    const isOne = declaresParameters(args) ? looksLikeMacro(text) : isMacro(text);
+    parts.push({ kind, text, start, line, end: last.end, endLine: last.endLine, args, isMacro: isOne });
     index = next;
   }
 }
@@ -110,7 +114,8 @@ const isTypeKeyword = ({ kind }: Part) => kind === 'type' || kind === 'size' || 
 const isSureType = (part: Part) => isTypeKeyword(part) || (part.kind === 'name' && !part.isMacro);
 
 function declaresParameters(args: readonly Token[] = []): boolean {
-  return args.some((arg, index) => isOneOf(arg, 'void') || (index > 0 && isWord(arg) && isWord(args[index - 1])));
+  const words = args.filter((arg) => !isOneOf(arg, '*', '&'));
+  return words.some((word, index) => isOneOf(word, 'void') || (isWord(word) && isWord(words[index - 1])));
 }
 
 /** The part that is declared. */
@@ -137,8 +142,10 @@ function typeAmong(parts: Part[]): Part | undefined {
   if (tag < 0 && parts.some(({ kind }) => kind === 'type')) return undefined;
   const rest = parts.slice(parts.findLastIndex(isTypeKeyword) + 1);
   const pointer = rest.findIndex(({ kind }) => kind === 'pointer');
-  const likeness = ({ text, kind, isMacro }: Part) =>
-    DECORATION.test(text) && isMacro ? 0 : kind === 'call' ? 1 : isMacro ? 2 : 3;
+  const likeness = ({ text, args, isMacro }: Part) => {
+    if (args) return args.some((arg) => /^(type|size|tag)$/.test(kindOfWord(arg) ?? '') || isOneOf(arg, '*')) ? 3 : 1;
+    return !isMacro ? 4 : DECORATION.test(text) ? 0 : 2;
+  };
   const candidates = rest.slice(0, pointer < 0 ? undefined : pointer).filter(isNamed);
   return candidates.sort((a, b) => likeness(a) - likeness(b)).at(-1);
 }

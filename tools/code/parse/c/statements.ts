@@ -11,6 +11,7 @@ interface Walk extends Findings {
 
 const LOOP_HEAD = 'for(;;)';
 const LOOP_NAME = /each|loop|iter|while|repeat|(^|_)for/i;
+const TYPE_NAME = /_t$|type|_of$/i;
 
 const holdsCode = ({ text, inner = [] }: Token): boolean =>
   text === '{' && inner.some((item) => isOneOf(item, ';') || holdsCode(item));
@@ -23,12 +24,23 @@ function readInside(items: readonly Token[], index: number, walk: Walk): void {
     for (const inner of item.inner.keys()) readInside(item.inner, inner, walk);
     return;
   }
-  const name = index - (isOneOf(items[index - 1], '(') ? 2 : 1);
-  const [macro, before] = [items[name], items[name - 1]];
-  const followsHead =
-    isOneOf(before, '(', '[', 'mutable', 'noexcept') || (isWord(before) && isOneOf(items[name - 2], '->'));
-  if (macro && walk.isMacro(macro.text) && followsHead) walk.overwrites.push({ start: macro.start, end: item.start });
-  readStatements(item.inner, walk);
+  readBody(items, index, walk);
+}
+
+/** A lambda's annotations, and those after a trailing return type, are no part of a head. */
+function readBody(items: readonly Token[], index: number, walk: Walk): void {
+  for (let end = index; ; ) {
+    const name = end - (isOneOf(items[end - 1], '(') ? 2 : 1);
+    const [macro, before] = [items[name], items[name - 1]];
+    const endsHead = isOneOf(before, '(', '[', '>', '*', '&', 'mutable', 'noexcept');
+    const endsType =
+      /^(name|type)$/.test(kindOfWord(before) ?? '') &&
+      items.slice(Math.max(name - 8, 0), name).some((item) => isOneOf(item, '->'));
+    if (!macro || !walk.isMacro(macro.text) || !(endsHead || endsType)) break;
+    walk.overwrites.push({ start: macro.start, end: items[end - 1]?.end ?? macro.end });
+    end = name;
+  }
+  readStatements(items[index]?.inner ?? [], walk);
 }
 
 /** Reads a declaration, or an expression with its semicolon, and gives the index after it. */
@@ -49,7 +61,8 @@ function readDeclaration(items: readonly Token[], from: number, walk: Walk, owne
       if (body && index === from) return index + 1;
       continue;
     }
-    if (opens === 'function') readStatements(body, walk);
+    if (opens === 'function' && isOneOf(items[next], '->')) readBody(items, index, walk);
+    else if (opens === 'function') readStatements(body, walk);
     else if (opens !== 'enum') readDeclarations(body, walk, name?.replace(/<.*>|.*::/g, ''));
     return opens === 'class' || opens === 'enum' ? readDeclaration(items, index + 1, walk, owner, true) : index + 1;
   }
@@ -86,13 +99,18 @@ function roleOfMacro(items: readonly Token[], index: number, after: number, walk
   const mayBeMacro = hasArguments || walk.isMacro(name.text);
   if (!isKeyword && !mayBeMacro) return undefined;
   // `LIST(int) *all = 0;` declares, and `find(key)(value);` calls.
-  const mayDeclare = isOneOf(next, '*') || (kind && !isKeyword && (kind !== 'name' || isWord(second)));
-  const isLikeOthers =
-    mayDeclare || isOneOf(next, '(', '::') || (kind === 'name' && isOneOf(second, '=', ';', ',', '['));
-  if (!isKeyword && !isBelow && (isLikeOthers || !hasArguments) && !(hasArguments && LOOP_NAME.test(name.text)))
+  const isDeclaration = kind !== undefined && !isKeyword && (kind !== 'name' || isWord(second));
+  const isUnclear = !kind || isDeclaration || isOneOf(second, '=', ';', ',', '[');
+  const mayBeType = looksLikeMacro(name.text) || TYPE_NAME.test(name.text);
+  const isBody = isOneOf(items[index - 1], '(', 'else');
+  const isNamedAsHead = LOOP_NAME.test(name.text) || (!isOneOf(next, '(') && (isBody || !mayBeType));
+  if (
+    !isKeyword &&
+    !isBelow &&
+    (!hasArguments || isDeclaration || (isUnclear && !isOneOf(next, '++', '--') && !isNamedAsHead))
+  )
     return undefined;
   if (isBelow && kind === 'name' && isOneOf(second, ';') && !hasArguments) return undefined;
-  const isDeclaration = mayDeclare && !isOneOf(next, '*');
   return !isDeclaration && (!isBelow || next.indent > name.indent) ? 'head' : 'alone';
 }
 

@@ -26,6 +26,7 @@ const TOKEN = new RegExp(
   ].join('|'),
   'g',
 );
+const NO_CODE = new RegExp(String.raw`(${QUOTED})|${COMMENT}|\\\r?\n`, 'g');
 const CLOSERS = new Map(Object.entries({ '(': ')', '[': ']', '{': '}' }));
 
 export const isDirective = ({ text }: Token) => text.startsWith('#');
@@ -75,7 +76,7 @@ export function nested(tokens: readonly Token[]): Token[] {
 
 /** A directive's name, and the rest of it on one line without comments. */
 export function partsOfDirective({ text }: Token): [name: string, rest: string] {
-  const plain = text.replace(new RegExp(`(${QUOTED})|${COMMENT}|\\\\\\r?\\n`, 'g'), (_, quoted) => quoted ?? ' ');
+  const plain = text.replace(NO_CODE, (_, quoted) => quoted ?? ' ');
   const [, name = '', rest = ''] = /^#\s*(\w*)(.*)$/s.exec(plain) ?? [];
   return [name, rest.trim()];
 }

@@ -1,7 +1,9 @@
 /** Each probed file includes a header of its own, from its own folder, so that no build needs to be told of it. */
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
+import { looksLikeMacro } from '../../../code/parse/c/macros.ts';
+import { depthChange } from '../../../code/parse/c/tokens.ts';
+import { languageOf, parseSource, type SyntaxNode } from '../../../code/parse/parse.ts';
 import type { Additions, ProbedFunction, SourceFile } from '../language.ts';
 import { ancestors, codeIn, fieldOf, fieldText, isA, isComment } from '../nodes.ts';
 import { at, type Wrap } from '../wraps.ts';
@@ -10,6 +12,7 @@ import { layoutOf } from './layout.ts';
 
 type Functions = readonly Pick<ProbedFunction, 'node'>[];
 
+const OPENS_SECTION = /(^|_)(BEGIN|NAMESPACE|NS)(_|$)/;
 const OPEN_CONTAINER = /^(translation_unit|linkage_specification|preproc_\w+|ERROR)$/;
 
 /** The first probed function. In a file that only has helpers, the last thing in it. */
@@ -70,8 +73,30 @@ export function lineAt({ text }: SourceFile, index: number, added: string): Wrap
   return at(index, `${lines.at(-1) ? '\n' : ''}${added}\n#line ${lines.length}\n`);
 }
 
-/** A directive needs a line of its own, so it takes the nearest empty or commented one. With none, it adds a line. */
-export function directiveBefore(file: SourceFile, functions: Functions, directive: string): Wrap {
+function emptyLineBefore(text: string, index: number): number | undefined {
+  const gapStart = text.slice(0, index).trimEnd().length;
+  const emptyLine = /\n(?=[ \t]*\r?\n)/.exec(text.slice(gapStart, index));
+  return emptyLine && text[gapStart - 1] !== '\\' ? gapStart + emptyLine.index + 1 : undefined;
+}
+
+/** The first macro before `index` that may open a namespace, in which nothing can be included. */
+function namespaceMacroBefore(file: SourceFile, index: number): number | undefined {
+  if (languageOf(file.path) === 'c') return undefined;
+  const { tokens, macros } = layoutOf(file);
+  const opens = (name: string) =>
+    macros()
+      .get(name)
+      ?.some((body) => /\bnamespace\b.*\{/.test(body)) ||
+    (looksLikeMacro(name) && OPENS_SECTION.test(name));
+  let depth = 0;
+  return tokens.find((token, place) => {
+    depth += depthChange(token);
+    return token.start < index && depth === 0 && tokens[place - 1]?.text !== 'namespace' && opens(token.text);
+  })?.start;
+}
+
+/** The nearest empty or commented line outside all braces, or else a line of its own. */
+function directiveNear(file: SourceFile, functions: Functions, directive: string): Wrap {
   const { text } = file;
   const { startOf } = layoutOf(file);
   const first = firstProbed(file, functions);
@@ -79,22 +104,28 @@ export function directiveBefore(file: SourceFile, functions: Functions, directiv
     OPEN_CONTAINER.test(type === 'declaration_list' ? `${parent?.type}` : type);
   const holdsAll = ({ parent }: SyntaxNode) =>
     functions.every(({ node }) => parent && node.endIndex <= parent.endIndex);
-  const reachesAll = (index: number) => conditionalHiding(file, index, functions) === undefined;
   const places = [first, ...ancestors(first)].filter((node) => ancestors(node).every(isOpen) && holdsAll(node));
   for (const place of places) {
     for (let below: SyntaxNode | null = place; below; below = below.previousSibling) {
-      const hiding = conditionalHiding(file, below.startIndex, functions);
-      const start = hiding ?? startOf(below);
-      const gapStart = text.slice(0, start).trimEnd().length;
-      const emptyLine = /\n(?=[ \t]*\r?\n)/.exec(text.slice(gapStart, start));
-      if (emptyLine && text[gapStart - 1] !== '\\' && reachesAll(start))
-        return at(gapStart + emptyLine.index + 1, directive);
+      const hiding = conditionalHiding(file, startOf(below), functions);
+      const emptyLine = emptyLineBefore(text, hiding ?? startOf(below));
+      if (emptyLine !== undefined) return at(emptyLine, directive);
       const fillsLines = below.startPosition.column === 0 && /^[ \t]*\r?\n/.test(text.slice(below.endIndex));
       if (isComment(below) && fillsLines && hiding === undefined) return at(below.startIndex, `${directive} `);
     }
   }
   const start = places[0] ? startOf(places[0]) : 0;
   return lineAt(file, conditionalHiding(file, start, functions) ?? start, directive);
+}
+
+/** A directive needs a line of its own, which every compiler that sees one of the functions must see first. */
+export function directiveBefore(file: SourceFile, functions: Functions, directive: string): Wrap {
+  const near = directiveNear(file, functions, directive);
+  const macro = namespaceMacroBefore(file, near.start);
+  if (macro === undefined) return near;
+  const start = conditionalHiding(file, macro, functions) ?? macro;
+  const emptyLine = emptyLineBefore(file.text, start);
+  return emptyLine === undefined ? lineAt(file, start, directive) : at(emptyLine, directive);
 }
 
 /** The header holds the tracer, and then `ending`. */

@@ -35,6 +35,7 @@ function newLayout(file: SourceFile) {
   const arms = conditionals.flatMap((conditional) => (conditional.isGuard ? [] : conditional.arms));
 
   return {
+    tokens,
     readings,
     rootOf,
     startOf,

@@ -2,9 +2,9 @@
  * For exit probes in C the body becomes that of a twin, which also takes a flag to set when it has released its lock, and
  * the function calls the twin. So even a `return` inside a macro comes past the probe.
  */
-import { InputError } from '../../../base/errors.ts';
+import { singleSpaced } from '../../../base/text.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
-import { type Logging, leaving } from '../emits.ts';
+import { type Logging, leaving, RefusedProbe } from '../emits.ts';
 import type { ProbedFunction, SourceFile } from '../language.ts';
 import { fieldOf, fieldText, textBefore } from '../nodes.ts';
 import { oneLine } from '../snippet.ts';
@@ -19,15 +19,14 @@ const QUALIFIER = /^(\w_)?_*(const|complex|volatile|unsigned|signed)$/i;
 function resultTypeOf(file: SourceFile, node: SyntaxNode, signature: SyntaxNode): string {
   const { macros, startOf } = layoutOf(file);
   const leading = startOf(node) < node.startIndex ? file.text.slice(startOf(node), node.startIndex) : '';
+  const [typeName] = /\w+/.exec(fieldText(node, 'type')) ?? [];
+  const saysNoType = (text: string) => /^(static|extern|\s)*$/.test(text.replace(ATTRIBUTE, ''));
   const isSettled = (name: string) =>
-    /^(static|extern)$/.test(name) ||
-    (macros().get(name) ?? []).some((body) => /^(static|extern|\s)*$/.test(body.replace(ATTRIBUTE, '')));
-  return [...leading.split(/\s+/).filter((word) => QUALIFIER.test(word)), oneLine(C, textBefore(node, signature))]
-    .join(' ')
+    saysNoType(name) || macros().get(name)?.[name === typeName ? 'every' : 'some'](saysNoType);
+  const written = oneLine(C, textBefore(node, signature))
     .replace(ATTRIBUTE, '')
-    .replace(/(\w+)(\([^()]*\))?/g, (word, name) =>
-      isSettled(name) && !fieldText(node, 'type').includes(name) ? '' : word,
-    );
+    .replace(/(\w+)(\([^()]*\))?/g, (word, name) => (isSettled(name) ? '' : word));
+  return singleSpaced([...leading.split(/\s+/).filter((word) => QUALIFIER.test(word)), written].join(' '));
 }
 
 /** Its text, with the macros that the grammar did not see. */
@@ -48,15 +47,16 @@ export function twinWraps(file: SourceFile, probed: ProbedFunction, code: Loggin
   const parameters = parametersOf(node);
   const names = parameters.map((parameter) => identifierOf(parameter)?.text);
   if (names.includes(undefined)) {
-    throw new InputError(`${name} has unnamed or variadic parameters: probe a statement in it, not its exit`);
+    throw new RefusedProbe(
+      probed.exit[0]?.probe,
+      `${name} has unnamed or variadic parameters: probe a statement in it, not its exit`,
+    );
   }
   const [signature, declarator] = [signatureOf(node) ?? node, fieldOf(node, 'declarator') ?? node];
   const type = resultTypeOf(file, node, signature);
   const suffix = oneLine(C, declarator.text.slice(signature.endIndex - declarator.startIndex));
   const list = parameters.map(parameterText);
-  // An inline function that is not static may not call one that is.
-  const isShared = /\b(__)?inline/.test(type) && !/\bstatic\b/.test(textBefore(node, signature));
-  const twin = `${isShared ? 'extern' : 'static'} ${type} tlafit_tracer_${name}(${['int *tlafit_released', ...list].join(', ')})${suffix}`;
+  const twin = `static ${type} tlafit_tracer_${name}(${['int *tlafit_released', ...list].join(', ')})${suffix}`;
   const call = `tlafit_tracer_${name}(${['tlafit_released', ...names].join(', ')})`;
   const isVoid = declarator.id === signature.id && /\bvoid\b[^*]*$/i.test(fieldText(node, 'type'));
   const [keep, give] = isVoid ? ['', ''] : [`__typeof__(${call}) tlafit_result = `, 'return tlafit_result; '];

@@ -1,7 +1,6 @@
 /** A function that lies across a ragged conditional has a version in each reading, and one text must serve them all. */
-import { InputError } from '../../../base/errors.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
-import { OWNED } from '../emits.ts';
+import { OWNED, RefusedProbe } from '../emits.ts';
 import type { ProbedFunction, SourceFile, TargetFunction } from '../language.ts';
 import type { Wrap } from '../wraps.ts';
 import { layoutOf } from './layout.ts';
@@ -22,7 +21,7 @@ const piecesOf = ({ start, end, before, after }: Wrap) =>
     { index: end, code: after ?? '', key: `${end}>${after}` },
   ] as const;
 
-/** The wraps of all functions. It is an InputError if one reading would compile what only another asks for. */
+/** The wraps of all functions. A probe is refused if one reading would compile code that only another asks for. */
 export function agreedWraps(file: SourceFile, functions: ProbedFunction[], wrapsOf: (one: ProbedFunction) => Wrap[]) {
   const all = functions.filter(({ reading }) => reading === undefined).flatMap(wrapsOf);
   const asked = layoutOf(file).readings.map(({ holds }, index) => {
@@ -42,10 +41,10 @@ export function agreedWraps(file: SourceFile, functions: ProbedFunction[], wraps
   return all;
 }
 
-function disagreement({ text }: SourceFile, { before = '', after = '' }: Wrap, index: number): InputError {
-  const [[, probe = 'a probe'] = []] = (before + after).matchAll(OWNED);
+function disagreement({ text }: SourceFile, { before = '', after = '' }: Wrap, index: number): RefusedProbe {
   const line = text.slice(0, index).split('\n').length;
-  return new InputError(
-    `${probe} needs code at line ${line} that is right only for some arms of a nearby #if. Put it at a statement that lies inside one arm, or outside all`,
+  return new RefusedProbe(
+    [...(before + after).matchAll(OWNED)].at(-1)?.[1],
+    `it needs code at line ${line} that is right only for some arms of a nearby #if: probe a statement that lies inside one arm, or outside all`,
   );
 }

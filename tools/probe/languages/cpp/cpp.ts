@@ -1,4 +1,5 @@
 import { InputError } from '../../../base/errors.ts';
+import { exclude } from '../../../code/parse/c/conditionals.ts';
 import type { SyntaxNode } from '../../../code/parse/parse.ts';
 import { besideStatement } from '../c/beside.ts';
 import { c, probeMacro } from '../c/c.ts';
@@ -37,17 +38,26 @@ function returnTypeOf({ name, node, suspends }: ProbedFunction): string {
 }
 
 function releaseWraps(file: SourceFile, { lock, release }: ProbedFunction, code: Logging): Wrap[] {
-  const { acquire, releases = [] } = lock ?? {};
+  const { acquire, retakes = [], releases = [] } = lock ?? {};
   const onRelease = `*tlafit_released = true; ${code(release)}`;
   const [guard] = guardOf(acquire);
   const unlocks = releases.slice(guard ? 1 : 0).map((unlock) => besideStatement(file, unlock, 'before', onRelease));
   if (!guard || !acquire) return unlocks;
   // Declared after the guard, so it is destroyed before it.
-  const isHeld = unlocks.length > 0 ? `${guard}.owns_lock()` : 'true';
-  return [
-    besideStatement(file, acquire, 'after', `TLAFIT_AT_EXIT(tlafit_release, if (${isHeld}) { ${onRelease}}); `),
-    ...unlocks,
-  ];
+  const hook = (declaration: SyntaxNode) => {
+    const isHeld = unlocks.length > 0 ? `${guardOf(declaration)[0]}.owns_lock()` : 'true';
+    return besideStatement(
+      file,
+      declaration,
+      'after',
+      `TLAFIT_AT_EXIT(tlafit_release, if (${isHeld}) { ${onRelease}}); `,
+    );
+  };
+  const conditionsOf = (node: SyntaxNode) => c.conditionsOf?.(node, file) ?? [];
+  const versions = retakes.filter(
+    (other) => guardOf(other).length > 0 && exclude(conditionsOf(acquire), conditionsOf(other)),
+  );
+  return [...[acquire, ...versions].map(hook), ...unlocks];
 }
 
 function bodyWrap(probed: ProbedFunction, body: SyntaxNode, code: Logging): Wrap {
