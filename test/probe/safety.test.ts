@@ -4,7 +4,8 @@ import { OWNED } from '../../tools/probe/languages/emits.ts';
 import { probesSchema } from '../../tools/probe/probes-schema.ts';
 import { folderWith } from '../support/folders.ts';
 
-const HEADER = '#define BOTH(x) x++; x++\n#define OPEN(i) for (i = 0; i < 2; i++) {\n#define DONE(x) x++;\n';
+const HEADER =
+  '#define BOTH(x) x++; x++\n#define OPEN(i) for (i = 0; i < 2; i++) {\n#define DONE(x) x++;\n#define CHECK(x) if (x) g(x)\n';
 
 /** In the text, `@` stands for a probe's code. */
 async function probed(file, source, probe, more = {}) {
@@ -27,6 +28,7 @@ describe('a probe that cannot be placed safely', () => {
     ['OPEN(n)\n  g(n);\n  g(0);\nCLOSE', { after: 'OPEN' }, /macro OPEN/],
     ['DONE(n)\n  g(n);', { after: 'DONE' }, /macro DONE/],
     ['if (n) UNLESS(n > 1) g(1); else g(2);', { before: 'UNLESS' }, /macro UNLESS/],
+    ['if (n) CHECK(n); else g(2);', { before: 'CHECK' }, /macro CHECK/],
     ['#pragma omp single\nn++;', { after: 'n++' }, /`#pragma omp` applies to it/],
     ['n = 1 +\n@ 2 n++;', { after: 'n =' }, /cannot parse line 4/],
   ])('is refused: %j %j', async (body, at, message) => {
@@ -99,6 +101,13 @@ describe('a place that has several versions', () => {
     const cpp = 'void f() {\n#if A\nstd::lock_guard<M> g(m);\n#else\nstd::scoped_lock g(m);\n#endif\n}';
     expect((await probed('a.cc', cpp, { at: 'exit' })).text.match(/g\(m\);TLAFIT_AT_EXIT/g)).toHaveLength(2);
   });
+});
+
+it.each([
+  ['LIB_NS_BEGIN\n\nvoid f() {}', '#include "tlafit_tracer_a_cc.h"\n#line 1\nLIB_NS_BEGIN'],
+  ['const int NS_PER_US = 1000;\n\nvoid f() {}', '\nconst int NS_PER_US'],
+])('includes the tracer outside a namespace that a macro may open: %j', async (source, text) => {
+  expect((await probed('a.cc', source, { at: 'entry' })).text).toContain(text);
 });
 
 it('tells the tracer no enum, and no member, that may be left out', async () => {

@@ -25,7 +25,7 @@ describe('a declaration among macros', () => {
     ['cpp', 'TEST_F(Suite, Name) { run(); }\nNS_END\nint main() {}', 'TEST_F main'],
     ['c', 'static int __init start(void) {}\nstatic void __drop(lock_t *l) __releases(l) {}', 'start __drop'],
     ['c', 'API(const char *) name(IN int a, char __user *b, int c UNUSED) {}', 'name'],
-    ['c', 'LibApi(obj_t *) keep(obj_t *o) {}\n#define keep(o) keep(cast(o))', 'keep'],
+    ['c', 'LibApi(obj_t *) keep(obj_t *o) {}\n#define keep(o) keep(cast(o))\n', 'keep'],
     ['c', 'module_init(start)\nstatic noinline node_t *find(void) {}\nBOOL WINAPI MAIN(int a) {}', 'find MAIN'],
     ['c', '__BEGIN_DECLS\ntypedef struct { int a; } PACKED wire_t;\nint f(void) {}\n__END_DECLS', 'wire_t f'],
     ['c', 'int old(a, b) int a; node_t b; { return a; }\nint (*pick(int n))(int);\nint g(void) {}', 'old g'],

@@ -48,6 +48,13 @@ export function whatMatters(output: string, copy: string): string {
 
 export const failedToCompile = (output: string): boolean => NOT_COMPILED.test(stripVTControlCharacters(output));
 
+/** The line of the text that a compiler calls `line`, after any `#line` that follows added ones. */
+function lineInText(text: string, line: number): number {
+  const marks = [...text.matchAll(/^#line (\d+)$/gm)];
+  const mark = marks.findLast(([, number]) => Number(number) <= line);
+  return mark ? text.slice(0, mark.index).split('\n').length + 1 + line - Number(mark[1]) : line;
+}
+
 /** Who added the code that a compiler points at. Compilers count columns in several ways, and Go's stops at 255. */
 function ownerAt(text: string, line: number, column: number | undefined, message: string): string | undefined {
   const start = text.split('\n', line - 1).join('\n').length + Number(line > 1);
@@ -82,7 +89,8 @@ export function compileProblems(output: string, { files, drivers, sites }: Instr
     const message = clip([headline.replace(/^error: /, ''), ...notes].join('; ').replace(/\s+/g, ' '), MAX_LINE_LENGTH);
     const line = Number(mavenLine ?? plainLine);
     const file = files.find(isReported);
-    const probe = file && ownerAt(file.text, line, Number(mavenColumn ?? plainColumn) || caret, message);
+    const probe =
+      file && ownerAt(file.text, lineInText(file.text, line), Number(mavenColumn ?? plainColumn) || caret, message);
     const name = file?.path ?? drivers.find(isReported)?.name;
     // A probe's code may stand at several places, and is named by its site.
     const problem = { probe, file: name, line: sites.find((site) => site.probe === probe)?.line ?? line, message };

@@ -59,12 +59,10 @@ function isBrokenOutOf(node: SyntaxNode): boolean {
 }
 
 function waysOf(node: SyntaxNode, rules: FlowRules): MaybeNode[] | undefined {
-  if (SEQUENCE.test(node.type))
-    return [
-      codeIn(node)
-        .slice(-1)
-        .find((last) => !rules.isOptional?.(last)),
-    ];
+  if (SEQUENCE.test(node.type)) {
+    const last = codeIn(node).at(-1);
+    return [last && rules.isOptional?.(last) ? undefined : last];
+  }
   if (isA(node, 'if_statement', 'if_expression')) return [fieldOf(node, 'consequence'), fieldOf(node, 'alternative')];
   const head = node.children.filter(({ id }) => BREAKABLE.test(node.type) && id !== fieldOf(node, 'body')?.id);
   return ENDLESS.test(withoutSpace(head.map(({ text }) => text).join(''))) ? [] : rules.ways?.(node);

@@ -21,8 +21,6 @@ export interface Frame {
   line: number;
 }
 
-const TRACER_INCLUDE = /^#include "tlafit_tracer_\w+\.h"\r?$/;
-
 export type Frames = ReturnType<typeof framesOf>;
 
 export function framesOf({ copy, files, drivers }: ProbedCopy) {
@@ -41,11 +39,8 @@ export function framesOf({ copy, files, drivers }: ProbedCopy) {
     if (!file || kind === 'vendored') return { name, owner: 'library', file: '', line };
     if (!probed) return { name, owner: driverAt(file) || kind === 'test' ? 'driver' : 'target', file, line };
     const before = probed.before?.split('\n') ?? [];
-    // The one addition that can move lines: an `#include` that found no empty line to take.
-    const include = probed.text.split('\n').findIndex((text) => TRACER_INCLUDE.test(text));
-    const original = line - Number(include >= 0 && include < line && before[include]?.trim() !== '');
-    const isAdded = original > before.length || /TlafitTracer/.test(name);
-    return { name, owner: isAdded ? 'tracer' : 'target', file, line: original };
+    const isAdded = line > before.length || /TlafitTracer/.test(name);
+    return { name, owner: isAdded ? 'tracer' : 'target', file, line };
   }
 
   /** A compiler prints a path from wherever it ran, so a relative one counts only if it fits one file. */

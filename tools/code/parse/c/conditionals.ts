@@ -37,8 +37,12 @@ function treeOf(tokens: readonly Token[], all: Conditional[]): Arm['items'] {
   const top: Arm['items'] = [];
   const open: { conditional: Conditional; earlier: string[] }[] = [];
   for (const [index, token] of tokens.entries()) {
-    const [name, rest] = isDirective(token) ? partsOfDirective(token) : ['', ''];
     const around = open.at(-1)?.conditional.arms.at(-1);
+    if (!isDirective(token)) {
+      (around?.items ?? top).push(token);
+      continue;
+    }
+    const [name, rest] = partsOfDirective(token);
     if (/^if(n?def)?$/.test(name)) {
       const condition = conditionOf(name, rest);
       const [next, defined = ''] = partsOfDirective(tokens[index + 1] ?? token);
@@ -74,7 +78,7 @@ function treeOf(tokens: readonly Token[], all: Conditional[]): Arm['items'] {
 }
 
 /** What comes next: a statement or a declaration, the statement of a label, or more of something that has begun. */
-export type Position = 'start' | 'label' | 'inside';
+type Position = 'start' | 'label' | 'inside';
 
 interface State {
   position: Position;
@@ -97,9 +101,9 @@ function advance(state: State, token: Token): void {
     open.push(token.text !== '{' || isValues ? 'values' : opensEnum(begun) ? 'enum' : 'code');
   }
   const inCode = (open.at(-1) ?? 'code') === 'code';
-  const isCase = isOneOf(first, 'case', 'default') || isOneOf(last, 'public', 'private', 'protected');
-  if (inCode && (isOneOf(token, ';', '{') || closed === 'code' || (token.text === ':' && isCase)))
-    state.position = 'start';
+  const endsCase =
+    token.text === ':' && (isOneOf(first, 'case', 'default') || isOneOf(last, 'public', 'private', 'protected'));
+  if (inCode && (isOneOf(token, ';', '{') || closed === 'code' || endsCase)) state.position = 'start';
   else state.position = inCode && token.text === ':' && begun.length === 1 && isWord(first) ? 'label' : 'inside';
   if (state.position !== 'inside') state.begun = [];
   // Only the ends matter, and a table may have a million tokens.
@@ -109,8 +113,8 @@ function advance(state: State, token: Token): void {
 
 export function conditionalsOf(tokens: readonly Token[]) {
   const conditionals: Conditional[] = [];
-  /** Where each token stands. It is `inside` if it is so under any choice of arms. */
-  const positions = new Map<Token, Position>();
+  /** The tokens that begin a statement or a declaration of their own under every choice of arms. */
+  const beginners = new Set<Token>();
   /** Directives in the middle of a statement or a declaration, other than those of conditionals. */
   const strays: Token[] = [];
   /** The conditionals that no code has followed yet. */
@@ -124,10 +128,10 @@ export function conditionalsOf(tokens: readonly Token[]) {
       else if (isDirective(item)) {
         if (state.position !== 'start') strays.push(item);
       } else {
-        if (isOneOf(item, 'else', 'catch', ';', ','))
+        if (justEnded.length > 0 && isOneOf(item, 'else', 'catch', ';', ','))
           for (const one of justEnded) one.isRagged ||= !one.isGuard && state.open.at(-1) !== 'enum';
-        justEnded = [];
-        positions.set(item, state.position);
+        if (justEnded.length > 0) justEnded = [];
+        if (state.position !== 'inside') beginners.add(item);
         advance(state, item);
         least = Math.min(least, state.open.length);
       }
@@ -161,5 +165,5 @@ export function conditionalsOf(tokens: readonly Token[]) {
   }
 
   walk(treeOf(tokens, conditionals), { position: 'start', open: [], begun: [] });
-  return { conditionals, positions, strays };
+  return { conditionals, beginners, strays };
 }

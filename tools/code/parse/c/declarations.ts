@@ -196,7 +196,9 @@ export function readHead(
 ): Head {
   const [all, next] = partsAt(items, from, found);
   const [first] = all;
-  if (!first) return { opens: 'value', next };
+  // Most statements begin with one name, and declare nothing.
+  if (!first || (all.length === 1 && isOneOf(items[next], ';', '=', '.', '->') && first.kind === 'name'))
+    return { opens: 'value', next };
   if (hasType) all.unshift({ ...first, kind: 'type' });
   const hasBraces = isOneOf(items[next], '{', ':', 'try');
   // Macros that stand by themselves, such as those that open a namespace.

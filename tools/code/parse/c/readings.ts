@@ -45,7 +45,7 @@ function* choicesOf(ragged: readonly Conditional[]): Generator<Set<Arm>> {
 
 export function readingsOf(text: string) {
   const tokens = tokensOf(text);
-  const { conditionals, positions, strays } = conditionalsOf(tokens);
+  const { conditionals, beginners, strays } = conditionalsOf(tokens);
   const ragged = conditionals.filter(({ isRagged }) => isRagged);
   /** The directives that no reading shows. */
   const seams = [...ragged.flatMap(({ directives }) => directives), ...strays];
@@ -66,5 +66,5 @@ export function readingsOf(text: string) {
   const isBalanced = (reading: Reading) => reading.tokens.reduce((depth, one) => depth + depthChange(one), 0) === 0;
   const first = (all.length > 1 ? all.find(isBalanced) : undefined) ?? all[0] ?? readingOf(new Set());
   const readings: [Reading, ...Reading[]] = [first, ...all.filter((reading) => reading !== first)];
-  return { tokens, conditionals, positions, seams, readings };
+  return { tokens, conditionals, beginners, seams, readings };
 }

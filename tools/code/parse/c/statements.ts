@@ -1,4 +1,4 @@
-/** Walks the declarations and statements of a file, and puts plain syntax in the place of the macros that would mislead the grammar. */
+/** Walks the declarations and statements of a file, and puts plain syntax where a macro would mislead the grammar. */
 import { type Overwrite, overwritten } from '../overwrite.ts';
 import { type Findings, kindOfWord, readHead } from './declarations.ts';
 import { looksLikeMacro, type Macros, macrosIn, shapeOfMacro } from './macros.ts';

@@ -46,12 +46,24 @@ export function tokensOf(text: string): Token[] {
     }
     return line;
   };
-  for (const { 0: found, 1: comment, index: start } of text.matchAll(TOKEN)) {
-    if (comment) continue;
-    const [first, last, end] = [moveTo(start), tokens.at(-1), start + found.length];
-    const margin = () => /^[ \t]*/.exec(text.slice(lineStart, start))?.[0].replaceAll('\t', ' '.repeat(8)) ?? '';
-    const indent = last?.line === first ? last.indent : margin().length;
-    tokens.push({ text: found, start, end, line: first, indent, endLine: moveTo(end) });
+  const marginBefore = (index: number) =>
+    /^[ \t]*/.exec(text.slice(lineStart, index))?.[0].replaceAll('\t', ' '.repeat(8)).length ?? 0;
+  const pattern = new RegExp(TOKEN);
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    if (match[1]) continue;
+    const first = moveTo(match.index);
+    const last = tokens.at(-1);
+    const indent = last?.line === first ? last.indent : marginBefore(match.index);
+    const end = pattern.lastIndex;
+    tokens.push({
+      text: match[0],
+      start: match.index,
+      end,
+      line: first,
+      indent,
+      endLine: moveTo(end),
+      inner: undefined,
+    });
   }
   return tokens;
 }
@@ -63,7 +75,8 @@ export function nested(tokens: readonly Token[]): Token[] {
   for (const token of tokens) {
     const group = open.at(-1);
     if (group && CLOSERS.get(group.text) === token.text) {
-      Object.assign(group, { end: token.end, endLine: token.endLine });
+      group.end = token.end;
+      group.endLine = token.endLine;
       open.pop();
       continue;
     }

@@ -35,12 +35,14 @@ export function hazardBeside(node: SyntaxNode, side: Side, file: SourceFile): st
   if (side === 'before' && !hasBraces) return undefined;
 
   function hidesItsEnd(part: SyntaxNode, name: string): boolean {
-    const shapes = layout.macros().get(name)?.map(shapeOfMacro) ?? [];
+    const bodies = layout.macros().get(name) ?? [];
+    const shapes = bodies.map(shapeOfMacro);
+    const partsFromElse = hasBraces && layout.tokenAfter(part)?.text === 'else';
     const mayBe = (...some: MacroShape[]) => shapes.some((shape) => some.includes(shape));
     // The grammar reads a macro that heads a statement as a `for`. It may as well be an `if`, which takes the `else`.
-    if (isA(part, 'for_statement') && name !== 'for')
-      return mayBe('whole', 'several') || (layout.tokenAfter(part)?.text === 'else' && hasBraces);
+    if (isA(part, 'for_statement') && name !== 'for') return mayBe('whole', 'several') || partsFromElse;
     if (!isA(part, 'expression_statement')) return false;
+    if (partsFromElse && bodies.some((body) => /^if\b(?!.*\belse\b)/.test(body))) return true;
     if (mayBe('several') && (hasBraces || part.id !== statement.id)) return true;
     return !part.text.endsWith(';') && (shapes.length === 0 || mayBe('empty', 'head', 'other'));
   }

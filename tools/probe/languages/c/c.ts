@@ -28,7 +28,7 @@ function asBoolean(code: string): string {
 
 const code = logging((emit) => probeMacro({ ...emit, values: emit.values.map(asBoolean) }));
 
-/** Helpers stand at the end of the file, where they see all of it. Only those that a function uses need its types this early. */
+/** Helpers stand at the end of the file, where they see all of it. Only those in use here need its types this early. */
 function prototypesFor({ entry, exit, late, release, statements }: ProbedFunction, helpers: SyntaxNode): string {
   const words = new Set(code([entry, exit, late, release, ...statements.map(({ emits }) => emits)].flat()).split(/\W/));
   const used = C.functions(helpers).filter(({ name }) => words.has(name));

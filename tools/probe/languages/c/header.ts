@@ -79,20 +79,23 @@ function emptyLineBefore(text: string, index: number): number | undefined {
   return emptyLine && text[gapStart - 1] !== '\\' ? gapStart + emptyLine.index + 1 : undefined;
 }
 
-/** The first macro before `index` that may open a namespace, in which nothing can be included. */
+/** The first declaration before `index` with a macro that may open a namespace, in which nothing can be included. */
 function namespaceMacroBefore(file: SourceFile, index: number): number | undefined {
   if (languageOf(file.path) === 'c') return undefined;
-  const { tokens, macros } = layoutOf(file);
+  const { tokens, beginners, macros } = layoutOf(file);
   const opens = (name: string) =>
     macros()
       .get(name)
       ?.some((body) => /\bnamespace\b.*\{/.test(body)) ||
     (looksLikeMacro(name) && OPENS_SECTION.test(name));
-  let depth = 0;
-  return tokens.find((token, place) => {
+  let [depth, declaration] = [0, 0];
+  for (const [place, token] of tokens.entries()) {
+    if (token.start >= index) break;
+    if (depth === 0 && beginners.has(token)) declaration = token.start;
+    if (depth === 0 && tokens[place - 1]?.text !== 'namespace' && opens(token.text)) return declaration;
     depth += depthChange(token);
-    return token.start < index && depth === 0 && tokens[place - 1]?.text !== 'namespace' && opens(token.text);
-  })?.start;
+  }
+  return undefined;
 }
 
 /** The nearest empty or commented line outside all braces, or else a line of its own. */

@@ -1,5 +1,5 @@
 /** What a file takes from the headers that it includes by a quoted name. */
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { escapePath, globSync } from 'tinyglobby';
 import { memoized } from '../../../base/collections.ts';
@@ -12,7 +12,8 @@ export function headerOf(written: string, from: string, folder: string): string 
   const name = /^"(.+)"$/.exec(written)?.[1];
   if (!name) return undefined;
   const beside = posix.join(posix.dirname(from), name);
-  if (!beside.startsWith('../') && statSync(join(folder, beside), { throwIfNoEntry: false })?.isFile()) return beside;
+  const place = join(folder, beside);
+  if (!beside.startsWith('../') && existsSync(place) && lstatSync(place).isFile()) return beside;
   const found = globSync(`**/${escapePath(posix.basename(name))}`, { cwd: folder, followSymbolicLinks: false });
   const matches = found.filter((path) => `/${path}`.endsWith(`/${name}`));
   return matches.length === 1 ? matches[0] : undefined;

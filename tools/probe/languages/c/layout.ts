@@ -9,7 +9,7 @@ import type { SourceFile } from '../language.ts';
 import { visibleMacros } from './includes.ts';
 
 function newLayout(file: SourceFile) {
-  const { tokens, conditionals, positions, seams, readings } = readingsOf(file.text);
+  const { tokens, conditionals, beginners, seams, readings } = readingsOf(file.text);
   const starts = memoized(() => new Map(readings.flatMap((reading) => [...findingsIn(reading).starts])));
   const macros = memoized(() => visibleMacros(file));
   const rootOf = memoized((reading: number) =>
@@ -36,6 +36,7 @@ function newLayout(file: SourceFile) {
 
   return {
     tokens,
+    beginners,
     readings,
     rootOf,
     startOf,
@@ -57,7 +58,7 @@ function newLayout(file: SourceFile) {
       return hasSeam(tokens[first]?.start ?? 0, tokens[last - 1]?.end ?? 0);
     },
     /** Whether, under some choice of arms or meaning of a macro, the statement may be the body of what precedes it. */
-    mayBeBody: (node: SyntaxNode) => positions.get(tokens[placeAt(startOf(node))] as Token) === 'inside',
+    mayBeBody: (node: SyntaxNode) => !beginners.has(tokens[placeAt(startOf(node))] as Token),
   };
 }
 
