@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, resolveInside, sha256 } from '../tools/base/files.ts';
+import { readForeign, resolveInside, sha256 } from '../tools/base/files.ts';
 import { packageRoot } from '../tools/base/paths.ts';
 import { fenced } from '../tools/base/text.ts';
 
@@ -14,8 +14,11 @@ export function prompt(name: string, values: Record<string, string> = {}): strin
 
 /** All that a model needs to know to write a spec folder. */
 export function modellingGuide(): string {
-  return ['guide', 'probes', 'scripts', 'bindings'].map((name) => prompt(name)).join('\n\n');
+  return guideOf('guide', 'probes', 'scripts', 'bindings');
 }
+
+export const guideOf = (...names: string[]) =>
+  names.map((name) => prompt(name, { driver: prompt('driver') })).join('\n\n');
 
 /** What is particular to probes in some languages. C++ builds on the notes for C. */
 export function probeNotes(languages: (string | undefined)[]): string[] {
@@ -36,5 +39,5 @@ export function listing(title: string, text: string): string {
 }
 
 export function listingsOf(root: string, files: string[]): Promise<string[]> {
-  return Promise.all(files.map(async (file) => listing(file, await readText(resolveInside(root, file)))));
+  return Promise.all(files.map(async (file) => listing(file, await readForeign(resolveInside(root, file)))));
 }
