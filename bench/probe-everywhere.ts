@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { uniqueBy } from '../tools/base/collections.ts';
 import { readText, withTempFolder, writeJson } from '../tools/base/files.ts';
-import { parseSource } from '../tools/code/parse/parse.ts';
+import { loadGrammars, parseSource } from '../tools/code/parse/parse.ts';
 import { functionsOf } from '../tools/probe/instrument/place.ts';
 import { isJump } from '../tools/probe/languages/flow.ts';
 import { probeLanguageOf } from '../tools/probe/languages/index.ts';
@@ -36,6 +36,7 @@ async function probesFor(repo: string, file: string): Promise<object[]> {
   return uniqueBy(all, (probe) => JSON.stringify(probe));
 }
 
+await loadGrammars();
 const [original = '', setup, build, ...files] = process.argv.slice(2);
 const everywhere = (await Promise.all(files.map((file) => probesFor(original, file)))).flat();
 let probes = everywhere;

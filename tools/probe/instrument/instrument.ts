@@ -5,7 +5,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { groupsOf, unique, uniqueBy } from '../../base/collections.ts';
 import { InputError, ifBadInput } from '../../base/errors.ts';
 import { readText, resolveInside } from '../../base/files.ts';
-import { parseSource } from '../../code/parse/parse.ts';
+import { loadGrammars, parseSource } from '../../code/parse/parse.ts';
 import { suggestPath } from '../../code/repo/source-paths.ts';
 import { HELPERS, RefusedProbe } from '../languages/emits.ts';
 import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
@@ -70,6 +70,7 @@ function siteOf(placed: Placed): ProbeSite {
 }
 
 export async function instrument(all: Probes, specFolder: string, original: string): Promise<Instrumentation> {
+  await loadGrammars();
   const found: Found = { problems: [], sites: [], files: [], drivers: [], meanings: new Map() };
   const probedFiles: ProbedFile[] = [];
   const report = (where: Partial<ProbeProblem>, ...messages: string[]) => {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { groupBy, memoized } from '../../base/collections.ts';
 import { listFiles } from '../../base/folder.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
-import { parseSource, type SyntaxNode } from '../../code/parse/parse.ts';
+import { loadGrammars, parseSource, type SyntaxNode } from '../../code/parse/parse.ts';
 import { hasGeneratedHeader, isPeripheral, leftOutByPath } from '../../code/survey/select.ts';
 import { signatureOf } from '../languages/c/c-syntax.ts';
 import { probeLanguageOf } from '../languages/index.ts';
@@ -112,6 +112,7 @@ export type Sources = Awaited<ReturnType<typeof sourcesOf>>;
 
 /** `opened` are the files of the target that are parsed already. `added` are the driver and the helpers. */
 export async function sourcesOf(folder: string, opened: Unit[], added: Unit[]) {
+  await loadGrammars();
   const known = [...opened, ...added];
   const paths = (await listFiles(folder)).filter((path) => !known.some((unit) => unit.path === path));
   const read = (path: string) => new TextDecoder().decode(readFileSync(join(folder, path)));
