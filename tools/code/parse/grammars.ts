@@ -6,7 +6,8 @@ import { memoized } from '../../base/collections.ts';
 import { webTreeSitter } from '../../base/web-tree-sitter.ts';
 
 export interface Grammar {
-  parse(text: string): Parser.SyntaxNode;
+  /** `input` gives the text from an index to its end. */
+  parse(input: (index: number) => string): Parser.SyntaxNode;
   query(source: string): Parser.Query;
 }
 
@@ -23,7 +24,7 @@ const nativeGrammar = memoized((language: string): Grammar | undefined => {
     parser.setLanguage(grammar);
     return {
       // The default buffer throws on a text of 32,768 characters or more.
-      parse: (text) => parser.parse(text, undefined, { bufferSize: text.length + 1 }).rootNode,
+      parse: (input) => parser.parse(input, undefined, { bufferSize: input(0).length + 1 }).rootNode,
       query: (source) => new Runtime.Query(grammar, source),
     };
   } catch {
@@ -39,7 +40,7 @@ const portableGrammar = memoized((language: string): Grammar => {
   const grammar = Language.loadSync(new WebAssembly.Module(code));
   const parser = new Runtime().setLanguage(grammar);
   return {
-    parse: (text) => parser.parse(text)?.rootNode as unknown as Parser.SyntaxNode,
+    parse: (input) => parser.parse(input)?.rootNode as unknown as Parser.SyntaxNode,
     query: (source) => new Query(grammar, source) as unknown as Parser.Query,
   };
 });

@@ -3,6 +3,7 @@ import { extname } from 'node:path';
 import type Parser from 'tree-sitter';
 import { memoized } from '../../base/collections.ts';
 import { grammarOf, startGrammars } from './grammars.ts';
+import { parseReadably } from './readable.ts';
 
 export type SyntaxNode = Parser.SyntaxNode;
 
@@ -38,5 +39,5 @@ export function languageOf(path: string): SourceLanguage | undefined {
  * Indexes in the tree are UTF-16 code units, so they slice `text` directly.
  */
 export function parseSource(language: SourceLanguage, text: string): SyntaxNode {
-  return grammarOf(language).parse(text);
+  return parseReadably(language, text, (input) => grammarOf(language).parse(input));
 }

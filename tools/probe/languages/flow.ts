@@ -24,6 +24,8 @@ export interface FlowRules {
   /** For a switch or the like that is sure to end in one of its parts, those parts. */
   ways?(node: SyntaxNode): MaybeNode[] | undefined;
   lockUses(node: SyntaxNode, body: SyntaxNode): LockUse[];
+  /** Whether the compiler may leave out a statement that stands among others. */
+  isOptional?(statement: SyntaxNode): boolean;
 }
 
 /** A lock that a function takes and releases itself. */
@@ -31,6 +33,8 @@ export interface TakenLock {
   name: string;
   /** What the lock is held after, unless a condition takes it. */
   acquire?: SyntaxNode;
+  /** For a guard, the later guards of the same lock. */
+  retakes: SyntaxNode[];
   /** Statements, and the block of a guard. */
   releases: SyntaxNode[];
   /** No call can return without taking it. */
@@ -55,7 +59,10 @@ function isBrokenOutOf(node: SyntaxNode): boolean {
 }
 
 function waysOf(node: SyntaxNode, rules: FlowRules): MaybeNode[] | undefined {
-  if (SEQUENCE.test(node.type)) return [codeIn(node).at(-1)];
+  if (SEQUENCE.test(node.type)) {
+    const last = codeIn(node).at(-1);
+    return [last && rules.isOptional?.(last) ? undefined : last];
+  }
   if (isA(node, 'if_statement', 'if_expression')) return [fieldOf(node, 'consequence'), fieldOf(node, 'alternative')];
   const head = node.children.filter(({ id }) => BREAKABLE.test(node.type) && id !== fieldOf(node, 'body')?.id);
   return ENDLESS.test(withoutSpace(head.map(({ text }) => text).join(''))) ? [] : rules.ways?.(node);
@@ -87,8 +94,18 @@ export function locksIn(body: SyntaxNode, rules: FlowRules): TakenLock[] {
     const isPlain = isA(statement, 'expression_statement', 'declaration', 'let_declaration');
     const acquire = (taker.releases && fieldOf(statement, 'body')?.firstChild) || (isPlain ? statement : undefined);
     const isReached =
-      statement.parent?.id === body.id && !(firstWayOut && firstWayOut.startIndex < statement.startIndex);
+      statement.parent?.id === body.id &&
+      !rules.isOptional?.(statement) &&
+      !(firstWayOut && firstWayOut.startIndex < statement.startIndex);
     const heldToEnd = !guard && unlocks.every(({ atEnd }) => atEnd);
-    return { name, acquire, releases, always: acquire !== undefined && isReached, heldToEnd };
+    const again = takers.filter((use) => guard && use !== taker && use.name === name);
+    return {
+      name,
+      acquire,
+      retakes: again.map((use) => use.statement),
+      releases,
+      always: acquire !== undefined && isReached,
+      heldToEnd,
+    };
   });
 }

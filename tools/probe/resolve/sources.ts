@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { groupBy, memoized } from '../../base/collections.ts';
 import { listFiles } from '../../base/folder.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
-import { parseSource, type SyntaxNode } from '../../code/parse/parse.ts';
+import { loadGrammars, parseSource, type SyntaxNode } from '../../code/parse/parse.ts';
 import { hasGeneratedHeader, isPeripheral, leftOutByPath } from '../../code/survey/select.ts';
 import { signatureOf } from '../languages/c/c-syntax.ts';
 import { probeLanguageOf } from '../languages/index.ts';
@@ -91,11 +91,6 @@ function definedBy(node: SyntaxNode, unit: Unit): Definition[] {
   return variables.map((declared) => ({ kind: 'variable', name: declared.name.text, unit, node, declared }));
 }
 
-/** Macros that hide a C++ class or a field from the grammar: `class LIB_API Table`, `int size GUARDED_BY(mu)`. */
-const ANNOTATION =
-  /(?<=\b(class|struct) )[A-Z\d]+_[A-Z\d_]+(?= (?!final\b)\w+( final)?\s*[:{])|\b\w*GUARDED_BY\([^()\n]*\)/g;
-const blank = (text: string) => ' '.repeat(text.length);
-
 export function unitOf(file: Omit<SourceFile, 'root'>, isDriver: boolean): Unit[] {
   const syntax = probeLanguageOf(file.path);
   if (!syntax) return [];
@@ -106,7 +101,7 @@ export function unitOf(file: Omit<SourceFile, 'root'>, isDriver: boolean): Unit[
       syntax,
       isDriver,
       get root() {
-        root ??= parseSource(syntax.name, syntax.name === 'cpp' ? file.text.replace(ANNOTATION, blank) : file.text);
+        root ??= parseSource(syntax.name, file.text);
         return root;
       },
     },
@@ -117,6 +112,7 @@ export type Sources = Awaited<ReturnType<typeof sourcesOf>>;
 
 /** `opened` are the files of the target that are parsed already. `added` are the driver and the helpers. */
 export async function sourcesOf(folder: string, opened: Unit[], added: Unit[]) {
+  await loadGrammars();
   const known = [...opened, ...added];
   const paths = (await listFiles(folder)).filter((path) => !known.some((unit) => unit.path === path));
   const read = (path: string) => new TextDecoder().decode(readFileSync(join(folder, path)));

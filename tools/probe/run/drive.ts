@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { basename, join, parse, resolve } from 'node:path';
+import { unique } from '../../base/collections.ts';
 import { InputError } from '../../base/errors.ts';
 import { readText, withTempFolder, writeText } from '../../base/files.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
@@ -142,7 +143,7 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     if (!script && !moreSeeds) continue;
     if (request.mutant === undefined)
       options.progress?.(`Running the driver with ${script ? basename(script.path) : `seed ${seed}`}`);
-    const { result, trace, reached, overfull } = await watched(copy, name, () =>
+    const { result, trace, reached, overfull } = await watched(copy, job, () =>
       runDriver(probed, job, request, options),
     );
     const failure = overfull ? FLOOD : whyFailed(result, timeoutMs);
@@ -200,6 +201,6 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     if (performance.now() - started + result.ms > budgetMs) break;
   }
   const neverFired = [...counts.keys()].filter((event) => counts.get(event) === 0);
-  const idleProbes = idle.filter(({ event }) => !neverFired.includes(event)).map(({ probe }) => probe);
+  const idleProbes = unique(idle.filter(({ event }) => !neverFired.includes(event)).map(({ probe }) => probe));
   return { runs, faults, counts: Object.fromEntries(counts), neverFired, idleProbes };
 }
