@@ -1,13 +1,21 @@
+import type { z } from 'zod';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { manifest } from '../tools/base/paths.ts';
 import type { TargetSource } from '../tools/code/repo/source-schema.ts';
 import { confinedTo, requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
-import type { Tool } from './calls/tool.ts';
 import { prepare } from './prepare.ts';
 import { promptsHash } from './prompts.ts';
 import { type RunStatus, statusOf } from './status.ts';
 import type { Store } from './store/store.ts';
+
+export interface Tool {
+  name: string;
+  description: string;
+  input: z.ZodObject;
+  /** Gives the text for the model. An InputError is the model's to mend, and goes back to it. */
+  run(input: unknown, bench: Workbench): Promise<string>;
+}
 
 /** What the model's tools work on. The loop and the MCP server each drive one. */
 export interface Workbench {

@@ -4,17 +4,9 @@ import { forModel } from '../../tools/base/advice.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { clip } from '../../tools/base/text.ts';
 import { snapshot } from '../store/revisions.ts';
-import type { Workbench } from '../workbench.ts';
+import type { Tool, Workbench } from '../workbench.ts';
 
 const REPORT_LENGTH = 6000;
-
-export interface Tool {
-  name: string;
-  description: string;
-  input: z.ZodObject;
-  /** Gives the text for the model. An InputError is the model's to mend, and goes back to it. */
-  run(input: unknown, bench: Workbench): Promise<string>;
-}
 
 export function defineTool<Shape extends z.ZodRawShape>(tool: {
   name: string;

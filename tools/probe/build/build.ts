@@ -1,4 +1,5 @@
 /** Runs the commands of probes.yaml in a working copy. */
+import { diskFull, NO_ROOM } from '../../base/disk.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { type ProcessResult, type ProcessSpec, runProcess } from '../../base/process/run.ts';
@@ -40,6 +41,7 @@ export function whyFailed({ status, exitCode, exceeded }: ProcessResult, timeout
 }
 
 export function buildFailure(probed: ProbedCopy, name: string, failure: string, output: string): TraceFailure {
+  if (NO_ROOM.test(output)) throw diskFull(probed.copy.folder);
   const problems = compileProblems(output, probed);
   const advice =
     name !== 'setup' && OFFLINE.test(output) ? '. Only `setup` has a network: fetch dependencies there' : '';

@@ -4,13 +4,13 @@ import { isAbsolute, join } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { groupsOf, unique, uniqueBy } from '../../base/collections.ts';
 import { InputError, ifBadInput } from '../../base/errors.ts';
-import { readText, resolveInside } from '../../base/files.ts';
+import { readForeign, readText, resolveInside } from '../../base/files.ts';
 import { loadGrammars, parseSource } from '../../code/parse/parse.ts';
 import { suggestPath } from '../../code/repo/source-paths.ts';
 import { HELPERS, RefusedProbe } from '../languages/emits.ts';
 import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
 import type { Additions } from '../languages/language.ts';
-import { lineOf } from '../languages/nodes.ts';
+import { ancestors, isComment, lineOf } from '../languages/nodes.ts';
 import { wrapped } from '../languages/wraps.ts';
 import type { Probes } from '../probes-schema.ts';
 import type { ProbeProblem, ProbeSite, TraceReport } from '../trace-schema.ts';
@@ -49,8 +49,12 @@ async function openFile(folder: string, path: string) {
   const language = probeLanguageOf(path);
   if (!language)
     throw new InputError(`probes go only into ${PROBE_LANGUAGES.map(({ name }) => name).join(', ')} files`);
-  const text = await readText(place);
-  return { language, file: { folder, path, text, root: parseSource(language.name, text) } };
+  const text = await readForeign(place);
+  const root = parseSource(language.name, text);
+  // The probed file is written as UTF-8, which changes nothing if only comments have other bytes.
+  const lost = [...text.matchAll(/\uFFFD/g)].map(({ index }) => root.descendantForIndex(index, index + 1));
+  if (lost.some((node) => ![node, ...ancestors(node)].some(isComment))) await readText(place);
+  return { language, file: { folder, path, text, root } };
 }
 
 function siteOf(placed: Placed): ProbeSite {

@@ -6,7 +6,7 @@ import { isCall } from '../languages/writes.ts';
 import { declaredBy } from './declarations.ts';
 import { type Definition, FUNCTIONS, partsOf } from './sources.ts';
 import { coreOf } from './types.ts';
-import { callParts, homeOf, isMember, type Naming, objectOf, type Scope } from './value.ts';
+import { callParts, homeOf, isMember, KEYED, type Naming, objectOf, type Scope } from './value.ts';
 import type { Values } from './values.ts';
 
 export const NAME_TYPES = [
@@ -17,7 +17,6 @@ export const NAME_TYPES = [
   'package_identifier',
 ];
 const QUALIFIED = ['scoped_identifier', 'qualified_identifier', 'qualified_type', 'scoped_type_identifier'];
-const KEYED = ['keyed_element', 'field_initializer', 'initializer_pair'];
 const LITERALS = ['composite_literal', 'struct_expression', 'compound_literal_expression'];
 
 function namingOf({ node, unit, name }: Definition): Naming | undefined {

@@ -56,6 +56,7 @@ export interface Reader {
 
 export const NOTHING: Value = { routes: [] };
 export const CALLS = ['call_expression', 'method_invocation'];
+export const KEYED = ['keyed_element', 'field_initializer', 'initializer_pair'];
 const MAX_ROUTES = 32;
 
 export const homeOf = (scope: Scope): Unit => (scope.outer ? homeOf(scope.outer.scope) : scope.unit);

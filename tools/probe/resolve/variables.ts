@@ -12,6 +12,7 @@ import {
   elementOf,
   hasBareMembers,
   homeOf,
+  KEYED,
   merged,
   objectOf,
   type Reader,
@@ -20,7 +21,6 @@ import {
   type Value,
 } from './value.ts';
 
-const KEYED = ['keyed_element', 'field_initializer', 'initializer_pair'];
 const ASSIGNMENTS = ['assignment_statement', 'assignment_expression'];
 
 const further = ({ routes }: Value, name: string) =>

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { basename, join, parse, resolve } from 'node:path';
 import { unique } from '../../base/collections.ts';
+import { requireRoom } from '../../base/disk.ts';
 import { InputError } from '../../base/errors.ts';
 import { readText, withTempFolder, writeText } from '../../base/files.ts';
 import { MEBIBYTE } from '../../base/machine.ts';
@@ -119,6 +120,7 @@ function runDriver(probed: ProbedCopy, job: Job, { mutant }: DriveRequest, optio
     running.stdin.end();
     const timer = setInterval(async () => (await isFull()) && running.stop(), POLL_MS);
     const result = await running.done.finally(() => clearInterval(timer));
+    if (result.exitCode !== 0) requireRoom(folder);
     const stopped = await isFull();
     const records = await readLog(logFolder, key, meanings, stopped ? FLOOD_LOG_BYTES : MAX_LOG_BYTES);
     const trace = assemble(records, probes, MAX_EVENTS);
