@@ -3,7 +3,7 @@ FROM node:22-trixie-slim
 
 RUN apt-get update \
   && apt-get install -y --no-install-recommends \
-    bubblewrap ca-certificates cargo cmake default-jdk-headless g++ git golang-go make maven \
+    bubblewrap ca-certificates cargo cmake default-jdk-headless g++ git golang-go make maven python3 python3-venv \
   && rm -rf /var/lib/apt/lists/*
 
 # The packages bring their binaries, or WebAssembly where those do not load, so none needs its install script.

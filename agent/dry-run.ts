@@ -4,6 +4,7 @@ import type { Budget, Task, TaskInput } from '../report/task-schema.ts';
 import { dollars } from '../report/words.ts';
 import { messageOf } from '../tools/base/errors.ts';
 import { readJson, withTempFolder } from '../tools/base/files.ts';
+import { listFiles } from '../tools/base/folder.ts';
 import type { ToolOptions } from '../tools/base/options.ts';
 import { installCommand } from '../tools/base/process/install.ts';
 import { findProgram } from '../tools/base/process/programs.ts';
@@ -13,6 +14,7 @@ import { sourceSchema, type TargetSource } from '../tools/code/repo/source-schem
 import { requireSandboxFor } from '../tools/code/repo/trust.ts';
 import { survey } from '../tools/code/survey/survey.ts';
 import type { SurveyedFile } from '../tools/code/survey/survey-schema.ts';
+import { type Unprobed, unprobedAmong, unprobedInWords } from '../tools/code/survey/unprobed.ts';
 import { tlcVersion } from '../tools/tlc/toolchain.ts';
 import { create, resolveTask } from './create.ts';
 import { TOKENS_PER_PRICE } from './providers/cost.ts';
@@ -28,8 +30,10 @@ const COMPILERS: Record<SourceLanguage, string> = {
   c: 'cc',
   cpp: 'c++',
   python: 'python3',
+  javascript: 'node',
+  typescript: 'node',
 };
-const PACKAGES: Record<string, string> = { javac: 'java', mvn: 'maven' };
+const PACKAGES: Record<string, string> = { javac: 'java', mvn: 'maven', node: 'nodejs' };
 /** A build file, the program that reads it, and a wrapper that makes the program needless. */
 const BUILD_TOOLS = [
   ['pom.xml', 'mvn', 'mvnw'],
@@ -44,6 +48,8 @@ export interface DryRun {
   source: Pick<TargetSource, 'origin' | 'commit' | 'dirty' | 'files'>;
   /** The files that the survey ranks highest. */
   files: Pick<SurveyedFile, 'path' | 'language' | 'lines'>[];
+  /** The languages in it that tlafit cannot probe. */
+  unprobed: Unprobed[];
   /** `install` is the command that gets a missing one. */
   toolchains: { program: string; install?: string }[];
   model: string;
@@ -67,7 +73,13 @@ export async function dryRun(input: TaskInput, options: ToolOptions = {}): Promi
     const request = { root: paths.original, focus: task.focus, top: FILES_SHOWN };
     const ranked = task.traces.length > 0 ? [] : (await survey(request, options)).files;
     const files = ranked.map(({ path, language, lines }) => ({ path, language, lines }));
-    return { source: { origin, commit, dirty, files: count }, files, toolchains: toolchainsOf(paths.original, files) };
+    const unprobed = task.traces.length > 0 ? [] : unprobedAmong(await listFiles(paths.original));
+    return {
+      source: { origin, commit, dirty, files: count },
+      files,
+      unprobed,
+      toolchains: toolchainsOf(paths.original, files),
+    };
   });
   const { model, budget } = task;
   return {
@@ -110,6 +122,7 @@ async function problemsOf(task: Task, options: ToolOptions): Promise<string[]> {
 export function renderDryRun({
   source,
   files,
+  unprobed,
   toolchains,
   model,
   budget,
@@ -123,6 +136,7 @@ export function renderDryRun({
   const lines = {
     Source: [`${source.origin}${commit}${source.dirty ? ' with its changes' : ''}, ${plural(source.files, 'file')}`],
     Scope: files.map(({ path, lines }) => `${path} (${plural(lines, 'line')})`),
+    Beware: unprobed.length > 0 ? [unprobedInWords(unprobed)] : [],
     Toolchain: toolchains.map(({ program, install }) => `${program} ${install ? `is missing: ${install}` : 'found'}`),
     Model: [model, ...(priceNote ? [priceNote] : [])],
     'At most': [[cost, ...limits].join(', ')],

@@ -20,9 +20,11 @@ export function modellingGuide(): string {
 export const guideOf = (...names: string[]) =>
   names.map((name) => prompt(name, { driver: prompt('driver') })).join('\n\n');
 
-/** What is particular to probes in some languages. C++ builds on the notes for C. */
+const BUILDS_ON: Record<string, string> = { cpp: 'c', typescript: 'javascript' };
+
+/** What is particular to probes in some languages. C++ builds on the notes for C, and TypeScript on JavaScript's. */
 export function probeNotes(languages: (string | undefined)[]): string[] {
-  const names = new Set(languages.flatMap((language) => (language === 'cpp' ? ['c', 'cpp'] : (language ?? []))));
+  const names = new Set(languages.flatMap((language) => (language ? [BUILDS_ON[language] ?? language, language] : [])));
   return [...names]
     .filter((name) => existsSync(join(folder, `probes-${name}.md`)))
     .map((name) => prompt(`probes-${name}`));

@@ -22,7 +22,7 @@ async function probesFor(repo: string, file: string): Promise<object[]> {
     if (!body) return [];
     const place = { event: 'Here', file, in: `${name}(${parameters.join(', ')})` };
     const result = fieldOf(node, 'result') ?? fieldOf(node, 'type');
-    const fields = result && result.text !== 'void' ? { result: read } : {};
+    const fields = language.isUntyped || (result && result.text !== 'void') ? { result: read } : {};
     const statements = nodesIn(body).filter((inner) => language.isStatement(inner));
     const anchors = statements.flatMap((statement) => {
       const text = firstLine(statement);

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { packageRoot } from '../../tools/base/paths.ts';
 import { conform } from '../../tools/conform/conform.ts';
+import { verify } from '../../tools/gate/verify.ts';
 import { trace } from '../../tools/probe/trace.ts';
 import { folderWith } from '../support/folders.ts';
 import { needs } from '../support/needs.ts';
 import { once } from './once.ts';
-import { target } from './support.ts';
+import { eventsOf, target } from './support.ts';
 
 describe.each([
   {
@@ -57,5 +58,30 @@ describe.each([
     const report = await conform({ binding: join(wrong, 'binding.yaml'), traces: await traces() });
     expect(report.verdict).toBe('mismatch');
     expect(report.mismatches.map((mismatch) => mismatch.event)).toContain(event);
+  });
+});
+
+describe.each([
+  { name: 'fencing', program: 'python3', file: 'fence.py', bug: ['token < self.newest or ', ''] },
+  { name: 'single-flight', program: 'node', file: 'cache.js', bug: ['if (began === this.version)', 'if (began >= 0)'] },
+  { name: 'reorder-buffer', program: 'npm' },
+])('the example $name', ({ name, program, file, bug }) => {
+  needs(program);
+  const [specFolder, repo] = ['spec', 'repo'].map((part) => join(packageRoot, 'examples', name, part));
+
+  it('notices every change to its code, and follows a script', async () => {
+    const steered = folderWith({ 'scripts/one.tsv': 'Acquire\nBegin\nReceive\tp=1\n' });
+    cpSync(specFolder, steered, { recursive: true });
+    const out = folderWith();
+    const report = await verify({ specFolder: steered, repo, out, traces: 2, strict: true });
+    expect(report).toMatchObject({ verdict: 'validated', codeMutants: { survivors: [] } });
+    expect(report.codeMutants.caught).toBeGreaterThan(8);
+    expect(eventsOf({ path: join(out, 'traces/script-one.ndjson') })).toHaveLength(1);
+  });
+
+  it.runIf(bug)('calls a planted bug a bug', async () => {
+    const broken = folderWith({ [file]: readFileSync(join(repo, file), 'utf8').replace(...bug) });
+    const { diagnosis } = await verify({ specFolder, repo: broken, traces: 1, codeMutants: 0 });
+    expect(diagnosis.kind).toBe('bug');
   });
 });

@@ -60,6 +60,15 @@ const C_STEPS = {
 };
 const callAll = (names, call) => [...names, ...names, ...names].map(call).join('\n');
 
+/** « and » stand for Python's indentation. */
+function indented(text) {
+  let depth = 0;
+  return text.replace(/ «|»|\n/g, (mark) => {
+    depth += { ' «': 1, '»': -1, '\n': 0 }[mark];
+    return mark === '»' ? '' : `\n${'\t'.repeat(depth)}`;
+  });
+}
+
 export const DIALECTS = {
   c: {
     ...C_STEPS,
@@ -161,6 +170,68 @@ ${functions}\n}\nfn main() {\nlet till = Till::default();\n${callAll(names, (nam
       'Main.java': `class Main {\nstatic int total, steps;
 static int step(int id) { System.out.println("#" + id); return (total * 7 + id + steps++) % 1009; }
 ${functions}\npublic static void main(String[] args) {\n${callAll(names, (name) => `System.out.println(${name}());`)}\n}\n}\n`,
+    }),
+  },
+  python: {
+    steps: ['box.total = step($K)'],
+    conditions: ['step($K) % 4 < 2', 'step($K) % 2 and not 0 < box.total < 300'],
+    ifText: 'if step($K)',
+    count: 'box.steps',
+    forms: [
+      'if $A: $S; $S  # why',
+      'if $A: $S\nelif box.total % 2: $S\nelse: «$B»',
+      'if $C: return box.total, 1',
+      'if $A: \\\n  $S',
+      'for $N in range(2): «$B\nif $A: continue\n$S»\nelse: $S',
+      'try: «$B\n# why»\nexcept KeyError: pass\nfinally: $S',
+      'with box.lock: $S',
+      'match box.total % 2: «case 0: $S\ncase _: «$B»»',
+      "print('''a\n  if b: \n''', (1,\n2))\n$S",
+      '@(lambda f: f())\n\ndef $N(): «$S»',
+      'print(box.total % 2 or "none", [n for n in range(3) if n > box.total % 3])',
+    ],
+    file: 'main.py',
+    functions: [
+      'def $F(): «"Why."\n$B\nreturn box.total»',
+      'def $F(): $S; return box.total',
+      '@finished\nasync def $F(): «$B\nawait asyncio.sleep(0)\n$B»',
+      '@listed\ndef $F(): «$B\nyield 1\n$S»',
+    ],
+    files: (functions, names) => ({
+      'main.py': indented(`"Why."\nfrom __future__ import annotations\nimport asyncio, threading, types
+box = types.SimpleNamespace(total=0, steps=0, lock=threading.RLock())
+finished, listed = lambda f: lambda: asyncio.run(f()), lambda f: lambda: list(f())
+def step(id): «print(f"#{id}"); box.steps += 1\nreturn (box.total * 7 + id + box.steps) % 1009»
+${functions}\n${callAll(names, (name) => `print(${name}(), ${name}.__doc__)`)}\n`),
+    }),
+  },
+  javascript: {
+    ...C_STEPS,
+    steps: ['total = step($K)'],
+    forms: [
+      'if ($A) $S\nelse if ($A) $S; else $S',
+      'if ($C) return total, 1',
+      '$N: for (const $N of [1, 2]) {\n$B\nif ($A) continue $N\n$S\n}',
+      'switch (total % 3) {\ncase 0: $S\ncase 1: $S; break\ndefault: $S\n}',
+      'try {\n$B\n} catch {} finally { $S }',
+      'do $S; while (false)',
+      '$S // why\n;[1].forEach(() => { $S })',
+      'console.log($N(), total % 2 || "none", this === undefined)\nfunction $N() { return 1 }',
+    ],
+    file: 'main.js',
+    functions: [
+      "function $F() {\n'use strict'\n$B\nreturn total\n}",
+      'const $F = async () => {\n$B\nawait null\nfor await (const one of [1, 2]) $S\n$B\n}',
+      'const $F = () => ({ total })',
+      'function* $F() {\n$B\nyield\nyield* [1]\n$S\n}',
+    ],
+    // Another task counts its turns, so a probe that waits shows.
+    files: (functions, names) => ({
+      'main.js': `let total = 0, steps = 0, turns = 0
+function step(id) { console.log('#' + id); return (total * 7 + id + steps++) % 1009 }
+${functions}\nconst whole = (result) => (result?.next ? [...result] : result)
+;(async () => { while (turns++ < 1000) await null })()
+;(async () => {\n${callAll(names, (name) => `console.log(await whole(${name}()), turns)`)}\n})()\n`,
     }),
   },
 };

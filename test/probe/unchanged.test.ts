@@ -20,6 +20,8 @@ describe.each([
   { name: 'go', tool: 'go', ...eachWay([''], 'go build') },
   { name: 'rust', tool: 'rustc', ...eachWay(['--cfg a'], 'rustc --edition 2021 -A warnings main.rs') },
   { name: 'java', tool: 'javac', build: `${javac} Main.java`, runs: [`${java} Main`] },
+  { name: 'python', tool: 'python3', build: 'true', runs: ['python3 main.py'] },
+  { name: 'javascript', tool: 'node', build: 'true', runs: ['node main.js'] },
 ])('a random program in $name, probed everywhere', ({ name, tool, build, runs }) => {
   needs(tool);
   const dialect = DIALECTS[name];

@@ -66,6 +66,14 @@ export class Renamer {
   imports(text: string, unit: Unit): string {
     const { paths, types } = this.drift;
     const note = (from: string, to: string) => this.note(from, to);
+    if (unit.syntax.isUntyped) {
+      const moduleOf = (path: string) =>
+        path.replace(/\.\w+$/, '').replaceAll('/', unit.syntax.name === 'python' ? '.' : '/');
+      const modules = new Map([...paths].map(([from, to]) => [moduleOf(from), moduleOf(to)]));
+      return text.replace(/^\s*(import|from)\b.*|\b(from\s+|require\()['"].*/gm, (line) =>
+        replaced(line, modules, note),
+      );
+    }
     if (unit.syntax.name !== 'java') {
       const names = [...paths]
         .map(([from, to]) => [posix.basename(from), posix.basename(to)] as const)

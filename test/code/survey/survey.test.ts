@@ -119,7 +119,7 @@ describe('choice of files', () => {
 
   it('refuses a repository without supported code', async () => {
     await expect(surveyOf({ 'main.rb': '' })).rejects.toThrow(InputError);
-    await expect(surveyOf({ 'a_test.go': node })).rejects.toThrow('or Python code besides 1 test file');
+    await expect(surveyOf({ 'a_test.go': node })).rejects.toThrow('or TypeScript code besides 1 test file');
     await expect(survey({ root: fixture('survey/node.go') })).rejects.toThrow('is not a folder');
   });
 

@@ -23,7 +23,10 @@ interface ToolHome {
 const PRIVATE_ELEMENTS =
   /<(servers|localRepository|[\w.-]*(?:password|passphrase|token|secret|key)[\w.-]*)>[\s\S]*?<\/\1>/gi;
 const PRIVATE_ASSIGNMENTS =
-  /[\w.-]*(?:password|passphrase|token|secret|key)[\w.-]*\s*(?:[=:]\s*(?:"[^"\n]*"|'[^'\n]*'|.*)| ["'].*),?/gi;
+  /[\w.-]*(?:password|passphrase|token|secret|key|_auth)[\w.-]*\s*(?:[=:]\s*(?:"[^"\n]*"|'[^'\n]*'|.*)| ["'].*),?/gi;
+
+/** Where npm and pip are told of a mirror, in the home folder. */
+const MIRROR_SETTINGS = ['.npmrc', '.config/pip/pip.conf', '.pip/pip.conf'];
 
 function toolHomes(): ToolHome[] {
   const gradle = process.env.GRADLE_USER_HOME ?? join(homedir(), '.gradle');
@@ -95,6 +98,7 @@ export function buildCaches(
       ...toolHomes().flatMap((home) => toolMounts(home, root, network)),
       ...show('write', go),
       ...settingsAt(goSettings, usersSettings, network),
+      ...MIRROR_SETTINGS.flatMap((file) => settingsAt(join(realPath(homedir()), file), join(homedir(), file), network)),
     ],
     env: { GOENV: goSettings, GOPATH: go, GOMODCACHE: join(go, 'pkg/mod'), GOCACHE: join(go, 'cache') },
   };

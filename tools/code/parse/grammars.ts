@@ -19,7 +19,9 @@ const nativeGrammar = memoized((language: string): Grammar | undefined => {
   if (process.env.TLAFIT_PARSER === 'wasm') return undefined;
   try {
     const Runtime: typeof Parser = require('tree-sitter');
-    const grammar: unknown = require(`tree-sitter-${language}`);
+    const found = require(`tree-sitter-${language}`);
+    // The package for TypeScript holds two grammars.
+    const grammar: unknown = found[language] ?? found;
     const parser = new Runtime();
     parser.setLanguage(grammar);
     return {

@@ -7,7 +7,7 @@ import { parseReadably } from './readable.ts';
 
 export type SyntaxNode = Parser.SyntaxNode;
 
-export const SOURCE_LANGUAGES = ['go', 'java', 'rust', 'c', 'cpp', 'python'] as const;
+export const SOURCE_LANGUAGES = ['go', 'java', 'rust', 'c', 'cpp', 'python', 'javascript', 'typescript'] as const;
 export type SourceLanguage = (typeof SOURCE_LANGUAGES)[number];
 
 /** Headers go to the C++ grammar, which also reads the C in them; the reverse does not hold. */
@@ -18,6 +18,8 @@ const EXTENSIONS: Record<SourceLanguage, string[]> = {
   c: ['.c'],
   cpp: ['.cc', '.cpp', '.cxx', '.h', '.hh', '.hpp', '.hxx'],
   python: ['.py'],
+  javascript: ['.js', '.mjs', '.cjs'],
+  typescript: ['.ts', '.mts', '.cts'],
 };
 
 /** To be awaited before anything is parsed. */

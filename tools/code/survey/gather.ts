@@ -11,8 +11,9 @@ import { roughScore } from './marks.ts';
 import { leftOutInWords } from './render.ts';
 import { hasGeneratedHeader, leftOutByPath } from './select.ts';
 import type { SurveyReport } from './survey-schema.ts';
+import { unprobedAmong, unprobedInWords } from './unprobed.ts';
 
-export const SUPPORTED = 'Go, Java, Rust, C, C++ or Python';
+export const SUPPORTED = 'Go, Java, Rust, C, C++, Python, JavaScript or TypeScript';
 const MAX_FILE_MEBIBYTES = 1;
 const MOST_PARSED = 1500;
 /** How much of a file its first, rough score rests on. */
@@ -58,7 +59,11 @@ function* codeAmong(root: string, paths: string[], { leftOut, skipped }: PassedO
   if (!isEmpty) return;
   const others = leftOutInWords(leftOut);
   if (skipped[0]) others.push(`${plural(skipped.length, 'skipped file')} (${skipped[0].path}: ${skipped[0].reason})`);
-  throw new InputError(`The repository has no ${SUPPORTED} code${others[0] ? ` besides ${others.join(' and ')}` : ''}`);
+  const unprobed = unprobedAmong(paths);
+  const advice = unprobed.length > 0 ? `. ${unprobedInWords(unprobed)}` : '';
+  throw new InputError(
+    `The repository has no ${SUPPORTED} code${others[0] ? ` besides ${others.join(' and ')}` : ''}${advice}`,
+  );
 }
 
 /** Throws unless a survey would find something. */
@@ -68,8 +73,8 @@ export async function requireCode(root: string): Promise<void> {
 
 /** The files to parse, and how many others there are. */
 export async function gather(root: string, terms: readonly FocusTerm[], passedOver: PassedOver) {
-  const paths = (await listFiles(root)).filter(languageOf);
-  if (paths.length <= MOST_PARSED) return { files: codeAmong(root, paths, passedOver), unparsed: 0 };
+  const paths = await listFiles(root);
+  if (paths.filter(languageOf).length <= MOST_PARSED) return { files: codeAmong(root, paths, passedOver), unparsed: 0 };
   const glances = Array.from(codeAmong(root, paths, passedOver), ({ path, text }) => {
     const start = text.slice(0, GLANCE_LENGTH).toLowerCase();
     const hits = focusHits(terms, path, [], '').map((hit, index) => ({

@@ -8,14 +8,16 @@ const isVendored = matching(
   '{deps,external,extern}/**',
 );
 const isTest = matching(
-  '**/{test,tests,testing,testdata,testutil,testutils,fixtures,mocks,fuzz,e2e,*-test,*-tests,*_test,*_tests}/**',
+  '**/{test,tests,testing,testdata,testutil,testutils,fixtures,mocks,__tests__,__mocks__,fuzz,e2e,*-test,*-tests,*_test,*_tests}/**',
   '**/{test_*,*_test,*_tests,*_unittest,*-test,mock_*,*_mock,test,tests,testing,conftest}.*',
+  '**/*.{test,spec}.{js,mjs,cjs,ts,mts,cts}',
   '**/{*Test,*Tests,*TestCase,*[a-z]IT,Test[A-Z]*}.{java,cc,cpp}',
 );
 const isGenerated = matching(
   '**/{generated,generated-sources,gen-*,CMakeFiles}/**',
   '{build,target,dist}/**',
   '**/*{.pb,.pb-c,.pb.gw,_pb2,_pb2_grpc,_generated,.generated}.*',
+  '**/*.{min.js,bundle.js,d.ts,d.mts,d.cts}',
 );
 /** Code that shows or measures the product. It is ranked, but lower. */
 export const isPeripheral = matching('**/{examples,samples,demos,bench,benches,benchmark,benchmarks,docs}/**');

@@ -13,13 +13,16 @@ const GENERATED = /\bgenerated\b.*\b(do not (edit|modify)|by|from)\b|@generated|
 const HEADER_BYTES = 2048;
 const MAX_LISTED_CHANGES = 10;
 
+/** Source that no build makes. JavaScript is often built, and a package manager sets its mode. */
+const isOnlyWritten = (path: string) => languageOf(path) !== undefined && !/\.([cm]?js|d\.[cm]?ts)$/.test(path);
+
 const replacements = (manifest: Buffer) => String(`${manifest}`.match(/\S+(?: v\S+)?\s*=>.*/g));
 
 /** Whether an ordinary build may rewrite this file of the target. */
 function isBuildsOwn(path: string, pristine: Buffer): boolean {
   const header = pristine.subarray(0, HEADER_BYTES);
   if (GENERATED.test(header.toString()) || LOCK_FILE.test(basename(path))) return true;
-  return !languageOf(path) && (BUILD_OUTPUT.test(path) || header.includes(0));
+  return !isOnlyWritten(path) && (BUILD_OUTPUT.test(path) || header.includes(0));
 }
 
 /**
@@ -54,7 +57,7 @@ export async function watched<T>(
     if (added.includes(path)) return own.has(path) || languageOf(path) !== undefined;
     const pristine = readFileSync(join(original, path));
     if (isBuildsOwn(path, pristine)) return false;
-    if (languageOf(path) || !now?.isFile()) return true;
+    if (isOnlyWritten(path) || !now?.isFile()) return true;
     // `chmod +x gradlew` changes no content, and `go mod tidy` swaps no code for other code.
     const content = readFileSync(join(folder, path));
     return basename(path) === 'go.mod' ? replacements(content) !== replacements(pristine) : !content.equals(pristine);

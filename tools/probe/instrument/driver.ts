@@ -10,7 +10,8 @@ import { tracerMention } from './guards.ts';
 import type { RecordedState } from './state.ts';
 
 /** Ways to set a field that name it only in a string, or not at all. */
-const REFLECTION = /\bsetAccessible\(|\bprivateLookupIn\(|\bUnsafeAddr\(|\bunsafe\.Pointer\(|\bsun\.misc\.Unsafe\b/;
+const REFLECTION =
+  /\bsetAccessible\(|\bprivateLookupIn\(|\bUnsafeAddr\(|\bunsafe\.Pointer\(|\bsun\.misc\.Unsafe\b|(?<![\w.])setattr\(|\.__(dict|setattr)__\b/;
 
 export type DriverFile = Awaited<ReturnType<typeof readDriverFile>>;
 

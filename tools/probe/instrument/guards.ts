@@ -22,8 +22,11 @@ export function tracerMention(text: string): { line: number; message: string } |
   return { line, message: `\`${match[0]}\` belongs to the tracer. ${ONLY_PROBES}` };
 }
 
-const isName = (node: SyntaxNode) => /^(field_)?identifier$|^(this|self)$/.test(node.type);
-const isKey = ({ parent }: SyntaxNode) => parent?.nextSibling?.type === ':' && parent.parent?.type === 'keyed_element';
+const isName = (node: SyntaxNode) =>
+  /^(field_|(private_|shorthand_)?property_)?identifier$|^(this|self)$/.test(node.type);
+const isKey = ({ type, parent }: SyntaxNode) =>
+  (type === 'property_identifier' && parent?.type === 'pair') ||
+  (parent?.nextSibling?.type === ':' && parent.parent?.type === 'keyed_element');
 const namesIn = (nodes: SyntaxNode[]) => nodes.filter((node) => isName(node) && !isKey(node)).map(({ text }) => text);
 
 /** Syntax has no types, so a call counts only if it is spelt as the function's own file would spell it. */
@@ -56,6 +59,7 @@ export function guardsOf(syntax: Syntax, file: SourceFile, functions: TargetFunc
     // Java reads these before it looks for brackets and quotes.
     if (ESCAPED_ASCII.test(code)) return 'spells a plain character with \\u: write the character itself';
     if (!isWhole(snippet, separators)) return 'is not whole: check its brackets, quotes, commas and semicolons';
+    if (syntax.isUntyped && snippet.root.hasError) return `is not valid ${syntax.name}`;
     const write = sharedWrite(snippet.root);
     const [change] = write
       ? [`runs \`${firstLine(write)}\``]

@@ -8,10 +8,9 @@ import { readForeign, readText, resolveInside } from '../../base/files.ts';
 import { loadGrammars, parseSource } from '../../code/parse/parse.ts';
 import { suggestPath } from '../../code/repo/source-paths.ts';
 import { HELPERS, RefusedProbe } from '../languages/emits.ts';
-import { PROBE_LANGUAGES, probeLanguageOf } from '../languages/index.ts';
+import { PROBE_LANGUAGES, probeLanguageOf, withWraps } from '../languages/index.ts';
 import type { Additions } from '../languages/language.ts';
 import { ancestors, isComment, lineOf } from '../languages/nodes.ts';
-import { wrapped } from '../languages/wraps.ts';
 import type { Probes } from '../probes-schema.ts';
 import type { ProbeProblem, ProbeSite, TraceReport } from '../trace-schema.ts';
 import { type DriverFile, readDriverFile } from './driver.ts';
@@ -119,7 +118,7 @@ export async function instrument(all: Probes, specFolder: string, original: stri
       ),
     );
     const { wraps, files = {} } = language.instrument(file, probed, helpers);
-    found.files.push({ path, before: file.text, text: wrapped(file.text, wraps), additions: { wraps, files } });
+    found.files.push({ path, before: file.text, text: withWraps(file, wraps), additions: { wraps, files } });
     for (const [added, text] of Object.entries(files)) {
       if (!found.files.some((other) => other.path === added)) found.files.push({ path: added, text });
     }

@@ -10,6 +10,8 @@ export interface LockUse {
   statement: SyntaxNode;
   takes?: boolean;
   releases?: boolean;
+  /** What the lock is held after, where that is neither the statement nor its opening brace. */
+  acquire?: SyntaxNode;
   /** The variable that holds the lock until its block ends, and in whose name it can be released before that. */
   guard?: string;
   /** The release comes only when the function is on its way out, by its place or because it is put off until then. */
@@ -92,7 +94,8 @@ export function locksIn(body: SyntaxNode, rules: FlowRules): TakenLock[] {
     if (releases.length === 0) return [];
     // A statement that also releases holds the lock from its opening brace on.
     const isPlain = isA(statement, 'expression_statement', 'declaration', 'let_declaration');
-    const acquire = (taker.releases && fieldOf(statement, 'body')?.firstChild) || (isPlain ? statement : undefined);
+    const acquire =
+      taker.acquire || (taker.releases && fieldOf(statement, 'body')?.firstChild) || (isPlain ? statement : undefined);
     const isReached =
       statement.parent?.id === body.id &&
       !rules.isOptional?.(statement) &&

@@ -66,6 +66,8 @@ export interface Additions {
 /** How to read a language. */
 export interface Syntax extends FlowRules, WriteRules {
   name: SourceLanguage;
+  /** No compiler checks a probe's code, and no declared type says what a name means. */
+  isUntyped?: boolean;
   functions(root: SyntaxNode): TargetFunction[];
   /** All functions of a file, where `file.root` may lack some. */
   versions?(file: SourceFile): TargetFunction[];
@@ -91,6 +93,10 @@ export interface ProbeLanguage extends Syntax {
    * on its thread and runs that code on every way out.
    */
   callId?: string;
+  /** For a language in which added code needs lines of its own. */
+  laidOut?(file: SourceFile, wraps: readonly Wrap[]): string;
+  /** Where a line of the probed text stood in the file, if lines can move. */
+  originalLine?(text: string, line: number): number;
   /** Makes the payload that run/log.ts describes of one that the tracer wrote in a form of its own. */
   decode?(payload: string): string;
 }

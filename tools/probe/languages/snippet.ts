@@ -17,7 +17,7 @@ export function parseSnippet({ name }: Syntax, code: string, [before, after] = [
   return { root, tokens: nodesIn(root).filter((node) => node.childCount === 0 && node.text !== '' && isOwn(node)) };
 }
 
-const BRACKETS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
+const BRACKETS: Record<string, string> = { '(': ')', '[': ']', '{': '}', '${': '}' };
 
 /** Code that leaves a quote or comment open, or closes a bracket that it did not open, could add to the target's. */
 export function isWhole({ tokens }: Snippet, separators: readonly string[]): boolean {

@@ -14,7 +14,7 @@
  */
 import type { SyntaxNode } from '../../code/parse/parse.ts';
 import type { Additions, SourceFile } from './language.ts';
-import { fieldOf } from './nodes.ts';
+import { ancestors, fieldOf, fieldText, isA } from './nodes.ts';
 import { around, type Wrap } from './wraps.ts';
 
 export interface Comparison {
@@ -68,4 +68,12 @@ export function plainTarget(assignment: SyntaxNode | undefined): string | undefi
   const [target = '', value = ''] = ['left', 'right'].map((part) => fieldOf(assignment, part)?.text);
   const isPlain = (value.includes('(') ? /^\w+(\.\w+)?$/ : /^\w+(\.\w+)*$/).test(target);
   return isPlain && fieldOf(assignment, 'operator')?.type === '=' ? target : undefined;
+}
+
+/** `given or default` is no condition, in a language where it gives one of its operands. */
+export function choosesValue(node: SyntaxNode): boolean {
+  const isTested = /^(if|elif|while|do|return)_|^(conditional|ternary)_|^(not_operator|unary_expression)$/;
+  const user = ancestors(node).find((above) => !isA(above, 'parenthesized_expression'));
+  const isLogical = /^(or|and|\|\||&&)$/.test(fieldText(node, 'operator'));
+  return isLogical && !isTested.test(user?.type ?? '') && !/[<>]|[=!]=|\b(not|in|is)\b/.test(fieldText(node, 'right'));
 }

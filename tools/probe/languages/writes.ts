@@ -1,6 +1,6 @@
 /** Finds writes from syntax alone, so it sees through neither calls nor values stored inside a fresh one. */
 import type { SyntaxNode } from '../../code/parse/parse.ts';
-import { ancestors, codeIn, fieldOf, fieldText, isA, nodesIn, textBefore } from './nodes.ts';
+import { ancestors, codeIn, fieldOf, fieldText, isA, nodesIn, partOf, textBefore } from './nodes.ts';
 
 /** An assignment, or a call that is known to change its receiver or an argument. */
 export interface Write {
@@ -28,21 +28,24 @@ export interface WriteRules {
   changesReceiver: RegExp;
   /** Matches the receivers that such a method may change. */
   ownReceiver?: RegExp;
+  /** Whether this function's variables are its own, and not those of a function around it. */
+  isScope?(node: SyntaxNode): boolean;
   /** The variables that this node declares, or only assigns, and what they then hold. */
   bound(node: SyntaxNode): { name: string; holds: Holding; assigns?: boolean }[];
 }
 
 const FUNCTION =
-  /^(function|method|\w*constructor)_(declaration|definition|item)$|^func_literal$|^(lambda|closure)_expression$/;
-const ASSIGNMENT = /^(compound_)?assignment_(expr|expression|statement)$|^update_expression$|^(inc|dec)_statement$/;
+  /^(function|method|\w*constructor)_(declaration|definition|item)$|^(func_literal|lambda|arrow_function)$|^(lambda|closure|function)_expression$/;
+const ASSIGNMENT =
+  /^(compound_|augmented_)?assignment(_expr|_expression|_statement)?$|^update_expression$|^(inc|dec|delete)_statement$/;
 
-export const isCall = (node: SyntaxNode) => isA(node, 'call_expression', 'method_invocation');
+export const isCall = (node: SyntaxNode) => isA(node, 'call_expression', 'method_invocation', 'call');
 /** What is called, as the call spells it. */
 export const calleeText = (call: SyntaxNode) => textBefore(call, fieldOf(call, 'arguments')).trim();
 
 /** One step from a place towards the variable that it starts at. `state.lock().unwrap()` still leads to `state`. */
 function inward(place: SyntaxNode): SyntaxNode | undefined {
-  if (/^(parenthesized|index|unary|try)_expression$/.test(place.type)) return codeIn(place)[0];
+  if (/^(parenthesized|index|unary|try|as|non_null)_expression$/.test(place.type)) return codeIn(place)[0];
   const named = ['operand', 'argument', 'object', 'array', 'value'].map((part) => fieldOf(place, part));
   return named.find(Boolean) ?? fieldOf(fieldOf(place, 'function'), 'value');
 }
@@ -53,14 +56,17 @@ function changedInPlace(node: SyntaxNode, rules: WriteRules): SyntaxNode | undef
   if (!isCall(node)) return undefined;
   if (rules.changesArgument.test(calleeText(node))) return codeIn(fieldOf(node, 'arguments'))[0];
   const callee = fieldOf(node, 'function');
-  const method = callee ? fieldText(callee, 'field') : fieldText(node, 'name');
+  const method = callee ? (partOf(callee, 'field')?.text ?? '') : fieldText(node, 'name');
   const receiver = rules.changesReceiver.test(method) ? inward(callee ?? node) : undefined;
   return receiver && rules.ownReceiver?.test(receiver.text) ? undefined : receiver;
 }
 
 function assignedBy(node: SyntaxNode): SyntaxNode[] {
-  const left = ASSIGNMENT.test(node.type) ? codeIn(node).slice(0, 1) : [];
-  return isA(left[0], 'expression_list') ? codeIn(left[0]).filter(({ text }) => text !== '_') : left;
+  const isDeletion = node.type === 'unary_expression' && node.firstChild?.type === 'delete';
+  const left = isDeletion || ASSIGNMENT.test(node.type) ? codeIn(node).slice(0, 1) : [];
+  return isA(left[0], 'expression_list', 'pattern_list', 'tuple_pattern', 'array_pattern')
+    ? codeIn(left[0]).filter(({ text }) => text !== '_')
+    : left;
 }
 
 function variablesOf(scope: SyntaxNode, rules: WriteRules): Map<string, Holding> {
@@ -78,8 +84,9 @@ export function writesIn(top: SyntaxNode, rules: WriteRules): Write[] {
     const path = [target];
     for (let next = inward(target); next; next = inward(next)) path.push(next);
     const variable = path.at(-1) ?? target;
-    const named = path.find((place) => fieldOf(place, 'field'));
-    const scope = ancestors(variable).findLast(({ type }) => FUNCTION.test(type));
+    const named = path.find((place) => partOf(place, 'field'));
+    const above = ancestors(variable);
+    const scope = above.find((one) => rules.isScope?.(one)) ?? above.findLast(({ type }) => FUNCTION.test(type));
     if (scope && !scopes.has(scope.id)) scopes.set(scope.id, variablesOf(scope, rules));
     const holds = scope && scopes.get(scope.id)?.get(variable.text);
     const ownField = holds === 'copy' && path.length === 2 && named !== undefined;
@@ -88,7 +95,7 @@ export function writesIn(top: SyntaxNode, rules: WriteRules): Write[] {
       node,
       target,
       inPlace,
-      field: fieldText(named, 'field') || variable.text,
+      field: partOf(named, 'field')?.text || variable.text,
       owner: (named && inward(named)?.text) ?? '',
       local,
     };

@@ -15,6 +15,8 @@ export const NAME_TYPES = [
   'type_identifier',
   'namespace_identifier',
   'package_identifier',
+  'property_identifier',
+  'private_property_identifier',
 ];
 const QUALIFIED = ['scoped_identifier', 'qualified_identifier', 'qualified_type', 'scoped_type_identifier'];
 const LITERALS = ['composite_literal', 'struct_expression', 'compound_literal_expression'];
@@ -26,6 +28,7 @@ function namingOf({ node, unit, name }: Definition): Naming | undefined {
 }
 
 export function declarationOf(token: SyntaxNode, scope: Scope, values: Values): Naming | undefined {
+  if (scope.unit.syntax.isUntyped) return undefined;
   const { program, types, valueAt, meantBy } = values;
   const { text, parent, endIndex } = token;
   const above = ancestors(token);

@@ -7,6 +7,7 @@ import { isCall } from '../languages/writes.ts';
 import { programOf } from './program.ts';
 import { type Definition, familyOf, partsOf, type Sources, type Unit } from './sources.ts';
 import { pointee, type Shape } from './types.ts';
+import { untypedCalls } from './untyped.ts';
 import { CALLS, callParts } from './value.ts';
 import { valuesOf } from './values.ts';
 
@@ -38,7 +39,8 @@ function standsAlone({ id, parent }: SyntaxNode): boolean {
 
 /** It covers the `probed` files, and the others that are the target's own. */
 export function callGraphOf(sources: Sources, probed: Unit[]) {
-  const program = programOf(sources, (unit) => probed.includes(unit) || sources.isOwn(unit));
+  const keeps = (unit: Unit) => probed.includes(unit) || sources.isOwn(unit);
+  const program = programOf(sources, keeps);
   const { types, meantBy, fitting, scopeOf } = valuesOf(program);
   const functionsIn = memoized((unit: Unit): OwnFunction[] =>
     unit.syntax.functions(unit.root).map((target) => ({ ...target, unit })),
@@ -82,7 +84,7 @@ export function callGraphOf(sources: Sources, probed: Unit[]) {
     return unique([...definitions, ...(type.shape && !isFixed ? fitting(overridesOf(type.shape, name), use) : [])]);
   }
 
-  const calls: Calls = memoized(({ unit, node, body = node }: OwnFunction) =>
+  const typedCalls: Calls = ({ unit, node, body = node }) =>
     body
       .descendantsOfType([...CALLS, ...(unit.syntax.name === 'java' ? ['method_reference'] : NAMES)])
       .filter((use) => isCall(use) || standsAlone(use))
@@ -91,7 +93,8 @@ export function callGraphOf(sources: Sources, probed: Unit[]) {
           const callee = functionAt(found.unit, found.node);
           return callee ? { node: use, callee } : [];
         }),
-      ),
-  );
+      );
+  const byName = untypedCalls((from) => sources.unitsLike(from).filter(keeps), functionsIn);
+  const calls: Calls = memoized((caller: OwnFunction) => (caller.unit.syntax.isUntyped ? byName : typedCalls)(caller));
   return { functionsIn, functionAt, calls };
 }

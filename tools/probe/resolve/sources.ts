@@ -33,6 +33,7 @@ export interface Definition {
 export const CLASSES = [
   ...['class_declaration', 'interface_declaration', 'record_declaration', 'enum_declaration'],
   ...['class_specifier', 'struct_specifier', 'union_specifier', 'struct_item', 'enum_item', 'trait_item'],
+  ...['class_definition', 'abstract_class_declaration'],
 ];
 export const FUNCTIONS = [
   ...['function_declaration', 'method_declaration', 'constructor_declaration', 'method_elem'],
@@ -51,8 +52,9 @@ const AT_MARGIN: Record<string, RegExp> = {
   c: /^([^\s/#].*|\t\w+|[ \t]+(?!return|else)[\w:<>,*&]+ [\w:<>,*& ]*\((?=[^;\n]*$))/gm,
 };
 
-/** C and C++ call each other. */
-export const familyOf = (path: string) => probeLanguageOf(path)?.name.replace('cpp', 'c');
+/** C and C++ call each other, and so do JavaScript and TypeScript. */
+export const familyOf = (path: string) =>
+  probeLanguageOf(path)?.name.replace('cpp', 'c').replace('typescript', 'javascript');
 /** `a::b::Node<T>` is `a`, `b`, `Node`. */
 export const partsOf = (text: string): string[] => text.replace(/<.*>|\[.*\]/s, '').match(/[\w$]+/g) ?? [];
 

@@ -38,6 +38,15 @@ const C_ASSERTIONS = [
 const SANITIZER = /ERROR: (AddressSanitizer: \S+).*\n(?:.*\n)*?((?: +#\d+ .*\n)+)/;
 const SANITIZER_FRAME = /^ +#\d+ \S+ in (.+) (\S+?):(\d+)(?::\d+)?$/gm;
 
+const PYTHON_TRACEBACK =
+  /^(Exception in thread .*\n|Task exception was never retrieved\n.*\n)?Traceback \(most recent call last\):\n((?: {2}.*\n)+)(.*)/gm;
+const PYTHON_FRAME = /^ {2}File "(.+)", line (\d+), in (.+)/gm;
+const NODE_UNCAUGHT = /^([\w.]+(?: \[\w+\])?(?:: .*)?)\n((?: +at .*\n)+)(?:.*\n)*?Node\.js v\d/m;
+const NODE_FRAME = /^ +at (?:async )?(?:(.+?) \()?(?:file:\/\/)?(.+?):(\d+):\d+\)?(?: \{)?$/gm;
+/** A missing package, a broken file and a driver that was told to stop. */
+const SCRIPT_EXCUSED =
+  /^([\w.]+\.)?(Import|ModuleNotFound|Syntax|Indentation|Memory|Cancelled)Error|^KeyboardInterrupt|MODULE_NOT_FOUND|Cannot find module/;
+
 /** From the innermost frame outwards. */
 type Stack = Frame[];
 
@@ -149,6 +158,24 @@ function cCrash(output: string, frames: Frames): Crash | undefined {
   return blame('crash', error, innermost(stackIn(lines, SANITIZER_FRAME, frames.native)));
 }
 
+/** A driver may print an exception that it has caught, so one counts only if it ended a thread, a task or the program. */
+function pythonCrash(output: string, failed: boolean, frames: Frames): Crash | undefined {
+  const all = [...output.matchAll(PYTHON_TRACEBACK)];
+  const [, , lines = '', message = ''] = all.find(([, unseen]) => unseen) ?? (failed ? all.at(-1) : undefined) ?? [];
+  const stack = [...lines.matchAll(PYTHON_FRAME)].map(([, file = '', line, name = '']) =>
+    frames.native(name, file, Number(line)),
+  );
+  return SCRIPT_EXCUSED.test(message) ? undefined : blame('crash', message, innermost(stack.reverse()));
+}
+
+function nodeCrash(output: string, frames: Frames): Crash | undefined {
+  // Node prints the line that threw, and a caret under it, before the error that ends it.
+  const [, message = '', lines = ''] = NODE_UNCAUGHT.exec(output.slice(Math.max(0, output.lastIndexOf('^\n')))) ?? [];
+  return SCRIPT_EXCUSED.test(message)
+    ? undefined
+    : blame('crash', message, innermost(stackIn(lines, NODE_FRAME, frames.native)));
+}
+
 /** `probeThrew` matters in Rust and C, which print a failure inside a probe just as they print the target's own. */
 export function crashOf(result: ProcessResult, probeThrew: boolean, probed: ProbedCopy): Crash | undefined {
   const { exitCode, stacks = '' } = result;
@@ -160,6 +187,8 @@ export function crashOf(result: ProcessResult, probeThrew: boolean, probed: Prob
     (failed ? goCrash(output, frames) : undefined) ??
     (probeThrew ? undefined : rustCrash(output, exitCode, frames)) ??
     (failed && !probeThrew ? cCrash(output, frames) : undefined) ??
+    pythonCrash(output, failed, frames) ??
+    (failed ? nodeCrash(output, frames) : undefined) ??
     javaDeadlock(stacks, frames) ??
     goDeadlock(stacks, frames)
   );

@@ -109,6 +109,9 @@ function runDriver(probed: ProbedCopy, job: Job, { mutant }: DriveRequest, optio
     if (script) await writeText(script, job.script?.text ?? '');
     const env = {
       TLAFIT_SEED: String(job.seed),
+      // Python orders its sets at random, and takes a file of the same size and second for the one that it has cached.
+      PYTHONHASHSEED: String(job.seed % 2 ** 32),
+      PYTHONDONTWRITEBYTECODE: '1',
       ...(script && { TLAFIT_SCRIPT: script }),
       ...logVariables(logFolder, key, probes.lockFree),
       ...(changes && (await switchVariables(folder, mutant))),

@@ -39,8 +39,9 @@ export function framesOf({ copy, files, drivers }: ProbedCopy) {
     if (!file || kind === 'vendored') return { name, owner: 'library', file: '', line };
     if (!probed) return { name, owner: driverAt(file) || kind === 'test' ? 'driver' : 'target', file, line };
     const before = probed.before?.split('\n') ?? [];
-    const isAdded = line > before.length || /TlafitTracer/.test(name);
-    return { name, owner: isAdded ? 'tracer' : 'target', file, line };
+    const original = probeLanguageOf(file)?.originalLine?.(probed.text, line) ?? line;
+    const isAdded = original > before.length || /TlafitTracer/.test(name);
+    return { name, owner: isAdded ? 'tracer' : 'target', file, line: original };
   }
 
   /** A compiler prints a path from wherever it ran, so a relative one counts only if it fits one file. */

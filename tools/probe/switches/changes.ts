@@ -1,7 +1,7 @@
 /** Finds the small changes that can be made to a function. */
 import { clip, singleSpaced } from '../../base/text.ts';
 import type { SyntaxNode } from '../../code/parse/parse.ts';
-import { codeIn, fieldOf, fieldText, isA, type MaybeNode, withoutSpace } from '../languages/nodes.ts';
+import { codeIn, fieldOf, isA, type MaybeNode, partOf, withoutSpace } from '../languages/nodes.ts';
 import type { Spelling, Switching } from '../languages/switching.ts';
 import type { Wrap } from '../languages/wraps.ts';
 import { isCall, type Write } from '../languages/writes.ts';
@@ -11,8 +11,8 @@ import { decidesNothing, isIf, isQuiet } from './quiet.ts';
 
 const MAX_TEXT_LENGTH = 160;
 const MOVED: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
-const LOOP = /^(for|while|do|enhanced_for)_(statement|expression|range_loop)$/;
-const NULL_CHECK = /^\(?([\w.>-]+)[!=]=(nil|null|NULL|nullptr)\)?$/;
+const LOOP = /^(for|for_in|while|do|enhanced_for)_(statement|expression|range_loop)$/;
+const NULL_CHECK = /^\(?([\w.>#-]+?)(?:[!=]==?(?:nil|null|NULL|nullptr|undefined)|is(?:not)?None)\)?$/;
 const ERROR_CHECK = /^\w*[eE]rr!=nil$/;
 const UNOBSERVED = /metric|stats\b|\blogger\b/i;
 
@@ -24,17 +24,21 @@ export interface Point {
 }
 
 function shown(node: SyntaxNode): string {
-  const comments = node.text.includes('/') ? node.descendantsOfType(['comment', 'line_comment', 'block_comment']) : [];
+  const comments = /[/#]/.test(node.text) ? node.descendantsOfType(['comment', 'line_comment', 'block_comment']) : [];
   const code = comments.reduce((text, comment) => text.replace(comment.text, ' '), node.text);
   return clip(singleSpaced(code).replace(/;$/, ''), MAX_TEXT_LENGTH);
 }
 
+/** Python's `a < b < c` is none. */
+const isBinary = (node: MaybeNode) =>
+  isA(node, 'binary_expression', 'boolean_operator') || (isA(node, 'comparison_operator') && codeIn(node).length === 2);
 const operatorOf = (node: MaybeNode) =>
-  isA(node, 'binary_expression') ? fieldText(node, 'operator').replace(/^and$/, '&&').replace(/^or$/, '||') : '';
+  isBinary(node) ? (partOf(node, 'operator')?.text ?? '').replace(/^and$/, '&&').replace(/^or$/, '||') : '';
 const isLogical = (operator: string) => operator === '&&' || operator === '||';
-const isNegation = (node: SyntaxNode) => isA(node, 'unary_expression') && node.text.startsWith('!');
+const isNegation = (node: SyntaxNode) =>
+  isA(node, 'not_operator') || (isA(node, 'unary_expression') && node.text.startsWith('!'));
 const isConstant = ({ text }: SyntaxNode) =>
-  !/\b(?!(true|false|sizeof|cfg)\b)[A-Za-z_]*[a-z]|\b[A-Z]\b|\w\(/.test(text) || /^!?cfg!/.test(text);
+  !/\b(?!([tT]rue|[fF]alse|sizeof|cfg)\b)[A-Za-z_]*[a-z]|\b[A-Z]\b|\w\(/.test(text) || /^!?cfg!/.test(text);
 
 function bare(node: SyntaxNode): SyntaxNode {
   const inner = isA(node, 'condition_clause')
@@ -49,15 +53,17 @@ function operandsOf(node: SyntaxNode, operator: string): SyntaxNode[] {
 
 function statementsOf(node: MaybeNode): SyntaxNode[] {
   if (!node) return [];
-  return isA(node, 'block', 'compound_statement', 'else_clause') ? codeIn(node).flatMap(statementsOf) : [node];
+  return isA(node, 'block', 'statement_block', 'compound_statement', 'else_clause')
+    ? codeIn(node).flatMap(statementsOf)
+    : [node];
 }
 
 /** `if a > b { b = a }` and `a > b ? a : b` do the same on both sides of their boundary. */
 function picksOperand(choice: SyntaxNode, comparison: SyntaxNode): boolean {
-  const [a, b] = ['left', 'right'].map((side) => withoutSpace(fieldText(comparison, side)));
-  const taken = statementsOf(fieldOf(choice, 'consequence'));
+  const [a, b] = ['left', 'right'].map((side) => withoutSpace(partOf(comparison, side)?.text));
+  const taken = statementsOf(partOf(choice, 'consequence'));
   const other =
-    fieldOf(choice, 'alternative') ?? (/^return\b/.test(taken[0]?.text ?? '') ? choice.nextNamedSibling : undefined);
+    partOf(choice, 'alternative') ?? (/^return\b/.test(taken[0]?.text ?? '') ? choice.nextNamedSibling : undefined);
   const done = [...taken, ...statementsOf(other)].map(({ text }) => withoutSpace(text.replace(/^return\b|;$/g, '')));
   return [`${a}=${b}`, `${b}=${a}`, `${a},${b}`, `${b},${a}`].includes(done.join());
 }
@@ -88,7 +94,7 @@ function forced(node: SyntaxNode, outcomes: boolean[], isBranch: boolean, whole?
 }
 
 function movedBoundary(node: SyntaxNode): Point[] {
-  const [left, operator, right] = ['left', 'operator', 'right'].map((part) => fieldOf(node, part));
+  const [left, operator, right] = ['left', 'operator', 'right'].map((part) => partOf(node, part));
   const moved = MOVED[operator?.type ?? ''];
   if (!left || !operator || !right || !moved) return [];
   // For a count, `n > 0` as `n >= 0` is the same change as `n > 0` never being false.
@@ -108,7 +114,7 @@ function movedBoundary(node: SyntaxNode): Point[] {
 function updatesAmong(writes: Write[], { unit }: OwnFunction): Set<number> {
   const local = new Set(writes.filter((write) => write.local).map(({ node }) => node.id));
   const statements = writes.flatMap(({ node, owner, field }) => {
-    if (local.has(node.id) || isA(node, 'send_statement', 'unary_expression')) return [];
+    if (local.has(node.id) || isA(node, 'send_statement') || node.text.startsWith('<-')) return [];
     if (UNOBSERVED.test(`${owner}.${field}`) || (isCall(node) && /^close\(|\.(send|take)\(/.test(node.text))) return [];
     const statement = isA(node.parent, 'expression_statement') ? node.parent : node;
     // A call that ends a block in Rust gives the block its value.
@@ -160,16 +166,16 @@ export function pointsIn(definition: OwnFunction, writes: Write[], rules: Switch
   function visit(node: SyntaxNode): void {
     if (node.namedChildCount === 0 || isA(node, 'ERROR') || rules.isFixed?.(node)) return;
     const { type } = node;
-    if (/^(expression|assert|defer|throw)_statement$/.test(type) && isQuiet(node)) return;
+    if (/^(expression|assert|defer|throw|raise)_statement$/.test(type) && isQuiet(node)) return;
     if (updates.has(node.id)) points.push(dropped(node));
-    const operator = type === 'binary_expression' ? operatorOf(node) : '';
-    if (isLogical(operator) || /^([<>]=?|[=!]=)$/.test(operator)) {
+    const operator = operatorOf(node);
+    if (isLogical(operator) || /^([<>]=?|[=!]==?)$/.test(operator)) {
       visitCondition(node);
       return;
     }
     const isChoice = isIf(type) || type === 'ternary_expression' || type === 'conditional_expression';
     const isGuard = type === 'expression_case' && !fieldOf(node.parent, 'value');
-    const head = isChoice ? fieldOf(node, 'condition') : isGuard ? fieldOf(node, 'value') : undefined;
+    const head = isChoice ? partOf(node, 'condition') : isGuard ? fieldOf(node, 'value') : undefined;
     if (head && isGuard) {
       const isIdle = codeIn(node).length > 1 && codeIn(node).slice(1).every(isQuiet) && !node.nextNamedSibling;
       if (!isIdle) for (const condition of codeIn(head)) visitCondition(condition, node);

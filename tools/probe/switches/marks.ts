@@ -11,7 +11,7 @@ import { holds } from './modelled.ts';
 import { isQuiet } from './quiet.ts';
 
 /** A line that starts with one of these has run if what it leads to has. */
-const LEADS_IN = /^(case|default|else|catch|finally)$/;
+const LEADS_IN = /^(case|default|else|catch|except|finally)$/;
 
 /** The lines that differ from those in the base folder by more than indentation, and those that follow a removal. */
 export function changedLines({ path, text }: Unit, baseFolder: string): Set<number> {
@@ -21,7 +21,7 @@ export function changedLines({ path, text }: Unit, baseFolder: string): Set<numb
   let line = 1;
   for (const part of diffLines(new TextDecoder().decode(before), text, { ignoreWhitespace: true })) {
     if (part.removed) {
-      if (!/^(\s*((\/\/|\/\*|\*\s|\*\/).*)?\n)*$/.test(part.value)) changed.add(line);
+      if (!/^(\s*((\/\/|# |\/\*|\*\s|\*\/).*)?\n)*$/.test(part.value)) changed.add(line);
       continue;
     }
     for (let count = 0; count < part.count; count++, line++) if (part.added) changed.add(line);

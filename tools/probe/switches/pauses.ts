@@ -12,7 +12,14 @@ import { SWITCHING } from './spellings.ts';
 /** One in how many arrivals waits, for how many microseconds at most, and until the run has waited how many ms. */
 const WINDOW = [2, 25_000, 2_000];
 const ANY_LOCK = [16, 2_000, 300];
-const MAY_LOCK = ['call_expression', 'method_invocation', 'synchronized_statement', 'declaration'];
+const MAY_LOCK = [
+  'call_expression',
+  'method_invocation',
+  'call',
+  'synchronized_statement',
+  'with_statement',
+  'declaration',
+];
 
 export interface Surroundings {
   calls: Calls;
@@ -37,7 +44,7 @@ export function pauseFinder({
   const isLocked = ({ unit, node }: OwnFunction) => rulesOf(unit)?.isLocked?.(node) ?? false;
   const atomicRead = memoized((unit: Unit) => rulesOf(unit)?.atomicRead(unit));
   const takesOf = memoized(({ unit, node, body = node }: OwnFunction) => {
-    if (!/lock|synchronized|guard|\.(read|write)\(\)/i.test(body.text)) return [];
+    if (!/lock|synchronized|guard|\bwith |\.acquire\(|\.(read|write)\(\)/i.test(body.text)) return [];
     const { lockTakenBy } = rulesOf(unit) ?? {};
     return body.descendantsOfType(MAY_LOCK).flatMap((use) => {
       if (lockTakenBy) return [lockTakenBy(use) ?? []].flat().map((name) => ({ name, node: use }));

@@ -1,6 +1,7 @@
 /** Code that no spec describes: it logs, counts, formats, asserts or gives up. Syntax has no types, so names decide. */
 import type { SyntaxNode } from '../../code/parse/parse.ts';
-import { codeIn, fieldOf, type MaybeNode, textBefore } from '../languages/nodes.ts';
+import { codeIn, fieldOf, isA, type MaybeNode, partOf, textBefore } from '../languages/nodes.ts';
+import { isCall } from '../languages/writes.ts';
 
 const LEVEL = '(trace|debug|info|warn|warning|error|severe|fine|finer|finest|fatal|panic|e?print|[fv]?print)(f|ln|w)?';
 const QUIET_CALL = new RegExp(
@@ -8,39 +9,41 @@ const QUIET_CALL = new RegExp(
     `(^|\\.|::|->|\\blog_)${LEVEL}!?$`,
     '^(std::)?(abort|perror|f?puts|log|logf|syslog|dbg!|unreachable!|unimplemented!|todo!)$',
     '(^|\\.|::)(debug_|static_)?assert\\w*!?$',
-    '(logger|metrics?|\\bstats|\\btracer|\\bmeter|histogram|gauge|\\blog\\.at\\w+)(\\(\\))?(\\.|::|->)',
+    '^(console|logging|warnings)\\.|(logger|metrics?|\\bstats|\\btracer|\\bmeter|histogram|gauge|\\blog\\.at\\w+)(\\(\\))?(\\.|::|->)',
     '\\.(printStackTrace|is(Trace|Debug|Info)Enabled)$',
   ].join('|'),
   'i',
 );
 const QUIET_MACRO = /^(std::c(err|out|log)\b|[DV]?(LOG|CHECK)(_\w+)?\s*\(|trace[A-Z]\w*\()/;
 const QUIET_NAME =
-  /^((Go)?String|Error|to_?[sS]tring|hashCode|fmt|operator<<|([fF]ormat|[dD]escribe|[dD]ump|[pP]rint|assert|trace)([A-Z_]\w*)?)$|[mM]etric/;
+  /^((Go)?String|Error|__(repr|str|hash)__|to_?[sS]tring|hashCode|fmt|operator<<|([fF]ormat|[dD]escribe|[dD]ump|[pP]rint|assert|trace)([A-Z_]\w*)?)$|[mM]etric/;
 const QUIET_OWNER = /Logger$|Metrics?$|Stats$/;
-const CONSTRUCTOR = /^(new|New)($|[A-Z_])|_new$|^~|^default$/;
-const WRAPPER = /^(block|compound_statement|statement_list|else_clause|expression_statement|defer_statement)$/;
+const CONSTRUCTOR = /^(new|New)($|[A-Z_])|_new$|^~|^(default|constructor|__init__)$/;
+const WRAPPER =
+  /^(block|statement_block|compound_statement|statement_list|else_clause|expression_statement|defer_statement)$/;
 
-export const isIf = (type: string) => type === 'if_statement' || type === 'if_expression';
+export const isIf = (type: string) => /^(if_statement|if_expression|elif_clause)$/.test(type);
 
 /** Whether a statement or a call does nothing else. */
 export function isQuiet(node: MaybeNode): boolean {
   if (!node) return true;
   const { type } = node;
-  if (type === 'assert_statement') return true;
-  if (type === 'throw_statement') return /^throw\s+(new\s+)?[\w.:]*(Assertion\w*|logic_error)\b/.test(node.text);
+  if (type === 'assert_statement' || type === 'pass_statement') return true;
+  if (/^(throw|raise)_statement$/.test(type))
+    return /^(throw|raise)\s+(new\s+)?[\w.:]*(Assertion\w*|logic_error)\b/.test(node.text);
   if (type === 'expression_statement' && QUIET_MACRO.test(node.text)) return true;
   if (WRAPPER.test(type)) return codeIn(node).every(isQuiet);
   if (type === 'macro_invocation') return QUIET_CALL.test(`${fieldOf(node, 'macro')?.text}!`);
-  if (type === 'call_expression' || type === 'method_invocation')
-    return QUIET_CALL.test(textBefore(node, fieldOf(node, 'arguments')).trim());
-  if (!isIf(type) || !isQuiet(fieldOf(node, 'consequence')) || !isQuiet(fieldOf(node, 'alternative'))) return false;
+  if (isCall(node)) return QUIET_CALL.test(textBefore(node, fieldOf(node, 'arguments')).trim());
+  if (!isIf(type) || !decidesNothing(node)) return false;
   // `if err := step(); err != nil { log(err) }` still takes the step.
   return ['initializer', 'condition'].every((part) => !/\w\(/.test(fieldOf(node, part)?.text ?? ''));
 }
 
 /** An `if` whose outcome no trace can show. */
-export const decidesNothing = (choice: SyntaxNode) =>
-  isQuiet(fieldOf(choice, 'consequence')) && isQuiet(fieldOf(choice, 'alternative'));
+export const decidesNothing = (choice: SyntaxNode): boolean =>
+  isQuiet(partOf(choice, 'consequence')) &&
+  isQuiet(isA(choice, 'elif_clause') ? choice.nextNamedSibling : partOf(choice, 'alternative'));
 
 export const isConstructor = (name: string) => CONSTRUCTOR.test(name);
 

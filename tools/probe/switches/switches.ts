@@ -4,9 +4,10 @@ import type { SyntaxNode } from '../../code/parse/parse.ts';
 import { lastName } from '../../code/parse/symbols.ts';
 import type { Instrumentation } from '../instrument/instrument.ts';
 import { hazardOf } from '../instrument/place.ts';
+import { withWraps } from '../languages/index.ts';
 import { misreadAround } from '../languages/misread.ts';
 import { ancestors, lineOf } from '../languages/nodes.ts';
-import { type Wrap, wrapped } from '../languages/wraps.ts';
+import type { Wrap } from '../languages/wraps.ts';
 import { writesIn } from '../languages/writes.ts';
 import type { Probes } from '../probes-schema.ts';
 import { callGraphOf, type OwnFunction, reachedFrom } from '../resolve/reach.ts';
@@ -131,7 +132,7 @@ export function withSwitches({ files }: Instrumentation, switches: readonly Swit
       group.flatMap(({ changes, wraps }) => (isPause === (changes.length === 0) ? wraps : []));
     // A pause comes before the probes of its statement, and they still fire when the statement is dropped.
     const wraps = [...wrapsOf(true), ...probes.wraps, ...wrapsOf(false), ...(runtime?.wraps ?? [])];
-    all.set(path, { path, before: text, text: wrapped(text, wraps) });
+    all.set(path, { path, before: text, text: withWraps(unit, wraps) });
     for (const [added, content] of Object.entries(runtime?.files ?? {})) all.set(added, { path: added, text: content });
   }
   return [...all.values()];
