@@ -21,7 +21,7 @@ import { tlcVersion } from '../../tools/tlc/toolchain.ts';
 import { newRunFolder } from '../create.ts';
 import { oneNamed } from '../names.ts';
 import { promptsHash } from '../prompts.ts';
-import { checkModel, recordingOf, resolveModel } from '../providers/open.ts';
+import { checkModel, priceNoteOf, recordingOf, resolveModel } from '../providers/open.ts';
 import { flagsOf } from '../store/flags.ts';
 import { changedKeys, withFolder } from '../store/folders.ts';
 import { readStored } from '../store/store.ts';
@@ -191,6 +191,8 @@ function taskRowOf({ task, source, scoringEvents, files, changed }: Contest): Co
 export async function compare(request: CompareRequest, options: ToolOptions = {}): Promise<Comparison> {
   const terms = termsOf(request);
   checkModels(terms);
+  for (const note of terms.models.flatMap((model) => (recordingOf(model) ? [] : (priceNoteOf(model, terms) ?? []))))
+    options.progress?.(note);
   const tlc = await tlcVersion(options);
   const folder = resolve(terms.out ?? newRunFolder(terms.tasks[0]?.repository ?? '', 'compare'));
   return withFolder(folder, 'comparison', TERMS_FILE, async () => {

@@ -156,6 +156,11 @@ describe('long runs', () => {
     expect(contextsOf(out).map(({ why }) => why)).toEqual(['start', 'stall']);
   });
 
+  it('stop when replies keep being cut before a call', async () => {
+    const { result } = await runScripted(Array(6).fill({ text: 'Let me think', stop: 'cut' }));
+    expect(result).toMatchObject({ stop: 'stall', reason: expect.stringContaining('were cut'), usage: { turns: 3 } });
+  });
+
   it('stall when turns bring no better revision', async () => {
     const { result } = await runScripted(notes(20), { stallTurns: 5 });
     expect(result).toMatchObject({

@@ -132,3 +132,11 @@ it('schemas/ is what the zod schemas give', async () => {
     );
   }
 });
+
+it('--dry-run names a language that cannot be probed, and points to --traces', async () => {
+  const dry = (files) => tlafit(['run', folderWith(files), '--model', 'manual', '--dry-run']);
+  const advice = /cannot probe Kotlin \(2 files\).*--traces/;
+  const kotlin = { 'Node.kt': '', 'Log.kt': '' };
+  expect(await dry(kotlin)).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(advice) });
+  expect((await dry({ ...kotlin, 'tool.py': 'x = 1' })).stdout).toMatch(advice);
+});

@@ -215,6 +215,7 @@ ${functions}\n${callAll(names, (name) => `print(${name}(), ${name}.__doc__)`)}\n
       'switch (total % 3) {\ncase 0: $S\ncase 1: $S; break\ndefault: $S\n}',
       'try {\n$B\n} catch {} finally { $S }',
       'do $S; while (false)',
+      'console.log([1].map(() => $S))',
       '$S // why\n;[1].forEach(() => { $S })',
       'console.log($N(), total % 2 || "none", this === undefined)\nfunction $N() { return 1 }',
     ],
@@ -223,6 +224,7 @@ ${functions}\n${callAll(names, (name) => `print(${name}(), ${name}.__doc__)`)}\n
       "function $F() {\n'use strict'\n$B\nreturn total\n}",
       'const $F = async () => {\n$B\nawait null\nfor await (const one of [1, 2]) $S\n$B\n}',
       'const $F = () => ({ total })',
+      'const $F = () => $S',
       'function* $F() {\n$B\nyield\nyield* [1]\n$S\n}',
     ],
     // Another task counts its turns, so a probe that waits shows.

@@ -115,3 +115,9 @@ it('tells the tracer no enum, and no member, that may be left out', async () => 
   const { files } = await probed('a.c', source, { at: 'entry' });
   expect(files[1].text).toMatch(/TLAFIT_ENUMS\(each\) \\\n {2}each\(enum a, X\)\n$/);
 });
+
+it('a file in Latin-1 is probed only if its code reads the same as UTF-8', async () => {
+  const saved = (text) => probed('a.c', Buffer.from(`${text}\nvoid f(void) {}\n`, 'latin1'), { at: 'entry' });
+  expect((await saved('// © René')).problems).toEqual([]);
+  expect((await saved('char *name = "René";')).problems[0].message).toContain('not UTF-8');
+});

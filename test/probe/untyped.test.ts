@@ -247,7 +247,12 @@ export class Till extends Base {
     const driver = `${HEAD}const all = Promise.allSettled([till.serve('a', 2), till.serve('b', 1), till.serve('bad', 0)])
 till.send('stray')\nawait null\ntill.send('stray')`;
     const lines = await events(driver, [
-      ['serve', 'exit', { got: '$result', threw: '$thrown' }, { entry: { name: 'name', had: 'this.sold.length' } }],
+      [
+        'serve',
+        'exit',
+        { got: '$result', threw: '$thrown === null ? null : $thrown ?? 1' },
+        { entry: { name: 'name', had: 'this.sold.length' } },
+      ],
       { collect: 'serve.sent', in: 'send', at: 'entry', value: 'text' },
     ]);
     expect(fieldsOf(lines, 'serve')).toEqual([

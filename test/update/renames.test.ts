@@ -213,3 +213,13 @@ it('an edit of YAML keeps comments and merges, and parts what two places shared'
     'a: &shared { x: new, y: two } # why\nb: *shared\nc:\n  x: one\n  y: two\nd:\n  <<: *shared\n  fresh: 1 # kept\n',
   );
 });
+
+it('in JavaScript, follows a method, a field and a file', async () => {
+  const team = example('single-flight');
+  const { renames } = await keepsItsTrace(team, () => {
+    team.write('cache.js', team.text('cache.js').replaceAll('loading', 'busy').replace('invalidate', 'expire'));
+    team.move('cache.js', 'store.js');
+    team.commit();
+  });
+  expect(renames).toEqual(expect.arrayContaining(['invalidate expire', 'loading busy', 'cache.js store.js']));
+});

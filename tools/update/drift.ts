@@ -39,7 +39,9 @@ export function driftOf(earlier: Sources, current: Sources, probed: Unit[], word
   const uses = groupBy([...next.keys()].flatMap(alignmentOf), ([{ text }]) => text);
   const namesIn = (tokens: Token[]) => new Set(tokens.map(({ text }) => text));
   const remaining = namesIn(after.flatMap(({ own }) => own));
-  const untouched = news.filter((unit) => !after.some((piece) => piece.unit === unit));
+  // The spec folder may lie in the repository, with a driver that still has the old names.
+  const isDriver = ({ text }: Unit) => earlier.drivers.some((driver) => driver.text === text);
+  const untouched = news.filter((unit) => !isDriver(unit) && !after.some((piece) => piece.unit === unit));
 
   /** The name that has taken the place of another in nearly all of these uses. */
   function voted(among: [Token, Token][], isCandidate: (name: string) => boolean): Fate<string> {

@@ -29,6 +29,16 @@ describe('symbolsOf', () => {
       ['Q.front', 'R', 'R.operator<'],
     ],
     ['python', 'class A:\n    async def run(self):\n        def inner(): pass', ['A', 'A.run', 'A.run.inner']],
+    [
+      'javascript',
+      'class A { #run() {} }\nconst f = () => 1;\nB.prototype.go = function () {};',
+      ['A', 'A.#run', 'f', 'B.go'],
+    ],
+    [
+      'typescript',
+      'enum E { X }\nabstract class A<T> { on = (): void => {}; run(): void {} }',
+      ['E', 'A', 'A.on', 'A.run'],
+    ],
   ])('qualifies names in %s', (language, text, expected) => {
     expect(names(language, text)).toEqual(expected);
   });

@@ -46,7 +46,7 @@ export async function copySource(request: CopyRequest, options: ToolOptions = {}
     const { files, warnings } = await removeEscapingLinks(dest);
     const which = exclude.length > 0 ? ' that are not excluded' : '';
     if (files === 0) throw new InputError(`${provenance.origin} holds no files${which}`);
-    await commitSnapshot(dest, options);
+    await commitSnapshot(dest, files, options);
     warnings.push(...[...unused].map((glob) => `--exclude ${glob} matches nothing`));
     return { ...provenance, ref, exclude, files, warnings: [...provenance.warnings, ...warnings] };
   } catch (error) {

@@ -15,6 +15,8 @@ import type { Repository } from './source-schema.ts';
 
 const MAX_FILES = 200_000;
 const MAX_GIBIBYTES = 4;
+/** Past this many files the copy's commit is empty, since adding them costs more than copying them. */
+const MOST_COMMITTED = 10_000;
 const PATHS_IN_WARNING = 5;
 const OWNER_WRITES = 0o200;
 const SUBMODULE_MODE = '160000';
@@ -137,12 +139,13 @@ export async function removeEscapingLinks(copy: string): Promise<{ files: number
  * Makes the copy a repository of one commit, which is equal for equal files. Builds that ask git for a version then
  * work, and git stops here instead of finding a repository around the copy.
  */
-export async function commitSnapshot(copy: string, options: ToolOptions): Promise<void> {
+export async function commitSnapshot(copy: string, files: number, options: ToolOptions): Promise<void> {
   const date = '2000-01-01T00:00:00Z';
   const git = gitIn(copy, options, { ...NO_USER_CONFIG, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
   await git.run(['init', '--quiet', '--initial-branch=main']);
   // With this threshold the objects go into one pack, which is quicker to write and to copy than a file each.
-  await git.run(['-c', 'core.bigFileThreshold=1', '-c', 'core.compression=1', 'add', '--all', '--force']);
+  const packed = ['-c', 'core.bigFileThreshold=1', '-c', 'core.compression=1'];
+  if (files <= MOST_COMMITTED) await git.run([...packed, 'add', '--all', '--force']);
   const author = ['-c', 'user.name=tlafit', '-c', 'user.email=tlafit@localhost'];
   await git.run([...author, 'commit', '--quiet', '--allow-empty', '--message=Snapshot']);
 }

@@ -94,7 +94,8 @@ function statementsWithin(text: string, nodes: SyntaxNode[], statements: SyntaxN
 function findStatements(anchor: Anchor, readings: Readings, syntax: Syntax, versions: Versions) {
   const text = anchor.before ?? anchor.after ?? '';
   const searched = readings.flatMap((target) => {
-    const nodes = nodesIn(target.body ?? target.node);
+    // An arrow function's body may be its one statement.
+    const nodes = nodesIn(target.body && !syntax.isStatement(target.body) ? target.body : target.node);
     const all = nodes.filter(syntax.isStatement);
     const statements = anchor.within ? statementsWithin(anchor.within, nodes, all) : all;
     return statements ? { target, all, statements } : [];

@@ -36,7 +36,9 @@ function bodyWraps({ body, node, entry, exit, late, release, lock, suspend, resu
   const [first, end] = [codeIn(body).find((one) => !isDocstring(one)), body?.endIndex ?? node.endIndex];
   // A body may be no more than its docstring.
   const whole = (before: string, after = '') =>
-    first ? { start: first.startIndex, end, before: LINE + before, after } : around(body ?? node, '', `${LINE}${before}pass${after}`);
+    first
+      ? { start: first.startIndex, end, before: LINE + before, after }
+      : around(body ?? node, '', `${LINE}${before}pass${after}`);
   if (exit.length === 0) return entry.length > 0 ? [whole(calls(entry).join('; ') + LINE)] : [];
   const [enter, ...rest] = calls(entry);
   const turns = [...suspend, ...resume].map((emit) => `(${argumentsOf(emit)})`).join(', ');

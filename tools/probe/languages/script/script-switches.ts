@@ -2,6 +2,7 @@ import { isA } from '../nodes.ts';
 import { choosesValue, commentedOut, type Switching } from '../switching.ts';
 import { around } from '../wraps.ts';
 import { besideStatement, runtimeWraps, TRACER } from './script.ts';
+import { isArrowValue } from './script-syntax.ts';
 
 export const SCRIPT_SWITCHING: Switching = {
   isFixed: (node) => isA(node, 'type_annotation', 'decorator'),
@@ -14,7 +15,10 @@ export const SCRIPT_SWITCHING: Switching = {
       around(node, ` ${TRACER}.compare(${site}, `, ')'),
       commentedOut(operator, `, "${operator.type}",`),
     ],
-    drop: (site, statement) => around(statement, `{ if (${TRACER}.keeps(${site})) { `, ' } }'),
+    drop: (site, statement) =>
+      isArrowValue(statement)
+        ? around(statement, `(${TRACER}.keeps(${site}) ? `, ' : undefined)')
+        : around(statement, `{ if (${TRACER}.keeps(${site})) { `, ' } }'),
     mark: (site, statement) => besideStatement(statement, 'before', `${TRACER}.keeps(${site}); `),
     // There is no other thread to let in.
     pause: () => [],

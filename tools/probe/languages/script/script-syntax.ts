@@ -18,6 +18,10 @@ export const holdsStatements = (node: SyntaxNode | null) => isA(node, ...HOLDS_S
 /** Such as `'use strict'`, which counts only at the top. */
 export const isDirective = (node: SyntaxNode) => isA(node, 'expression_statement') && isA(node.firstChild, 'string');
 
+/** The `b` of `a => b`, which counts as a statement. */
+export const isArrowValue = ({ type, parent, id }: SyntaxNode) =>
+  type !== 'statement_block' && isA(parent, 'arrow_function') && fieldOf(parent, 'body')?.id === id;
+
 /** Its own name, or that of the variable, the field or the key that it is given to. */
 function ownName(node: SyntaxNode): string | undefined {
   const { parent } = node;
@@ -67,6 +71,7 @@ export const SCRIPT: Omit<Syntax, 'name'> = {
 
   isStatement(node) {
     const { type, parent, id } = node;
+    if (isArrowValue(node)) return true;
     if (!/_statement$|^(lexical|variable)_declaration$/.test(type) || type === 'empty_statement') return false;
     const isBody = ['body', 'consequence'].some((part) => fieldOf(parent, part)?.id === id);
     return !isDirective(node) && (holdsStatements(parent) || isBody || isA(parent, 'else_clause'));

@@ -4,7 +4,7 @@ import { helpersAtEnd, logging } from '../emits.ts';
 import type { Emit, ProbedFunction, ProbeLanguage, SourceFile } from '../language.ts';
 import { codeIn, fieldOf, fieldText, isA, nodesIn } from '../nodes.ts';
 import { around, at, beside, inside, type Side, type Wrap } from '../wraps.ts';
-import { FUNCTIONS, holdsStatements, isDirective, SCRIPT } from './script-syntax.ts';
+import { FUNCTIONS, holdsStatements, isArrowValue, isDirective, SCRIPT } from './script-syntax.ts';
 
 export const TRACER = 'tlafit_tracer()';
 const UNCHECKED = '// @ts-nocheck tlafit_tracer\n';
@@ -33,6 +33,8 @@ const code = logging((emit) => `${TRACER}.log(${argumentsOf(emit)});`);
 /** A label must stay on its loop, and a statement may end without a semicolon. */
 export function besideStatement(node: SyntaxNode, side: Side, added: string): Wrap {
   if (node.parent && isA(node.parent, 'labeled_statement')) return besideStatement(node.parent, side, added);
+  if (isArrowValue(node) && side === 'before') return around(node, `((() => { ${added}})(), `, ')');
+  if (isArrowValue(node)) return around(node, `((tlafit_value) => { ${added}return tlafit_value; })(`, ')');
   return beside(node, side, side === 'after' ? `; ${added}` : added, !holdsStatements(node.parent));
 }
 

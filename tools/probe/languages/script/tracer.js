@@ -93,6 +93,7 @@ function runtime() {
   /** No method waits, so promises settle in the order that they would without a probe. */
   class Call {
     id = ++calls;
+    thrown = null;
 
     takesTurns(suspend, resume) {
       if (!isLogging()) return;
