@@ -28,7 +28,8 @@ Init == role = [n \in Node |-> "follower"] /\ term = [n \in Node |-> 1]
 Win(n) == role' = [role EXCEPT ![n] = "leader"] /\ UNCHANGED term
 Next == \E n \in Node : Win(n)
 One == \A a, b \in Node : role[a] = "leader" /\ role[b] = "leader" /\ term[a] = term[b] => a = b
-None == ~\E n \in Node : role[n] = "leader"
+Some == \E n \in Node : role[n] = "leader"
+None == ~Some
 Still == [][\A n \in Node : role'[n] = role[n] \/ Cardinality(Node) <= 1]_role
 ====`,
     ...Object.fromEntries(

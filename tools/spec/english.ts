@@ -1,6 +1,15 @@
 /** A property read aloud. It follows the formula, so unlike a comment it cannot claim more than is checked. */
 import { onOneLine } from './lexical.ts';
-import { type Application, builtinOf, conjunctsOf, disjunctsOf, type Expression, textOf } from './tree.ts';
+import {
+  type Application,
+  builtinOf,
+  calleeOf,
+  conjunctsOf,
+  disjunctsOf,
+  type Expression,
+  isWritten,
+  textOf,
+} from './tree.ts';
 
 const RELATIONS: Record<string, string> = {
   '=': 'is',
@@ -86,7 +95,16 @@ function clause(node: Expression): string {
   }
 }
 
-export function inEnglish(body: Expression, isInvariant: boolean): string {
-  const text = isInvariant && builtinOf(body) !== '[]' ? `at every moment, ${clause(body)}` : clause(body);
+/** A property that only names another definition says nothing by itself. */
+function opened(node: Expression): Expression {
+  const callee = calleeOf(node);
+  return callee && isWritten(callee) && callee.params.length === 0 ? callee.body : node;
+}
+
+export function inEnglish(written: Expression, isInvariant: boolean): string {
+  const [denied] = written.kind === 'apply' && builtinOf(written) === '\\lnot' ? written.args : [];
+  const body = opened(written);
+  const said = denied ? `it is false that ${inner(opened(denied))}` : clause(body);
+  const text = isInvariant && builtinOf(body) !== '[]' ? `at every moment, ${said}` : said;
   return `${text.replace(/^(at|in|if|for|whenever|sooner|it|the)\b/, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
 }

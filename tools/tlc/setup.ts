@@ -45,6 +45,7 @@ export async function setup(
     programItem(needOf('Rust', 'Rust targets'), 'cargo --version', options),
     programItem(needOf('C', 'C targets'), 'cc --version', options),
     programItem(needOf('C++', 'C++ targets'), 'c++ --version', options),
+    programItem(needOf('Python', 'Python targets'), 'python3 --version', options),
     ...(community ? [fetched(modules, () => communityFolder(options))] : []),
     ...others,
   ]);

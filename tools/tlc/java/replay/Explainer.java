@@ -75,6 +75,8 @@ record Explainer(Evaluator evaluator, State state, State next) {
 
   /** The values for which a denied `\E` holds. Null for any other term. */
   private Miss witnessed(Term denied) {
+    Term named = denied.form() == Term.Form.NAME ? evaluator.expand(denied) : null;
+    if (named != null) return witnessed(evaluator.unwrap(named));
     if (denied.form() != Term.Form.EXISTS) return null;
     Term body =
         evaluator
