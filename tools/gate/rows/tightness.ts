@@ -9,11 +9,18 @@ import { type Row, row } from '../gate-schema.ts';
 /** `tracing` is absent when the user's logs stand in for probes. */
 type Probing = Pick<Evidence, 'binding'> & { tracing?: { sites: ProbeSite[] } };
 
-/** Why a refusal could pass unnoticed among the lines of an event, if it could. */
-function blindSpot({ binding, tracing }: Probing, { coverage }: ConformReport, event: string): string | undefined {
+/** Why a refusal could pass unnoticed among the lines of an event, if it could. `all` are those of its action. */
+function blindSpot(
+  { binding, tracing }: Probing,
+  { coverage }: ConformReport,
+  event: string,
+  all: string[],
+): string | undefined {
   if (!tracing) return `nothing shows that the logs hold ${event} for every call`;
-  const sites = tracing.sites.filter((site) => site.kind === 'event' && site.event === event);
-  if (!sites.every(({ everyCall }) => everyCall))
+  const sites = tracing.sites.filter((site) => site.kind === 'event' && all.includes(site.event));
+  const isWatched = ({ file, startLine }: ProbeSite) =>
+    sites.some((other) => other.everyCall && other.file === file && other.startLine === startLine);
+  if (!sites.filter((site) => site.event === event).every(isWatched))
     return `the probe of ${event} has a \`when\` or sits at a statement, so it is not known to fire on every call, as one at entry or exit is`;
   const cases = binding.events[event] ?? [];
   if (cases.some(({ stutter, ignore }) => stutter ?? ignore)) return `a case of ${event} passes calls over`;
@@ -32,7 +39,7 @@ export function tightnessRow(evidence: Probing, report: ConformReport): Row {
     if (refusals > 0 || Object.hasOwn(spontaneous, name)) continue;
     const why = hollow
       ? `at ${plural(hollow, 'line')}, \`refuses\` names another action or has arguments that ${report.model.next} cannot give it`
-      : events.map((event) => blindSpot(evidence, report, event)).find(Boolean);
+      : events.map((event) => blindSpot(evidence, report, event, events)).find(Boolean);
     if (why) {
       problems.push(
         `No refusal of ${name} was checked, and one could go unseen: ${why}. A missing guard would pass. Record the calls that the code turns down and bind them with \`refuses\`, or waive it as spontaneous if nothing offers it.`,

@@ -89,13 +89,18 @@ const fieldsOf = (place: SyntaxNode): string[] =>
 
 /** Whether a driver's write is to a field that probes read of their own object, or replaces a probed method. */
 export function untypedState(probed: { target: TargetFunction; read: SyntaxNode[] }[], { added }: Sources) {
-  const helpers = added.filter(({ isDriver, syntax }) => !isDriver && syntax.isUntyped).map(({ root }) => root);
+  const helpers = added
+    .filter(({ isDriver, syntax }) => !isDriver && syntax.isUntyped)
+    .flatMap(({ root, syntax }) => syntax.functions(root));
   const members = (root: SyntaxNode) => root.descendantsOfType(MEMBERS);
   const ofSelf = probed
     .flatMap(({ read }) => read.flatMap(members))
     .filter((one) => SELF.test(fieldText(one, 'object')));
+  const ofParameters = helpers.flatMap(({ node, parameters }) =>
+    members(node).filter((one) => parameters.includes(fieldText(one, 'object'))),
+  );
   const recorded = new Set([
-    ...[...ofSelf, ...helpers.flatMap(members)].flatMap(fieldsOf),
+    ...[...ofSelf, ...ofParameters].flatMap(fieldsOf),
     ...probed.map(({ target }) => lastName(target.name)),
   ]);
   const watched = probed.map(({ target }) => ownerOf(target));
