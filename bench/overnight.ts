@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { execaNode } from 'execa';
-import { CHECKED_TURNS } from '../test/support/night.ts';
+import { GATED_TURNS as turns } from '../test/support/night.ts';
 import { flakyTrial, killTrial, workerTrial } from '../test/support/overnight.ts';
 import { withTempFolder } from '../tools/base/files.ts';
 import { packageRoot } from '../tools/base/paths.ts';
@@ -19,8 +19,9 @@ const mebibytes = (samples) => Number((sum(samples) / samples.length / 2 ** 20).
 
 const TRIALS = {
   async kills(root) {
-    const { trials } = await killTrial(root, { turns: CHECKED_TURNS, kills: 50, seed: 1 });
+    const { expected, trials } = await killTrial(root, { turns, kills: 30, seed: 1 });
     return {
+      undisturbed: expected.outcome,
       kills: tally(trials.map(({ way }) => way)),
       byCallsMadeBeforeTheKill: tally(trials.map(({ calls }) => calls)),
       sameAsUndisturbed: count(trials, ({ differs }) => !differs),
@@ -32,12 +33,12 @@ const TRIALS = {
   },
 
   async flaky(root) {
-    const { passes, bills, faults, heap } = await flakyTrial(root, { tasks: 30, failing: 0.2, seed: 1 });
+    const { passes, bills, faults, heap } = await flakyTrial(root, { tasks: 15, failing: 0.2, seed: 1, turns });
     const finished = count(passes[1].summary.tasks, (task) => task.finished);
     const overBudget =
       count(bills, ({ dollars, budget }) => dollars > budget) +
       count(passes, ({ billed, dollars }) => billed > dollars);
-    const [early, late] = [mebibytes(heap.slice(5, 10)), mebibytes(heap.slice(-5))];
+    const [early, late] = [mebibytes(heap.slice(0, 5)), mebibytes(heap.slice(-5))];
     return {
       finished,
       answeredCalls: sum(bills.map(({ turns }) => turns.length)),
@@ -49,22 +50,24 @@ const TRIALS = {
         counts: summary.counts,
       })),
       overBudget,
-      heapMebibytes: { afterTasks6To10: early, afterTheLast5: late, ratio: Number((late / early).toFixed(3)) },
+      heapMebibytes: { afterTheFirst5: early, afterTheLast5: late, ratio: Number((late / early).toFixed(3)) },
       passed: finished === bills.length && overBudget === 0,
     };
   },
 
   async workers(root) {
-    const { victim, runs, summary, billed } = await workerTrial(root, { tasks: 8 });
+    const { victim, runs, survivors, summary, billed } = await workerTrial(root, { tasks: 8, turns });
     const once = count(runs, ({ paid }) => isDeepStrictEqual(paid, [1, 2, 3, 4]));
     const finished = count(summary.tasks, (task) => task.finished);
     return {
       victim,
       finished,
+      outcomes: summary.counts,
+      survivors,
       paidOnceForEachTurn: once,
       billed,
       counted: summary.usage.dollars,
-      passed: once === runs.length && finished === runs.length,
+      passed: once === runs.length && finished === runs.length && survivors === 0,
     };
   },
 };

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { costOf } from '../../agent/providers/cost.ts';
@@ -30,13 +30,18 @@ export const QUICK_TURNS = [
   { calls: [note('done')] },
 ];
 
-/** Scripted turns that also run SANY and TLC, and then go on to a revision that is not the one to keep. */
-export const CHECKED_TURNS = [
-  ...QUICK_TURNS.slice(0, 2),
-  { calls: [call('write', { path: 'Lock.cfg', content: 'INIT Init\nNEXT Next' }), call('check')] },
-  { calls: [call('edit', { path: 'Lock.tla', old: '"a"', new: '"a", "b"' }), note('two clients')] },
-  ...QUICK_TURNS.slice(2),
+const DESK = join(packageRoot, 'test/fixtures/gate');
+const deskFile = (path) => call('write', { path, content: readFileSync(join(DESK, 'spec', path), 'utf8') });
+
+/** Scripted turns that compile and trace real code, and end `validated`. */
+export const GATED_TURNS = [
+  { calls: [...readdirSync(join(DESK, 'spec')).map(deskFile), call('write', { path: 'notes.md', content: 'END' })] },
+  { calls: [call('check'), call('trace'), note('traced')] },
+  { calls: [call('conform'), note('conformed')] },
+  { calls: [call('finish')] },
 ];
+
+export const repositoryFor = (turns) => (turns === GATED_TURNS ? join(DESK, 'repo') : REPOSITORY);
 
 /** Numbers in [0, 1) that a seed fixes. */
 export function seeded(seed) {
@@ -83,7 +88,7 @@ export async function scriptedService(turns, interfere = () => undefined) {
     billed: () => [...bills.values()].reduce((sum, { dollars }) => sum + dollars, 0),
     env: scriptedEnv(server.url),
     /** The defaults of tasks that end when the script does. */
-    defaults: { repository: REPOSITORY, baseUrl: server.url, price: PRICE, budget: { turns: turns.length } },
+    defaults: { repository: repositoryFor(turns), baseUrl: server.url, price: PRICE, budget: { turns: turns.length } },
   };
 }
 
@@ -107,7 +112,7 @@ export function essenceOf(folder) {
     scores,
     turns: usage.turns,
     calls,
-    spec: read('spec/Lock.tla'),
+    spec: read(`spec/${readdirSync(join(folder, 'spec')).find((file) => file.endsWith('.tla'))}`),
     notes: read('spec/notes.md'),
     lastNotes: read(`${revisionFolder(layoutOf('.'), revisions.length)}/notes.md`),
   };

@@ -14,7 +14,7 @@ import {
   essenceOf,
   IMPATIENT,
   QUICK_TURNS,
-  REPOSITORY,
+  repositoryFor,
   scriptedService,
   seeded,
   tasksCalled,
@@ -52,7 +52,7 @@ export async function killTrial(root, { turns, kills, seed }) {
     const out = join(root, name, 'run');
     const env = envIn(join(root, name, 'tmp'), service.env);
     const model = ['--model', `openai/${name}`, '--base-url', service.url, '--max-turns', `${turns.length}`];
-    const child = tlafit(['run', REPOSITORY, ...model, '--out', out], { env });
+    const child = tlafit(['run', repositoryFor(turns), ...model, '--out', out], { env });
     await until(() => existsSync(join(out, 'task.json')) || child.exitCode !== null);
     return { child, out, env, began: Date.now() };
   }
@@ -90,11 +90,11 @@ export async function killTrial(root, { turns, kills, seed }) {
  * Runs a batch over all three wire formats against a service that fails a share of its calls: first with too few
  * dollars for it, then with enough. Every fifth task has too few of its own. It sets test keys in this process.
  */
-export async function flakyTrial(root, { tasks: count, failing, seed }) {
+export async function flakyTrial(root, { tasks: count, failing, seed, turns = QUICK_TURNS }) {
   const random = seeded(seed);
   const faults = Object.entries({ ...PASSING_FAULTS, 'a stalled stream': { fault: 'stall' } });
   const shown = {};
-  const service = await scriptedService(QUICK_TURNS, () => {
+  const service = await scriptedService(turns, () => {
     if (random() >= failing) return undefined;
     const [name, fault] = faults[Object.values(shown).reduce((a, b) => a + b, 0) % faults.length];
     shown[name] = (shown[name] ?? 0) + 1;
@@ -108,7 +108,7 @@ export async function flakyTrial(root, { tasks: count, failing, seed }) {
   const collect = runInNewContext('gc');
   const heap = new Map();
   const progress = (line) => {
-    const [, name] = /^\[(.*)\] incomplete/.exec(line) ?? [];
+    const [, name] = /^\[(.*)\] (?:incomplete|validated)/.exec(line) ?? [];
     if (!name) return;
     collect();
     heap.set(name, process.memoryUsage().heapUsed);
@@ -139,10 +139,10 @@ export async function flakyTrial(root, { tasks: count, failing, seed }) {
 }
 
 /** Runs a batch on two workers, and kills the first in the middle of a task. */
-export async function workerTrial(root, { tasks: count }) {
+export async function workerTrial(root, { tasks: count, turns = QUICK_TURNS }) {
   const names = numbered(count);
   let victim = null;
-  const service = await scriptedService(QUICK_TURNS, async ({ name, turn }) => {
+  const service = await scriptedService(turns, async ({ name, turn }) => {
     if (victim || turn !== 3) return setTimeout(TURN_MS);
     victim = name;
     return { fault: 'stall' };
@@ -166,7 +166,8 @@ export async function workerTrial(root, { tasks: count }) {
     workers[0].kill('SIGKILL');
     const { stdout } = await batching;
     const runs = names.map((name) => ({ name, ...essenceOf(join(out, name)), paid: service.bills.get(name).turns }));
-    return { victim, runs, dollars, billed: service.billed(), summary: JSON.parse(stdout) };
+    const survivors = await survivorsIn(join(root, 'first'));
+    return { victim, runs, survivors, dollars, billed: service.billed(), summary: JSON.parse(stdout) };
   } finally {
     for (const each of workers) each.kill('SIGKILL');
     await Promise.all([...workers, service.close(), redis.close()]);
