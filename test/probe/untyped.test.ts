@@ -180,6 +180,12 @@ asyncio.run(main())`;
     ]);
   });
 
+  it('numbers objects as it first sees them', async () => {
+    const driver = `${HEAD}for one in [[], till, [], None, till]: till.show(one)\nfor _ in range(2): till.show(Till())`;
+    const lines = await events(driver, [['show', 'entry', { id: '$id(value)' }]]);
+    expect(lines.map(({ id }) => id)).toEqual([1, 2, 3, null, 2, 4, 5]);
+  });
+
   it('has helpers from the first line on', async () => {
     const helpers = {
       'till.py': 'def sizes(till):\n    found = []\n    found.append(len(till.sold))\n    return found\n',
@@ -260,6 +266,13 @@ till.send('stray')\nawait null\ntill.send('stray')`;
       { name: 'b', had: 0, got: 'b', threw: null, sent: ['b1', 'b2', 'b3'] },
       { name: 'a', had: 0, got: 'a', threw: null, sent: ['a1', 'a2', 'a2', 'a3'] },
     ]);
+  });
+
+  it('numbers objects as it first sees them, in a helper too', async () => {
+    const helpers = { 'till.mjs': 'function ids(all) { return all.map((one) => $id(one)); }' };
+    const probes = [['show', 'entry', { own: '$id(this)', given: 'ids(value)' }]];
+    const lines = await events(`${HEAD}till.show([{}, till, () => 1, 7])`, probes, { helpers });
+    expect(lines).toMatchObject([{ own: 1, given: [2, 1, 3, null] }]);
   });
 
   it.each([

@@ -12,7 +12,7 @@ export interface Snippet {
 /** Every grammar reads helpers as they are, without a package or a class around them. */
 export function parseSnippet({ name }: Syntax, code: string, [before, after] = ['', '\n']): Snippet {
   // Not every grammar allows `$` in a name.
-  const root = parseSource(name, before + code.replace(/\$(?=result|thrown)/g, '_') + after);
+  const root = parseSource(name, before + code.replace(/\$(?=result|thrown|id\()/g, '_') + after);
   const isOwn = (node: SyntaxNode) => node.startIndex >= before.length && node.endIndex <= before.length + code.length;
   return { root, tokens: nodesIn(root).filter((node) => node.childCount === 0 && node.text !== '' && isOwn(node)) };
 }

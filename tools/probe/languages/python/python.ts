@@ -18,9 +18,11 @@ function atTop({ root, text }: SourceFile, code: string, scope = '', then = ''):
 export const runtimeAtTop = (file: SourceFile, source: string, name: string) =>
   atTop(file, readFileSync(new URL(source, import.meta.url), 'utf8'), ', {}', `; from sys import ${name}`);
 
+const withIds = (code: string) => code.replaceAll('$id(', 'tlafit_tracer.id(');
+
 function argumentsOf({ tag, when, values }: Emit): string {
   const read = `[${values.map((value) => `(${value})`).join(', ')}]${when ? ` if (${when}) else None` : ''}`;
-  return `"${tag}", lambda: ${read.replace(/\$(result|thrown)/g, 'tlafit_call.$1')}`;
+  return `"${tag}", lambda: ${withIds(read).replace(/\$(result|thrown)/g, 'tlafit_call.$1')}`;
 }
 
 const calls = (emits: readonly Emit[]) => emits.map((emit) => `tlafit_tracer.log(${argumentsOf(emit)})`);
@@ -83,7 +85,7 @@ export const python: ProbeLanguage = {
   instrument: (file, functions, helpers) => ({
     wraps: [
       runtimeAtTop(file, 'tracer.py', 'tlafit_tracer'),
-      ...(helpers ? [atTop(file, helpers)] : []),
+      ...(helpers ? [atTop(file, withIds(helpers))] : []),
       ...functions.flatMap(wrapsOf),
     ],
   }),

@@ -1,5 +1,5 @@
 # Added by tlafit: logs the values that probes read. It keeps to Python 3.8.
-import collections.abc as abc, enum, itertools, json, math, os, sys, threading, types
+import collections.abc as abc, enum, itertools, json, math, os, sys, threading, types, weakref
 from time import monotonic_ns
 
 MAX_DEPTH, MAX_BYTES = 24, 256 * 1024
@@ -125,6 +125,18 @@ def log(tag, read):
         write(tag, read)
 
 
+known, identities = {}, itertools.count(1)
+
+
+def identity(value):
+    """An address is used again once its object is gone, so one that allows no weak reference is kept alive."""
+    key = id(value)
+    if value is not None and key not in known:
+        is_weak = type(value).__weakrefoffset__ != 0
+        known[key] = next(identities), weakref.ref(value, lambda _: known.pop(key)) if is_weak else value
+    return None if value is None else known[key][0]
+
+
 class Around:
     """Runs an action at the end of a `with`, of either kind."""
 
@@ -182,4 +194,4 @@ class Call:
         return Around(self.release)
 
 
-vars(sys).setdefault("tlafit_tracer", types.SimpleNamespace(log=log, Call=Call, thread=thread))
+vars(sys).setdefault("tlafit_tracer", types.SimpleNamespace(log=log, id=identity, Call=Call, thread=thread))

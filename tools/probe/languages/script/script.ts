@@ -23,9 +23,11 @@ export function runtimeWraps({ path, text }: SourceFile): Wrap[] {
   ];
 }
 
+const withIds = (code: string) => code.replace(/(?<![\w$.])\$id\(/g, `${TRACER}.id(`);
+
 function argumentsOf({ tag, when, values }: Emit): string {
   const read = `${when ? `(${when}) && ` : ''}[${values.map((value) => `(${value})`).join(', ')}]`;
-  return `"${tag}", () => ${read.replace(/\$(result|thrown)\b/g, 'tlafit_call.$1')}`;
+  return `"${tag}", () => ${withIds(read).replace(/\$(result|thrown)\b/g, 'tlafit_call.$1')}`;
 }
 
 const code = logging((emit) => `${TRACER}.log(${argumentsOf(emit)});`);
@@ -91,7 +93,7 @@ export const javascript: ProbeLanguage = {
   originalLine: (text, line) => line - Number(text.includes(UNCHECKED)),
 
   instrument: (file, functions, helpers) => ({
-    wraps: [...functions.flatMap(wrapsOf), helpersAtEnd(file, helpers), ...runtimeWraps(file)],
+    wraps: [...functions.flatMap(wrapsOf), helpersAtEnd(file, withIds(helpers)), ...runtimeWraps(file)],
   }),
 };
 

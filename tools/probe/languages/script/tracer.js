@@ -155,5 +155,14 @@ function runtime() {
     return !on(site + 1);
   }
 
-  return { log, call: () => new Call(), test, compare, keeps };
+  const ids = new WeakMap();
+  let known = 0;
+
+  function id(object) {
+    if (Object(object) !== object) return null;
+    if (!ids.has(object)) ids.set(object, ++known);
+    return ids.get(object);
+  }
+
+  return { log, id, call: () => new Call(), test, compare, keeps };
 }
