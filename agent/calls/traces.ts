@@ -170,7 +170,7 @@ export const inspectTool = defineTool({
 export const confirmTool = defineTool({
   name: 'confirm',
   description:
-    "Runs the real code along a property's latest counterexample with `steer`, or else runs its command under `reproduce`, and decides whether the trace conforms and breaks the property.",
+    "Runs the real code along a property's latest counterexample with `steer`, or along your scripts if it has none, or else runs its command under `reproduce`, and decides whether the trace conforms and breaks the property.",
   input: { property: z.string().min(1) },
   async run({ property }, bench) {
     const { spec } = await bindingIn(bench.store.paths.spec);

@@ -147,11 +147,11 @@ it("a crash in the target's code under a script is a finding, with that script",
 });
 
 it.each([
-  ['allows', 'Take\tg=7', true],
-  ['forbids', 'Take\tg=1\nTake\tg=7', false],
-])('a crash in a call that the spec %s, which a script of the user has', async (_, script, confirmed) => {
+  ['allows', 'Take\tg=7', true, 'mine'],
+  ['forbids', 'Take\tg=1\nTake\tg=7', false, 'NoCrash'],
+])('a crash in a call that the spec %s, which a script of the user has', async (_, script, confirmed, name) => {
   const repo = repoWith('throw new IllegalStateException("no sevens");', 'if (holder != 0) {');
-  const specFolder = folderWith({ ...specWith(), 'scripts/NoCrash.tsv': script });
+  const specFolder = folderWith({ ...specWith(), [`scripts/${name}.tsv`]: script });
   expect((await verifyFinding({ specFolder, repo }, 'NoCrash')).confirmation).toMatchObject(
     confirmed ? { confirmed } : { confirmed, because: expect.stringContaining('precondition') },
   );

@@ -6,7 +6,7 @@ import { conformTo } from '../../conform/conform.ts';
 import { loadProbes, PROBES_FILE } from '../../probe/probes-schema.ts';
 import { type Places, type Rig, rigOf } from '../../probe/trace.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
-import { scriptPath } from '../../steer/kept.ts';
+import { readKept, scriptPath } from '../../steer/kept.ts';
 import { BINDING_FILE } from '../request.ts';
 import { crashesIn, inOrderOfWorth } from './crashes.ts';
 import { pathsOf } from './fresh-traces.ts';
@@ -24,7 +24,7 @@ export function reproduce(rig: Rig, { outFolder }: Places, property: string): Pr
 
 /**
  * Takes the real code towards breaking a property, and checks what it did: with the property's `reproduce` command,
- * or else along the given counterexample, or else along the script that the folder keeps for it.
+ * or else along the given counterexample, or else along the script that the folder keeps for it, or else along all that it keeps.
  */
 export async function confirm(
   places: Places,
@@ -39,8 +39,9 @@ export async function confirm(
   const isScripted = probes.steer && !Object.hasOwn(probes.reproduce, property);
   if (isScripted && refutation) return steerInto({ rig, setting, outFolder }, refutation, options);
   const script = scriptPath(specFolder, property);
-  const tracing = await (isScripted && existsSync(script)
-    ? rig.drive({ outFolder, seeds: [], scripts: [script] })
+  const scripts = existsSync(script) ? [script] : (await readKept(specFolder)).scripts;
+  const tracing = await (isScripted && scripts.length > 0
+    ? rig.drive({ outFolder, seeds: [], scripts })
     : reproduce(rig, places, property));
   const traces = pathsOf(tracing);
   const conformance = traces.length > 0 ? await conformTo(setting, { traces, invariants: true }, options) : undefined;
