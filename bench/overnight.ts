@@ -1,15 +1,19 @@
-// Usage: npx tsx bench/overnight.ts [kills] [flaky] [workers]
+// Usage: npx tsx bench/overnight.ts [--gate] [kills] [flaky] [workers]
+// With --gate each task also compiles and traces real code, and passes the gate.
 // The model's turns are scripted, and come from a server on loopback. Every tool is real.
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { execaNode } from 'execa';
-import { GATED_TURNS as turns } from '../test/support/night.ts';
+import { CHECKED_TURNS, GATED_TURNS } from '../test/support/night.ts';
 import { flakyTrial, killTrial, workerTrial } from '../test/support/overnight.ts';
 import { withTempFolder } from '../tools/base/files.ts';
 import { packageRoot } from '../tools/base/paths.ts';
 
 // The trials start the command line from dist/.
 await execaNode(join(packageRoot, 'scripts/build.js'));
+
+const { values, positionals } = parseArgs({ options: { gate: { type: 'boolean' } }, allowPositionals: true });
+const turns = values.gate ? GATED_TURNS : undefined;
 
 const count = (items, test) => items.filter(test).length;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -19,7 +23,7 @@ const mebibytes = (samples) => Number((sum(samples) / samples.length / 2 ** 20).
 
 const TRIALS = {
   async kills(root) {
-    const { expected, trials } = await killTrial(root, { turns, kills: 30, seed: 1 });
+    const { expected, trials } = await killTrial(root, { turns: turns ?? CHECKED_TURNS, kills: 50, seed: 1 });
     return {
       undisturbed: expected.outcome,
       kills: tally(trials.map(({ way }) => way)),
@@ -33,12 +37,12 @@ const TRIALS = {
   },
 
   async flaky(root) {
-    const { passes, bills, faults, heap } = await flakyTrial(root, { tasks: 15, failing: 0.2, seed: 1, turns });
+    const { passes, bills, faults, heap } = await flakyTrial(root, { tasks: 30, failing: 0.2, seed: 1, turns });
     const finished = count(passes[1].summary.tasks, (task) => task.finished);
     const overBudget =
       count(bills, ({ dollars, budget }) => dollars > budget) +
       count(passes, ({ billed, dollars }) => billed > dollars);
-    const [early, late] = [mebibytes(heap.slice(0, 5)), mebibytes(heap.slice(-5))];
+    const [early, late] = [mebibytes(heap.slice(5, 10)), mebibytes(heap.slice(-5))];
     return {
       finished,
       answeredCalls: sum(bills.map(({ turns }) => turns.length)),
@@ -50,7 +54,7 @@ const TRIALS = {
         counts: summary.counts,
       })),
       overBudget,
-      heapMebibytes: { afterTheFirst5: early, afterTheLast5: late, ratio: Number((late / early).toFixed(3)) },
+      heapMebibytes: { afterTasks6To10: early, afterTheLast5: late, ratio: Number((late / early).toFixed(3)) },
       passed: finished === bills.length && overBudget === 0,
     };
   },
@@ -72,7 +76,7 @@ const TRIALS = {
   },
 };
 
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TRIALS)) {
+for (const name of positionals.length > 0 ? positionals : Object.keys(TRIALS)) {
   if (!TRIALS[name]) throw new Error(`The trials are ${Object.keys(TRIALS).join(', ')}`);
   const figures = await withTempFolder(TRIALS[name]);
   console.log(name, JSON.stringify(figures, null, 2));

@@ -30,6 +30,14 @@ export const QUICK_TURNS = [
   { calls: [note('done')] },
 ];
 
+/** Scripted turns that also run SANY and TLC, and then go on to a revision that is not the one to keep. */
+export const CHECKED_TURNS = [
+  ...QUICK_TURNS.slice(0, 2),
+  { calls: [call('write', { path: 'Lock.cfg', content: 'INIT Init\nNEXT Next' }), call('check')] },
+  { calls: [call('edit', { path: 'Lock.tla', old: '"a"', new: '"a", "b"' }), note('two clients')] },
+  ...QUICK_TURNS.slice(2),
+];
+
 const DESK = join(packageRoot, 'test/fixtures/gate');
 const deskFile = (path) => call('write', { path, content: readFileSync(join(DESK, 'spec', path), 'utf8') });
 
