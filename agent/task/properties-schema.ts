@@ -8,15 +8,15 @@ const prose = z
   .nullish()
   .transform((text) => text || undefined);
 
-const kind = prose
-  .transform((text) => text?.toLowerCase())
-  .pipe(z.enum(kindSchema.options, 'must be safety or liveness').optional());
+const choice = z.enum(kindSchema.options, 'must be safety or liveness').optional();
+const kind = prose.transform((text) => text?.toLowerCase()).pipe(choice);
 
 /** Our own keys, and SysMoBench's. */
 const entrySchema = z
   .object({
     name: prose,
-    kind,
+    // In this form the JSON schema lists the choices.
+    kind: z.preprocess((text) => kind.safeParse(text).data ?? (text || undefined), choice),
     type: kind,
     text: prose,
     description: prose,

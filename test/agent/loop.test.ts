@@ -124,7 +124,11 @@ describe('budgets', () => {
   });
 
   it('shorten the last reply to what the dollars can pay for', () => {
-    const provider = { price: { input: 1, output: 10, cacheRead: 0.1, cacheWrite: 2 }, maxOutputTokens: 64_000 };
+    const provider = {
+      price: { input: 1, output: 10, cacheRead: 0.1, cacheWrite: 2 },
+      maxOutputTokens: 64_000,
+      contextTokens: 1e6,
+    };
     const budget = { dollars: 1, tokens: 1e9, turns: 9 };
     expect(allowance(budget, { turns: 1, tokens: 0, dollars: 0.5 }, provider, 125_000).maxOutputTokens).toBeCloseTo(
       25_000,

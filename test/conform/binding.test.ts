@@ -33,7 +33,7 @@ describe('a binding', () => {
   it('finds the name of a line wherever it says', () => {
     expect(eventName({ name: 'e.log["event-type"]' }, { log: { 'event-type': 'A' } })).toBe('A');
     expect(eventName({ name: 'e[1]' }, ['A', 3])).toBe('A');
-    expect(eventName({ name: 'e.constructor' }, {})).toBeUndefined();
+    expect(eventName({ name: 'e.constructor' }, {})).toBe('(no name)');
   });
 
   it('keeps comments that are comments', async () => {

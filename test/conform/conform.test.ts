@@ -120,7 +120,7 @@ AcksGrow == [][acks' > acks \/ acks = 0]_<<term, acks>>`;
     expect(of('unbound').map(({ kind, message }) => `${kind}: ${message}`)).toEqual([
       'unbound: The binding has no entry for Pong. Did you mean Ping?',
       'unbound: The `when` of every case of Kind is false for this line.',
-      'unbound: The line has no name at e.event.',
+      'unbound: The line has no name at e.event. To pass over such lines, add `(no name): { ignore: a header }` to `events`.',
     ]);
   });
 

@@ -5,6 +5,8 @@ import type { SyntaxNode } from '../code/parse/parse.ts';
 
 /** Two versions that are further apart than this many tokens have nothing to align. */
 const MOST_EDITS = 4000;
+/** A package is followed by its whole name, whose parts are no names of their own. */
+const UNDIVIDED = ['package_declaration', 'import_declaration'];
 
 export interface Token {
   text: string;
@@ -19,7 +21,7 @@ export function tokensOf(root: SyntaxNode): Token[] {
   for (;;) {
     const type = cursor.nodeType;
     const isComment = type.endsWith('comment');
-    if (!isComment && cursor.gotoFirstChild()) continue;
+    if (!isComment && !UNDIVIDED.includes(type) && cursor.gotoFirstChild()) continue;
     const text = isComment ? '' : cursor.nodeText.trim();
     if (text) tokens.push({ text, start: cursor.startIndex, isName: type.endsWith('identifier') });
     while (!cursor.gotoNextSibling()) if (!cursor.gotoParent()) return tokens;
