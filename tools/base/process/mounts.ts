@@ -12,7 +12,7 @@ export type Mount =
 /** Resolves links as far as the path exists. */
 export function realPath(path: string): string {
   const absolute = resolve(path);
-  return existsSync(absolute) ? realpathSync(absolute) : join(realPath(dirname(absolute)), basename(absolute));
+  return existsSync(absolute) ? realpathSync.native(absolute) : join(realPath(dirname(absolute)), basename(absolute));
 }
 
 /** The links on the way to a path, which must exist in the sandbox too if the path is to keep its name there. */

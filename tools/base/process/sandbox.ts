@@ -92,7 +92,7 @@ export function sandboxProblem(): string | undefined {
 function mountsFor({ argv: [program = ''], cwd, env }: Launch, confine: Confinement, hidden: string[]): Mount[] {
   const secret = [...SYSTEM_SECRETS, cacheFolder(), clonesFolder(), ...hidden].map(realPath);
   const scratch = ['/tmp', '/var/tmp', ...homes()].filter((path) => path !== '/');
-  const isOpen = (path: string) => !secret.some((folder) => isInside(folder, realPath(path)));
+  const isOpen = (real: string) => !secret.some((folder) => isInside(folder, real));
   const own = confine.writable.map(realPath);
   const isOwn = (real: string) => own.some((folder) => isInside(folder, real));
   // An earlier process may have put a link in a writable folder, and it must not choose what this one is shown.
@@ -103,7 +103,10 @@ function mountsFor({ argv: [program = ''], cwd, env }: Launch, confine: Confinem
   const implied = [program, ...(holdsScratch ? [] : [cwd])].filter((path) => !isOwn(realPath(path)));
   for (const folder of confine.writable) if (!existsSync(folder)) mkdirSync(folder, { recursive: true });
   return [
-    ...shown('read', [...toolchainPaths(env), ...implied].filter(isOpen)),
+    ...shown(
+      'read',
+      [...toolchainPaths(env), ...implied].filter((path) => isOpen(realPath(path))),
+    ),
     ...secret.map((path): Mount => ({ kind: 'hide', path })),
     ...scratch.flatMap((path): Mount[] => [...linksTo(path), { kind: 'scratch', path: realPath(path) }]),
     ...emptyToolHomes(),

@@ -50,7 +50,7 @@ export function toolchainPaths(env: Environment): string[] {
   const programs = INSTALLED_PROGRAMS.flatMap((name) => findProgram(name, env.PATH) ?? []).map(realPath);
   const managed = IN_HOME.map((path) => join(homedir(), path));
   const personal = ['/tmp', cargoHome(), ...homes().map((home) => join(home, '.local'))].map(realPath);
-  const holdsNothingPersonal = (path: string) => !personal.some((folder) => isInside(realPath(path), folder));
+  const holdsNothingPersonal = (real: string) => !personal.some((folder) => isInside(real, folder));
   const found = [...managed, ...named, ...programs, ...programs.map(installationOf)];
-  return [...SYSTEM, ...new Set(found.filter(isAbsolute).filter(holdsNothingPersonal))];
+  return [...SYSTEM, ...new Set(found.filter((path) => isAbsolute(path) && holdsNothingPersonal(realPath(path))))];
 }
