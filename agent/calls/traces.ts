@@ -17,6 +17,7 @@ import { confirm } from '../../tools/gate/evidence/confirm.ts';
 import { pathsOf } from '../../tools/gate/evidence/fresh-traces.ts';
 import { renderConfirm } from '../../tools/gate/render.ts';
 import { BINDING_FILE } from '../../tools/gate/request.ts';
+import { bindingProblems } from '../../tools/gate/rows/fit.ts';
 import { tightnessRow } from '../../tools/gate/rows/tightness.ts';
 import { bindingIn } from '../../tools/gate/spec-folder.ts';
 import { scoreConformance } from '../../tools/grade/conformance.ts';
@@ -144,7 +145,10 @@ export const conformTool = defineTool({
     await noteConformance(bench, binding.spec, report);
     const text = await measured(bench, measuresOf(report), renderConform(report, { sites: traced?.sites, action }));
     // Learning this from `finish` would cost a whole run of the gate.
-    const loose = report.verdict === 'conforms' ? tightnessRow({ binding, tracing: traced }, report).problems : [];
+    const loose =
+      report.verdict === 'conforms'
+        ? [...bindingProblems(binding, report), ...tightnessRow({ binding, tracing: traced }, report).problems]
+        : [];
     return (
       before +
       inParagraphs(text, unrunInWords(store, binding), ...loose.map((problem) => `The gate will object: ${problem}`))

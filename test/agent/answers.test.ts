@@ -53,6 +53,16 @@ it('a configuration is named by its label, or in any other way in which it is pr
   expect(answers('hunt')[2]).toContain('no traces');
 });
 
+it('conform foretells what the gate would hold against the binding', async () => {
+  const files = deskFiles({
+    'Desk.tla': [['Next == ', "Forget == loans' = 0 /\\ UNCHANGED holder\nNext == Forget \\/ "]],
+    'binding.yaml': [[', loans: e.loans', '']],
+  });
+  const [answer] = (await runScripted([[...writes(files), call('conform', { strictness: true })]])).answers('conform');
+  expect(answer).toContain('The gate will object: No event is bound to Forget.');
+  expect(answer).toContain('The gate will object: Nothing compares the variable loans.');
+});
+
 describe("the model's tools", () => {
   const FLAG = /(^|[\s(`])--(?!algorithm)[a-z]|\btlafit [a-z]|\bjava -/;
 

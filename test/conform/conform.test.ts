@@ -333,6 +333,25 @@ Next == Bump \/ \E v \in Nat : Write(v)`;
     expect(strictness).toMatchObject({ unchecked: [{ event: 'Write', field: 'extra.a' }], constant: ['mode'] });
   });
 
+  it('sees a variable vary between two events that name its index differently', async () => {
+    const flags = String.raw`
+VARIABLES up, idle
+Init == up = <<FALSE, FALSE>> /\ idle = <<TRUE, TRUE>>
+Set(n, to) == up' = [up EXCEPT ![n] = to] /\ UNCHANGED idle
+Next == \E n \in {1, 2}, to \in BOOLEAN : Set(n, to)`;
+    const setting = (n) => ({
+      action: `Set(e.${n}, e.up)`,
+      after: { [`up[e.${n}]`]: 'e.up', [`idle[e.${n}]`]: 'e.idle' },
+    });
+    const binding = { events: { Raise: setting('owner'), Lower: setting('self') } };
+    const trace = [
+      { event: 'Raise', owner: 1, up: true, idle: true },
+      { event: 'Lower', self: 1, up: false, idle: true },
+    ];
+    const { report } = await replay({ spec: flags, binding, traces: { trace } }, { strictness: true });
+    expect(report.strictness.constant).toEqual(['idle']);
+  });
+
   it.each([
     [
       { events: { A: { action: 'Write(e.v)', after: { valeu: 'e.v' } } } },

@@ -121,14 +121,16 @@ function variablesOf(compiled: Compiled, spots: Spot[]): Pick<Strictness, 'uncom
     const { before, after, expect } = compiled.caseOf(id);
     for (const pair of [...before, ...after, ...expect.map((name) => ({ spec: name, trace: name }))]) {
       const [key, recorded] = [compiled.operator(pair.spec), compiled.operator(pair.trace)];
-      const values = met.get(key.text) ?? new Set();
-      met.set(key.text, values);
+      // One event may name a node in `e.to`, and another in `e.node`.
+      const shape = key.text.replace(/\be(\.\w+)+/g, 'e');
+      const values = met.get(shape) ?? new Set();
+      met.set(shape, values);
       const chosen = compiled.operatorsOf(compiled.caseOf(id), 'select').flatMap(({ fields }) => fields);
       const usesChoice = namesIn(recorded.text).some((name) => recorded.params.slice(1).includes(name));
       const selection = new Selection([...recorded.fields, ...(usesChoice ? chosen : [])]);
       events.some(({ value }) => values.add(recorded.text + formatJson(project(value, selection))).size > 1);
       const { read, primed } = compiled.accessOf([key.definition.body]);
-      for (const name of [...read, ...primed]) keysOf.set(name, [...(keysOf.get(name) ?? []), key.text]);
+      for (const name of [...read, ...primed]) keysOf.set(name, [...(keysOf.get(name) ?? []), shape]);
     }
   }
   const names = compiled.tree.variables.map(({ name }) => name);

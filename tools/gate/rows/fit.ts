@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { groupBy, unique } from '../../base/collections.ts';
 import { didYouMean, percent, plural } from '../../base/text.ts';
-import type { ConformReport } from '../../conform/conform-schema.ts';
+import type { Binding } from '../../conform/binding/binding.ts';
+import type { ConformReport, Strictness } from '../../conform/conform-schema.ts';
 import { renderProblem } from '../../probe/render.ts';
 import type { TraceReport } from '../../probe/trace-schema.ts';
 import { actionsUnder } from '../../spec/actions.ts';
@@ -60,9 +61,20 @@ export function conformanceRow(evidence: Evidence): Row {
   const { matched, events, traces } = conformance;
   const kept = request.past?.failing.length ?? 0;
   return row(
-    `${matched.toLocaleString('en-US')} of ${plural(events, 'event')} match, in ${plural(traces.length, 'trace')}${kept > 0 ? `, of which ${kept} had failed before` : ''}`,
+    `${matched.toLocaleString('en-US')} of ${plural(events, 'event')} match, in ${plural(traces.length, 'trace')}${kept > 0 ? `, of which ${kept} had mismatched or broken a property before` : ''}`,
     [...problems, ...mismatchProblems(conformance)],
   );
+}
+
+const unbound = (name: string) =>
+  `No event is bound to ${name}. Probe and bind it, or waive it as unobservable if no trace can show it.`;
+
+/** What no further trace would mend, so that it can be said before the gate is asked. */
+export function bindingProblems(binding: Binding, { coverage, strictness }: ConformReport): string[] {
+  const names = Object.entries(coverage).flatMap(([name, { taken, events }]) =>
+    taken > 0 || events.length > 0 || Object.hasOwn(binding.waive.unobservable, name) ? [] : name,
+  );
+  return [...names.map(unbound), ...(strictness ? uncheckedProblems(binding, strictness) : [])];
 }
 
 export function coverageRow(evidence: Evidence, { coverage, mismatches, model }: ConformReport): Row {
@@ -74,9 +86,7 @@ export function coverageRow(evidence: Evidence, { coverage, mismatches, model }:
   const problems = names
     .filter((name) => !isExercised(name) && !Object.hasOwn(binding.waive.unobservable, name))
     .map((name) =>
-      coverage[name]?.events.length
-        ? `No trace exercises ${name}. Make the driver reach it.`
-        : `No event is bound to ${name}. Probe and bind it, or waive it as unobservable if no trace can show it.`,
+      coverage[name]?.events.length ? `No trace exercises ${name}. Make the driver reach it.` : unbound(name),
     );
   for (const required of request.actions ?? []) {
     const under = actionsUnder(setting?.actions ?? [], required);
@@ -96,21 +106,8 @@ export function coverageRow(evidence: Evidence, { coverage, mismatches, model }:
   ]);
 }
 
-export function strictnessRow(evidence: Evidence, { strictness }: ConformReport): Row {
-  const { binding } = evidence;
-  if (!strictness) return row('strictness was not measured', ['No corruption could be tried.']);
-  const { tried, rejected, unchecked, uncompared, constant, fields } = strictness;
+function uncheckedProblems(binding: Binding, { unchecked, uncompared, constant }: Strictness): string[] {
   const problems: string[] = [];
-  if (tried < LEAST_CORRUPTIONS) {
-    problems.push(
-      `Only ${tried} of the ${LEAST_CORRUPTIONS} corruptions needed could be tried. Compare the recorded state in \`after\`, and give longer traces.`,
-    );
-  }
-  if (rejected < tried * LEAST_REJECTED) {
-    const lax = fields.filter((field) => field.rejected < field.tried * LEAST_REJECTED);
-    const names = lax.map(({ event, field }) => `${event}.${field}`).join(', ');
-    problems.push(`Under ${percent(LEAST_REJECTED)} of corruptions are rejected. Wrong values pass in ${names}.`);
-  }
   for (const [event, own] of groupBy(unchecked, ({ event }) => event)) {
     const names = own.map(({ field }) => field);
     problems.push(
@@ -126,8 +123,27 @@ export function strictnessRow(evidence: Evidence, { strictness }: ConformReport)
       `The variable ${name} is compared only with values that never vary. Record the code's own state, and drive it to change.`,
     );
   }
+  return problems;
+}
+
+export function strictnessRow(evidence: Evidence, { strictness }: ConformReport): Row {
+  const { binding } = evidence;
+  if (!strictness) return row('strictness was not measured', ['No corruption could be tried.']);
+  const { tried, rejected, fields } = strictness;
+  const problems: string[] = [];
+  if (tried < LEAST_CORRUPTIONS) {
+    problems.push(
+      `Only ${tried} of the ${LEAST_CORRUPTIONS} corruptions needed could be tried. Compare the recorded state in \`after\`, and give longer traces.`,
+    );
+  }
+  if (rejected < tried * LEAST_REJECTED) {
+    const lax = fields.filter((field) => field.rejected < field.tried * LEAST_REJECTED);
+    const names = lax.map(({ event, field }) => `${event}.${field}`).join(', ');
+    problems.push(`Under ${percent(LEAST_REJECTED)} of corruptions are rejected. Wrong values pass in ${names}.`);
+  }
   return row(`${rejected} of ${plural(tried, 'corruption')} are rejected${codeMutantsInWords(evidence)}`, [
     ...problems,
+    ...uncheckedProblems(binding, strictness),
     ...codeMutantProblems(evidence),
   ]);
 }
