@@ -158,8 +158,11 @@ export function effectInWords({ reached, sameTraces }: CodeMutants['survivors'][
 }
 
 /** What was waived stands beside the count, which would otherwise say more than it does. */
-export const noticedInWords = ({ caught, tried, waived }: CodeMutants) =>
-  `noticed ${caught} of ${plural(tried, 'change')} to the code${waived.length > 0 ? `, with ${waived.length} more waived` : ''}`;
+export function noticedInWords({ caught, tried, waived }: CodeMutants): string {
+  if (tried === 0)
+    return `was tried on no change to the code, since ${waived.length > 0 ? 'all that could be made are waived' : 'none could be made'}`;
+  return `noticed ${caught} of ${plural(tried, 'change')} to the code${waived.length > 0 ? `, with ${waived.length} more waived` : ''}`;
+}
 
 export const gateReportSchema = z.object({
   verdict: z.enum(['validated', 'violation', 'failed']).describe('violation: only a property fails'),

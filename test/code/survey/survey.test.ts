@@ -82,6 +82,12 @@ describe('ranking', () => {
     expect(pathsOf(await surveyOf(files, { focus }))[0]).toBe(path);
   });
 
+  it('puts a file first that the focus names, however little it holds', async () => {
+    const files = { 'a/node.go': node, 'b/ode.go': 'package b', 'c/ode.go': 'package c' };
+    const focus = 'votes and terms of a node (./b/ode.go).';
+    expect(pathsOf(await surveyOf(files, { focus }))).toEqual(['b/ode.go', 'a/node.go', 'c/ode.go']);
+  });
+
   it('says which words of the focus match nothing', async () => {
     const report = await surveyOf({ 'node.go': node }, { focus: 'votes (and gossip*)' });
     expect(report.unmatchedFocus).toEqual(['gossip']);

@@ -31,6 +31,12 @@ export function focusTerms(focus: string) {
   });
 }
 
+/** Whether the focus spells out a file's path, or the end of it. */
+export function namedBy(focus: string): (path: string) => boolean {
+  const names = focus.match(/[\p{L}\d_-][\p{L}\d_./-]*\.\w+/gu) ?? [];
+  return (path) => names.some((name) => `/${path}`.endsWith(`/${name}`));
+}
+
 export function focusHits(terms: readonly FocusTerm[], path: string, names: string[], text: string): FocusHits {
   if (terms.length === 0) return [];
   const places = { path: wordsOf(path), names: wordsOf(names.join(' ')), text: wordsOf(text) };

@@ -34,8 +34,12 @@ export function candidateOf(path: string, language: SourceLanguage, text: string
   return { ...analysis, path, language, lines: lines.length, handlers, uses, hits };
 }
 
-/** Every candidate, best first. */
-export function rankFiles(candidates: readonly Candidate[], terms: readonly FocusTerm[]): SurveyedFile[] {
+/** Every candidate, best first. A file that `isNamed` leads all that are not. */
+export function rankFiles(
+  candidates: readonly Candidate[],
+  terms: readonly FocusTerm[],
+  isNamed: (path: string) => boolean,
+): SurveyedFile[] {
   const relevance = relevanceAmong(candidates.map(({ hits }) => hits));
   const ownScore = ({ path, counts, hits }: Candidate) => {
     const marks = scoreMarks(counts);
@@ -57,6 +61,11 @@ export function rankFiles(candidates: readonly Candidate[], terms: readonly Focu
     const handlers = candidate.handlers.toSorted((a, b) => worth(b) - worth(a)).map(({ handler }) => handler);
     return { path, language, lines, score, reasons, state, handlers, omitted: { state: 0, handlers: 0 } };
   });
+  const best = files.reduce((most, { score }) => Math.max(most, score), 0);
+  for (const file of files.filter(({ path }) => isNamed(path))) {
+    file.score = Math.floor(file.score + best) + 1;
+    file.reasons.unshift('the focus names it');
+  }
   return files.sort((a, b) => b.score - a.score);
 }
 

@@ -5,7 +5,7 @@ import { readForeign, resolveInside } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { languageOf, loadGrammars } from '../parse/parse.ts';
 import { analyseFile } from './analyse.ts';
-import { focusTerms, isHit } from './focus.ts';
+import { focusTerms, isHit, namedBy } from './focus.ts';
 import { gather, nothingPassedOver, SUPPORTED } from './gather.ts';
 import { type Candidate, candidateOf, rankFiles } from './rank.ts';
 import { fitToBudget } from './shorten.ts';
@@ -28,7 +28,7 @@ export async function survey(input: SurveyInput, options: ToolOptions = {}): Pro
   const unmatchedFocus = terms.flatMap(({ word }, term) =>
     candidates.some(({ hits }) => isHit(hits[term])) ? [] : word,
   );
-  const files = rankFiles(candidates, terms).slice(0, top);
+  const files = rankFiles(candidates, terms, namedBy(focus)).slice(0, top);
   return fitToBudget(
     { files, ranked: candidates.length, ...(unparsed > 0 && { unparsed }), ...passedOver, unmatchedFocus },
     tokens,
