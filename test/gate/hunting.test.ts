@@ -23,21 +23,33 @@ describe('a violation that only a hunt finds', () => {
 
   it('keeps a run from ending validated, and outlasts an edit that does not mend it', async () => {
     const edit = (old, next) => call('edit', { path: 'Desk.tla', old, new: next });
+    const remark = (next, old) => call('edit', { path: 'binding.yaml', old, new: next });
     const { result, answers } = await runScripted(
       [
         [...writes(deepDeskFiles({ labelled: false })), call('finish')],
-        [edit('Small ==', 'Unused == 1\nSmall =='), call('finish')],
-        [edit('streak + 1 ELSE', '(streak + 1) % 12 ELSE'), call('finish')],
+        [edit('Small ==', 'Unused == 1\nSmall =='), remark('# a remark\nevents:', 'events:'), call('finish')],
+        [edit('streak + 1 ELSE', '(streak + 1) % 12 ELSE'), remark('', '# a remark\n'), call('finish')],
       ],
       { huntSeconds: 4 },
     );
     const [found, standing, mended] = answers('finish');
     expect(found).toContain('A hunt broke Modest with the constants of binding.yaml');
     expect(standing).toContain('Modest is violated in binding.yaml');
-    expect(standing).not.toContain('A hunt broke');
+    expect(standing).not.toMatch(/A hunt broke|holds since/);
     expect(mended).toContain('Outcome: validated');
     expect(result.loosenings).toContainEqual({ kind: 'goal', subject: 'GoalDebt', reason: 'no hunt reached it' });
   });
+});
+
+it('a property that only a trace breaks makes the tier Silver', async () => {
+  const specFolder = folderWith(
+    deskFiles({
+      'Desk.tla': [['Small ==', 'NotThree == holder # 3\nSmall ==']],
+      'Desk.cfg': [['TypeOK', 'TypeOK NotThree']],
+    }),
+  );
+  const report = await verify({ specFolder, repo: deskRepo, traces: 1, codeMutants: 0 });
+  expect(report).toMatchObject({ verdict: 'violation', tier: 'silver' });
 });
 
 it('a validated run says how far it hunted and what its properties caught, and records its rules', async () => {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { noticedInWords } from '../../tools/gate/gate-schema.ts';
 import { renderVerify } from '../../tools/gate/render.ts';
 import { verify, verifyFinding } from '../../tools/gate/verify.ts';
 import { parseConfig } from '../../tools/spec/config.ts';
@@ -77,6 +78,7 @@ describe('a branch that the driver never reaches', () => {
       codeMutants: { survivors: [], waived: Array(2).fill({ reason: 'still abroad' }), idleWaivers: ['gone'] },
     });
     expect(report.gate.strictness.evidence).toContain('to the code, with 2 more waived');
+    expect(noticedInWords({ ...report.codeMutants, caught: 0, tried: 0 })).toMatch(/no change .* are waived$/);
     expect(report.loosenings).toContainEqual(
       expect.objectContaining({ kind: 'branch', reason: 'g = 7 was never true: abroad' }),
     );

@@ -108,7 +108,7 @@ export async function gate(
   }
   judged = await judge(await withSteerings(judged.evidence, judged.findings, options));
   const { evidence, findings, rows, verdict } = judged;
-  const { grade, conformance } = evidence;
+  const { spec, grade, conformance } = evidence;
   // A property can hold in every search and still fail along a trace.
   const properties = Object.entries(grade.invariants);
   const holding = holdingProperties(evidence, findings);
@@ -120,7 +120,7 @@ export async function gate(
     verdict,
     gate: rows,
     scores: { ...grade.scores, invariants: grade.scores.invariants && holding.length / properties.length },
-    tier: grade.tier,
+    tier: findings.some(({ crash }) => !crash) && spec ? 'silver' : grade.tier,
     mutants: grade.mutation && { caught: grade.mutation.caught, tried: grade.mutation.tried },
     unprotectedGuards: grade.unprotectedGuards,
     branches: conformance?.branches,

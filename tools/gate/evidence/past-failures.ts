@@ -90,14 +90,15 @@ export async function pastFailures(failures: PropertyFailure[], current: SpecNow
     else if ((await meaningOf(spec, specPath, definition)) !== failure.fingerprint)
       changed.set(name, `was changed from \`${failure.definition}\``);
     else if (search && now.holds) {
-      if (search.hash !== (await configHash(specPath, search.config))) {
-        changed.set(name, `holds since ${search.config} was changed or removed`);
-      } else if (
-        modules === failure.modules ||
-        (await isStillPossible(failure, current, options).catch(ifBadInput(() => false)))
-      ) {
-        standing.push(failure);
-      }
+      const isSame = search.hash === (await configHash(specPath, search.config));
+      // Most edits of a binding, such as a waiver, leave its model alone.
+      const isStanding =
+        (isSame && modules === failure.modules) ||
+        ((isSame || search.config === basename(current.binding.path)) &&
+          (await isStillPossible(failure, current, options).catch(ifBadInput(() => false))));
+      const isBroken = current.conformance?.violations?.some(({ property }) => property === name);
+      if (isStanding) standing.push(failure);
+      else if (!isSame && !isBroken) changed.set(name, `holds since ${search.config} was changed or removed`);
     }
   }
   return { standing, changed };
