@@ -159,6 +159,28 @@ it.each([
   );
 });
 
+it.each([
+  ['Take\tg=7', true],
+  ['Take\tg=1\nTake\tg=7', false],
+])('a crash in a call that is probed on entry is confirmed only as an action: %j', async (script, confirmed) => {
+  const repo = repoWith('throw new IllegalStateException("no sevens");', 'if (holder != 0) {');
+  const files = specWith();
+  const specFolder = folderWith({
+    ...files,
+    'scripts/NoCrash.tsv': script,
+    'probes.yaml': files['probes.yaml'].replace(
+      /at: exit\n.*/,
+      'at: entry\n    fields: { guest: guest, ok: holder == 0 }',
+    ),
+    'binding.yaml': files['binding.yaml']
+      .replace(/(Take\(e\.guest\)), after: .*/g, '$1 }')
+      .replace(/, after: \*desk/g, ''),
+  });
+  expect((await verifyFinding({ specFolder, repo }, 'NoCrash')).confirmation).toMatchObject(
+    confirmed ? { confirmed } : { confirmed, because: expect.stringContaining('precondition') },
+  );
+});
+
 it('a script flattens values, and keeps each step on its line', async () => {
   const spec = await parsed({
     'M.tla': tla(['VARIABLE x', 'Init == x = 0', "Put(m, all) == x' = m", 'Next == Put(1, 2)']),

@@ -151,6 +151,16 @@ describe("code that changes the target's state", () => {
     expect(await withHelper(language, code, language === 'go' ? 'f(t)' : 'f(order)')).toBe('');
   });
 
+  it.each([
+    ['ids.iter().sorted().count()', 0],
+    ['ids.sort_unstable()', 1],
+  ])('is told from a Rust method whose name only starts alike: %s', async (x, problems) => {
+    const probe = { event: 'E', file: 'lib.rs', in: 'f', at: 'entry', fields: { x } };
+    const repo = folderWith({ 'lib.rs': 'fn f(ids: &mut Vec<u8>) {}' });
+    const report = await instrument(probesSchema.parse({ run: 'true', probes: [probe] }), folderWith(), repo);
+    expect(report.problems).toHaveLength(problems);
+  });
+
   it.each(['stock}); evil(new Object[] {1', 'stock, stock', 'stock /*', 'stock\\u0029'])(
     'cannot break out of its expression: %s',
     async (x) => {

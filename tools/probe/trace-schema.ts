@@ -54,6 +54,8 @@ const crashSchema = z.object({
   line: z.number().optional(),
   /** A copy of the trace that ends with the line of the call that crashed. */
   withLastCall: z.string().optional(),
+  /** That line was written on entering the call, so it cannot be of an earlier one. */
+  isAtEntry: z.boolean().optional(),
 });
 export type Crash = z.infer<typeof crashSchema>;
 

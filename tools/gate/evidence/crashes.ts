@@ -1,4 +1,5 @@
 import { parse } from 'node:path';
+import { sumOf } from '../../base/collections.ts';
 import { ifBadInput } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
@@ -14,7 +15,7 @@ export const UNSTATED = { crash: 'NoCrash', deadlock: 'NoDeadlock' } as const;
 /** With these mismatches the spec has a step for the call, and the call did not get to its end. */
 const ALLOWED = ['wrong-effect', 'too-permissive'];
 const UNCHECKED_CALL =
-  'nothing shows that the spec allows the last call, so the driver may have broken a precondition of the code. To show it, the call that crashes needs a probe whose event is bound to an action';
+  'nothing shows that the spec allows the last call, so the driver may have broken a precondition of the code. To show it, the call that crashes needs a probe that fires before the crash, such as one at `entry`, and whose event is bound to an action';
 
 /** A run that ended in the target's own code, after steps that the spec all allows. */
 export interface Crashed {
@@ -23,11 +24,15 @@ export interface Crashed {
   confirmation: Confirmation;
 }
 
-async function isLegal({ script, crash }: Crashed['run'], setting: Setting, options: ToolOptions): Promise<boolean> {
+async function isLegal({ script, crash, path, events }: Crashed['run'], setting: Setting, options: ToolOptions) {
   if (script && parse(script).name.endsWith(markOf(await readText(script)))) return true;
   if (!crash.withLastCall) return false;
-  const report = await conformTo(setting, { traces: [crash.withLastCall] }, options).catch(ifBadInput(() => undefined));
-  return ALLOWED.includes(report?.mismatches[0]?.kind ?? '');
+  const check = (trace: string) => conformTo(setting, { traces: [trace] }, options).catch(ifBadInput(() => undefined));
+  const report = await check(crash.withLastCall);
+  if (report?.verdict !== 'conforms') return ALLOWED.includes(report?.mismatches[0]?.kind ?? '');
+  // A line that matches as a refusal takes no step.
+  const stepsIn = (some?: ConformReport) => sumOf(Object.values(some?.coverage ?? {}), ({ taken }) => taken);
+  return crash.isAtEntry === true && stepsIn(report) > (events > 0 ? stepsIn(await check(path)) : 0);
 }
 
 /** `followsSpec` says that the runs' scripts are behaviours of the spec. */

@@ -177,6 +177,10 @@ export async function drive(probed: ProbedCopy, jobs: Job[], request: DriveReque
     if (isUnwound) {
       crash.withLastCall = path.replace(/ndjson$/, 'crashed');
       await writeText(crash.withLastCall, textOf(trace.lines));
+      const own = probed.probes.probes.filter(
+        ({ kind, event }) => kind === 'event' && event === trace.lines.at(-1)?.event,
+      );
+      if (own.every(({ at, when }) => at === 'entry' && !when)) crash.isAtEntry = true;
     }
     runs.push({
       seed,

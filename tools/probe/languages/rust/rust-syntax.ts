@@ -45,7 +45,7 @@ export const RUST: Syntax = {
   neverReturns: /^(panic|unreachable|unimplemented|todo|bail)!/,
   changesArgument: /\b(mem::(swap|replace|take)|ptr::write\w*)$/,
   changesReceiver:
-    /^(store|swap|set|fetch_\w+|compare_exchange\w*|insert|remove|push\w*|pop\w*|clear|extend\w*|retain|truncate|drain|sort\w*|send)$/,
+    /^(store|swap|set|fetch_\w+|compare_exchange\w*|insert|remove|(push|pop|extend|sort)(_\w+)?|clear|retain|truncate|drain|send)$/,
 
   conditionsOf,
   isOptional: (statement) => cfgsOf(statement).length > 0,
