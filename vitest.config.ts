@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 import { filesLike, reachedFrom, textOf } from './test/support/imports.ts';
@@ -36,7 +37,8 @@ export default defineConfig(({ mode }) => {
   return {
     test: {
       globalSetup: 'test/support/setup.ts',
-      maxWorkers: '100%',
+      // Many tests wait for a driver's clock or a time limit, which would leave a core idle.
+      maxWorkers: availableParallelism() + 1,
       sequence: { sequencer: SlowestFirst },
       // Files that share a process share its loaded modules, its warm JVMs and its parsed specs.
       projects: [project('shared', false), project('apart', true)],

@@ -88,6 +88,11 @@ describe('ranking', () => {
     expect(pathsOf(await surveyOf(files, { focus }))).toEqual(['b/ode.go', 'a/node.go', 'c/ode.go']);
   });
 
+  it('finds a word whose stem changes with its ending', async () => {
+    const files = { 'node.go': `${node}// cancel by priority, and keep entries` };
+    expect((await surveyOf(files, { focus: 'cancelling priorities, an entry' })).unmatchedFocus).toEqual([]);
+  });
+
   it('says which words of the focus match nothing', async () => {
     const report = await surveyOf({ 'node.go': node }, { focus: 'votes (and gossip*)' });
     expect(report.unmatchedFocus).toEqual(['gossip']);

@@ -9,7 +9,7 @@ export type FocusHits = { path: number; names: number; text: number }[];
 const STOP_WORD = anyWord(
   'a|an|the|and|or|of|in|on|to|for|with|by|its?|is|are|how|that|when|only|no|not|here|under|includ(ed|ing)',
 );
-const SUFFIX = /(?<=\p{L}{4})(ations?|ions?|ing|ed|es|e|s)$/u;
+const SUFFIX = /(?<=\p{L}{3}(\p{L}))(ations?|ions?|\1?(ing|ed)|i?es|e|s|y)$/u;
 const MIN_ABBREVIATION = 4;
 
 const PLACE_WEIGHTS = { path: 0.4, names: 0.3, text: 0.3 };
