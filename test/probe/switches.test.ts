@@ -100,7 +100,7 @@ describe.each([
 
   it('leave out namesakes, logging, loop headers, constants and checks for null', async () => {
     const { report } = await built();
-    const idle = /unrelated|logged|looped < 3|constant <|FIXED|^(d(\.|->))?next != \w+$/;
+    const idle = /unrelated|rc != 0|logged|looped < 3|constant <|FIXED|^(d(\.|->))?next != \w+$/;
     expect(report.changes.filter(({ text }) => idle.test(text))).toEqual([]);
   });
 

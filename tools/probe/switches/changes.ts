@@ -14,6 +14,7 @@ const MOVED: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '
 const LOOP = /^(for|for_in|while|do|enhanced_for)_(statement|expression|range_loop)$/;
 const NULL_CHECK = /^\(?([\w.>#-]+?)(?:[!=]==?(?:nil|null|NULL|nullptr|undefined)|is(?:not)?None)\)?$/;
 const ERROR_CHECK = /^\w*[eE]rr!=nil$/;
+const STATUS_CHECK = /^(e|err\w*|r[cv]|ret|status)(?:!=|<)0$/;
 const UNOBSERVED = /metric|stats\b|\blogger\b/i;
 
 /** One expression or statement, and its changes. `offset` is what a change's id adds to the site. */
@@ -68,11 +69,14 @@ function picksOperand(choice: SyntaxNode, comparison: SyntaxNode): boolean {
   return [`${a}=${b}`, `${b}=${a}`, `${a},${b}`, `${b},${a}`].includes(done.join());
 }
 
-/** `if err != nil { return err }` decides nothing of its own. */
+/** `if err != nil { return err }` decides nothing of its own, and nor does `if (rc != 0) return rc;`. */
 function passesErrorOn(choice: SyntaxNode, condition: SyntaxNode): boolean {
+  if (fieldOf(choice, 'alternative')) return false;
+  const test = withoutSpace(condition.text);
+  const [taken, status] = [statementsOf(fieldOf(choice, 'consequence')), STATUS_CHECK.exec(test)?.[1]];
+  if (status) return taken.length === 1 && withoutSpace(taken[0]?.text) === `return${status};`;
   const isPassing = (node: SyntaxNode) => isQuiet(node) || (isA(node, 'return_statement') && /err/i.test(node.text));
-  if (!ERROR_CHECK.test(withoutSpace(condition.text)) || fieldOf(choice, 'alternative')) return false;
-  return statementsOf(fieldOf(choice, 'consequence')).every(isPassing);
+  return ERROR_CHECK.test(test) && taken.every(isPassing);
 }
 
 /** Without `p != nil`, `p != nil && p.ready` only crashes, which says nothing of a spec. */
