@@ -88,49 +88,73 @@ export function entrantsOf({ models }: Comparison): Entrant[] {
 
 const meanOf = (values: number[]) => sumOf(values, (value) => value) / values.length;
 
+const MOST_NAMED = 3;
+
 /** A way to tell tries apart. A try that did not get as far as a measure that others reached counts as 0. */
-export interface Yardstick {
+interface Yardstick {
   name: string;
   of(run: Attempt): number;
 }
 
 /** In the order in which they decide. Those that no try reached are left out. */
-export function yardsticksOf(runs: Attempt[]): Yardstick[] {
+function yardsticksOf(comparison: Comparison): Yardstick[] {
+  const runs = entrantsOf(comparison).flatMap((entrant) => entrant.runs);
   const isReached = (name: Measure) => runs.some((run) => measureOf(run, name) !== null);
   const scores = SCORES.filter(isReached);
+  /** A property of its own that fails in a spec that fits may be a bug that it has found, so it does not count against it. */
+  const isExcused = ({ task, violated }: Attempt, name: Measure) =>
+    name === 'invariants' &&
+    violated?.length &&
+    comparison.tasks.find((one) => one.name === task)?.given?.properties.length === 0;
+  const scoreOf = (run: Attempt) => meanOf(scores.map((name) => (isExcused(run, name) ? 1 : (run.scores[name] ?? 0))));
   const finer: [Measure, Yardstick][] = [
     ['codeMutants', { name: 'changes to the code noticed', of: (run) => run.codeMutants ?? 0 }],
     ['plantedBugs', { name: 'planted bugs exposed', of: (run) => run.plantedBugs ?? 0 }],
     ['slack', { name: 'events without slack', of: (run) => 1 - (run.slack ?? 1) }],
   ];
   return [
-    ...(scores.length > 0
-      ? [{ name: 'the mean of the scores', of: (run: Attempt) => meanOf(scores.map((name) => run.scores[name] ?? 0)) }]
-      : []),
+    ...(scores.length > 0 ? [{ name: 'the mean of the scores', of: scoreOf }] : []),
     ...finer.flatMap(([name, yardstick]) => (isReached(name) ? yardstick : [])),
   ];
 }
 
 function costInWords(first: Entrant, second: Entrant): string {
-  const [own = 0, other = 0] = [first, second].map(({ runs }) => meanOf(runs.map(({ cost }) => cost.tokens)));
-  return other > 0
-    ? `${first.name} used ${(own / other).toPrecision(2)} times the tokens of ${second.name}`
-    : `${second.name} used no tokens`;
+  const timesOf = (tokensOf: (run: Attempt) => number) =>
+    meanOf(first.runs.map(tokensOf)) / meanOf(second.runs.map(tokensOf));
+  const alone = timesOf(({ cost }) => cost.tokens);
+  const mapped = timesOf(({ cost, mappingCost }) => cost.tokens + (mappingCost?.tokens ?? 0));
+  if (!Number.isFinite(alone)) return `${second.name} used no tokens`;
+  const withMapping = mapped === alone ? '' : ` (${mapped.toPrecision(2)} times with the mapping)`;
+  return `${first.name} used ${alone.toPrecision(2)} times the tokens of ${second.name}${withMapping}`;
 }
 
-/** The best entrant against the next, by the first yardstick on which they differ. */
-export function conclusionOf(comparison: Comparison): string {
-  const entrants = entrantsOf(comparison);
-  const yardsticks = yardsticksOf(entrants.flatMap(({ runs }) => runs));
-  const meanBy = ({ of }: Yardstick, { runs }: Entrant) => meanOf(runs.map(of));
+const meanBy = ({ of }: Yardstick, { runs }: Entrant) => meanOf(runs.map(of));
+
+/** The two best entrants, and the first yardstick on which they differ. */
+export function standingOf(comparison: Comparison) {
+  const yardsticks = yardsticksOf(comparison);
   const deciding = (a: Entrant, b: Entrant) =>
     yardsticks.find((one) => percent(meanBy(one, a)) !== percent(meanBy(one, b)));
   const lead = (a: Entrant, b: Entrant, by = deciding(a, b)) => (by ? meanBy(by, a) - meanBy(by, b) : 0);
-  const [first, second] = entrants.toSorted((a, b) => lead(b, a));
+  const [first, second] = entrantsOf(comparison).toSorted((a, b) => lead(b, a));
+  return { first, second, yardsticks, by: first && second && deciding(first, second) };
+}
+
+export function conclusionOf(comparison: Comparison): string {
+  const violations = entrantsOf(comparison).flatMap(({ name, runs }) => {
+    const violated = unique(runs.flatMap((run) => run.violated ?? []));
+    return violated.length > 0
+      ? `A spec by ${name} fits the code and breaks ${listed(violated, MOST_NAMED)}, which may be a bug that it has found.`
+      : [];
+  });
+  return sentences(leadInWords(comparison), ...violations);
+}
+
+function leadInWords(comparison: Comparison): string {
+  const { first, second, by } = standingOf(comparison);
   if (!first) return 'No try has finished.';
   if (!second)
     return `${first.name} passed ${first.runs.filter(({ passed }) => passed).length} of ${plural(first.runs.length, 'try', 'tries')}, and had nothing to be compared with.`;
-  const by = deciding(first, second);
   if (!by) return `${first.name} and ${second.name} tie on every measure, and ${costInWords(first, second)}.`;
   const tasks = unique(first.runs.map(({ task }) => task));
   const valuesIn = ({ runs }: Entrant, name: string) => runs.filter(({ task }) => task === name).map(by.of);

@@ -13,8 +13,8 @@ import {
   MEANINGS,
   METHODS_IN_WORDS,
   modelName,
+  standingOf,
   tokens,
-  yardsticksOf,
 } from './compare-words.ts';
 import {
   type ActionResult,
@@ -182,11 +182,12 @@ export async function writeComparison(comparison: Comparison): Promise<void> {
   await writeComparisonReports(comparison);
 }
 
-/** By the finest yardstick that all tasks share, and by dollars where every try has a price. */
+/** By the yardstick that decides the lead if all tasks share it, and by dollars where every try has a price. */
 function qualityAgainstCost(comparison: Comparison) {
   const runs = runsOf(comparison);
-  const [scores, finer] = yardsticksOf(runs);
-  const yardstick = comparison.tasks.every(({ changes }) => changes) ? (finer ?? scores) : scores;
+  const { by, yardsticks } = standingOf(comparison);
+  const [scores, finer] = yardsticks;
+  const yardstick = comparison.tasks.every(({ changes }) => changes) ? (by ?? finer ?? scores) : scores;
   if (!yardstick) return [];
   const isPriced = runs.every(({ cost }) => cost.dollars);
   const clouds = entrantsOf(comparison).map(({ name, runs: own }, index, all) => ({

@@ -30,6 +30,7 @@ const gradingSchema = z.object({
   slack: z.number().nullish().describe('The share of the matched events at which the spec also allows another outcome'),
   codeMutants: z.number().nullish().describe('The share of the changes to the code that the spec notices'),
   plantedBugs: z.number().nullish().describe("The share of those changes that break one of the spec's own properties"),
+  violated: z.array(z.string()).optional().describe('Its properties that fail, if it explains every scoring event'),
   actions: z.record(z.string(), actionResultSchema),
   passed: z.boolean().describe('Gold or better, and every measured score is 1'),
   notes: z.array(z.string()),

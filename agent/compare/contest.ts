@@ -10,6 +10,7 @@ import type { ToolOptions } from '../../tools/base/options.ts';
 import { copySource } from '../../tools/code/repo/copy.ts';
 import { sourceSchema } from '../../tools/code/repo/source-schema.ts';
 import { confinedTo, requireSandboxFor } from '../../tools/code/repo/trust.ts';
+import { namedBy } from '../../tools/code/survey/focus.ts';
 import { survey } from '../../tools/code/survey/survey.ts';
 import { MOST_SEED, pathsOf } from '../../tools/gate/evidence/fresh-traces.ts';
 import { loadProbes, PROBES_FILE } from '../../tools/probe/probes-schema.ts';
@@ -24,7 +25,7 @@ import type { ComparedTask } from '../task/file-schema.ts';
 import { changedTraceSchema, traceChanges } from './changed-code.ts';
 
 const SCORING_TRACES = 5;
-export const SURVEYED_FILES = 3;
+const SURVEYED_FILES = 3;
 const SAMPLE_LINES = 40;
 const SAMPLE_LINE_LENGTH = 1500;
 /** No run's own seeds reach as high as those for scoring. */
@@ -82,6 +83,13 @@ async function tracesIn(folder: string): Promise<string[]> {
     .map((file) => join(folder, file));
 }
 
+/** Those that the focus names, or else the survey's best. */
+export async function filesFor(root: string, focus: string | undefined, options: ToolOptions): Promise<string[]> {
+  const best = (await survey({ root, focus, top: SURVEYED_FILES }, options)).files.map(({ path }) => path);
+  const named = best.filter(namedBy(focus ?? ''));
+  return named.length > 0 ? named : best;
+}
+
 async function lay(task: ComparedTask, folder: string, options: ToolOptions): Promise<z.output<typeof groundSchema>> {
   if (!task.repository) return { files: [], scoringEvents: 0, changed: [] };
   await rm(folder, { recursive: true, force: true });
@@ -89,12 +97,11 @@ async function lay(task: ComparedTask, folder: string, options: ToolOptions): Pr
   const request = { source: task.repository, ref: task.ref, exclude: task.exclude, dest: root };
   const source = await copySource(request, options);
   const changed = await makeTraces(task, folder, confinedTo(source, options));
-  const surveyed = async () => (await survey({ root, focus: task.focus, top: SURVEYED_FILES }, options)).files;
   const scoring = await tracesIn(join(folder, 'scoring'));
   return {
     source,
     changed,
-    files: task.files.length > 0 ? task.files : (await surveyed()).map(({ path }) => path),
+    files: task.files.length > 0 ? task.files : await filesFor(root, task.focus, options),
     scoringEvents: scoring.length > 0 ? sumOf(await readTraces(scoring), ({ events }) => events.length) : 0,
   };
 }

@@ -95,6 +95,12 @@ function caughtShare(names: string[], report: GradeReport | undefined): number |
   return ratio(caught.length, mutants.length);
 }
 
+const violatedIn = ({ invariants }: GradeReport, { violations = [] }: ConformReport) =>
+  unique([
+    ...Object.keys(invariants).filter((name) => invariants[name]?.holds === false),
+    ...violations.map(({ property }) => property),
+  ]);
+
 function gradingOf(found: Measurements, invariants: number | null, contest: Contest, notes: string[]): Grading {
   const { graded, checked, names, replay, actions } = found;
   const missing = contest.task.actions.filter((name) => actionsUnder(actions, name).length === 0);
@@ -108,6 +114,7 @@ function gradingOf(found: Measurements, invariants: number | null, contest: Cont
     mutation: caughtShare(names, checked),
     branches: replay?.branches ? (ratio(replay.branches.taken, replay.branches.total) ?? 1) : null,
     slack: ratio(unique(replay?.slack?.map(({ trace, line }) => `${trace}:${line}`) ?? []).length, replay?.matched),
+    violated: replay?.verdict === 'conforms' ? violatedIn(graded, replay) : undefined,
     actions: actionResults(contest.task.actions, missing, found),
     passed: ['gold', 'diamond'].includes(graded.tier) && measurable.every((share) => share === 1),
     notes: [graded.reason, ...notes],

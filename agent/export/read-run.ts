@@ -4,13 +4,12 @@ import type { Revision, RunResult } from '../../report/run-schema.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { isHeld } from '../../tools/base/lock.ts';
 import type { ToolOptions } from '../../tools/base/options.ts';
-import { survey } from '../../tools/code/survey/survey.ts';
 import { readFittedSource } from '../../tools/gate/fitted-schema.ts';
 import { gateReportSchema } from '../../tools/gate/gate-schema.ts';
 import { specIn } from '../../tools/gate/spec-folder.ts';
 import { importsOf } from '../../tools/spec/lexical.ts';
 import { configBeside, configsOf, readSource } from '../../tools/spec/sources.ts';
-import { SURVEYED_FILES } from '../compare/contest.ts';
+import { filesFor } from '../compare/contest.ts';
 import { nameOf } from '../compare/reply.ts';
 import { listingsOf } from '../prompts.ts';
 import { recordingOf } from '../providers/open.ts';
@@ -58,8 +57,7 @@ export async function revisionsIn(folder: string, result: RunResult, label: stri
 async function filesInScope(paths: Layout, { files, focus }: RunResult['task'], options: ToolOptions) {
   if (files.length > 0) return files;
   const probed = Object.keys((await readFittedSource(paths.spec))?.files ?? {});
-  const surveyed = await survey({ root: paths.original, focus, top: SURVEYED_FILES }, options);
-  return [...new Set([...surveyed.files.map(({ path }) => path), ...probed])];
+  return [...new Set([...(await filesFor(paths.original, focus, options)), ...probed])];
 }
 
 export async function readRun(folder: string, label: string, skips: Skips, options: ToolOptions): Promise<Lineage[]> {

@@ -153,7 +153,11 @@ it('grades a task in words by its tier, from the command line', async () => {
 });
 
 it('takes a repository, makes its probes once, and says who leads and how surely', async () => {
-  const loose = replaced(files['Desk.tla'], ["loans' = loans + 1", "loans' \\in {loans, loans + 1}"]);
+  const loose = replaced(
+    files['Desk.tla'],
+    ["loans' = loans + 1", "loans' \\in {loans, loans + 1}"],
+    ['Small ==', 'NotTwo == holder # 2\nSmall =='],
+  );
   const [steady, probes] = [
     replaced(files['Drive.java'], ['System.getenv("TLAFIT_SEED")', '"1"']),
     files['probes.yaml'],
@@ -164,15 +168,17 @@ it('takes a repository, makes its probes once, and says who leads and how surely
       finishing({ 'probes.yaml': probes, 'Drive.java': steady }),
       finishing({ 'Drive.java': files['Drive.java'] }),
     ),
-    'bare.jsonl': recording(specReply(loose)),
+    'bare.jsonl': recording({ text: replaced(specReply(loose).text, ['INVARIANT TypeOK', 'INVARIANT TypeOK NotTwo']) }),
     'repair.jsonl': recording(right),
     ...Object.fromEntries(['bare', 'repair'].map((method) => [`${method}-mapping.jsonl`, recording(mapping)])),
   });
   const flags = ['--focus', 'the key', '--methods', 'bare,repair', '--model', 'replay/{method}.jsonl', '--out', 'out'];
   const { stdout } = await tlafit(['compare', deskRepo, ...flags], { cwd: folder });
   expect(stdout).toMatch(/^repair leads bare on changes to the code noticed, 100% against \d\d%.*may be chance/);
+  expect(stdout).toMatch(/^.*times with the mapping.*A spec by bare fits the code and breaks NotTwo/);
   const { tasks, methods } = JSON.parse(readFileSync(join(folder, 'out/comparison.json'), 'utf8'));
-  expect([tasks[0].probingCost.turns, methods.bare.scores]).toEqual([2, methods.repair.scores]);
+  expect(tasks[0].probingCost.turns).toBe(2);
+  expect(methods.bare.scores).toEqual({ ...methods.repair.scores, invariants: 2 / 3 });
   expect(methods.bare.runs[0].slack).toBeGreaterThan(0);
   expect(commandsIn(join(folder, 'out'))[0]).toContain(`${deskRepo} --focus 'the key'`);
 });
