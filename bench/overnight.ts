@@ -1,4 +1,4 @@
-// Usage: npx tsx bench/overnight.ts [--gate] [kills] [flaky] [workers]
+// Usage: npx tsx bench/overnight.ts [--gate] [--count N] [kills] [flaky] [workers]
 // With --gate each task also compiles and traces real code, and passes the gate.
 // The model's turns are scripted, and come from a server on loopback. Every tool is real.
 import { join } from 'node:path';
@@ -12,7 +12,10 @@ import { packageRoot } from '../tools/base/paths.ts';
 // The trials start the command line from dist/.
 await execaNode(join(packageRoot, 'scripts/build.js'));
 
-const { values, positionals } = parseArgs({ options: { gate: { type: 'boolean' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { gate: { type: 'boolean' }, count: { type: 'string' } },
+  allowPositionals: true,
+});
 const turns = values.gate ? GATED_TURNS : undefined;
 
 const count = (items, test) => items.filter(test).length;
@@ -23,7 +26,11 @@ const mebibytes = (samples) => Number((sum(samples) / samples.length / 2 ** 20).
 
 const TRIALS = {
   async kills(root) {
-    const { expected, trials } = await killTrial(root, { turns: turns ?? CHECKED_TURNS, kills: 50, seed: 1 });
+    const { expected, trials } = await killTrial(root, {
+      turns: turns ?? CHECKED_TURNS,
+      kills: Number(values.count ?? 50),
+      seed: 1,
+    });
     return {
       undisturbed: expected.outcome,
       kills: tally(trials.map(({ way }) => way)),
@@ -37,7 +44,12 @@ const TRIALS = {
   },
 
   async flaky(root) {
-    const { passes, bills, faults, heap } = await flakyTrial(root, { tasks: 30, failing: 0.2, seed: 1, turns });
+    const { passes, bills, faults, heap } = await flakyTrial(root, {
+      tasks: Number(values.count ?? 30),
+      failing: 0.2,
+      seed: 1,
+      turns,
+    });
     const finished = count(passes[1].summary.tasks, (task) => task.finished);
     const overBudget =
       count(bills, ({ dollars, budget }) => dollars > budget) +
