@@ -89,7 +89,8 @@ export async function briefing(bench: Workbench, tokens: number, reason?: string
     surveyed && `# Survey\n\n${renderSurvey(surveyed)}`,
     ...(task.probes || task.traces.length > 0 ? [] : probeNotes(languages)),
     ...(await firstReading(bench, surveyed?.files.slice(0, 1).map(({ path }) => path) ?? [], room / 8)),
-    ...bench.source.warnings,
+    // A warning about a flag is for the user.
+    ...bench.source.warnings.filter((warning) => !warning.startsWith('--')),
     !bench.source.commit && 'The source has no history.',
     reason ? prompt('continue', { reason }) : task.from && prompt('repair'),
     entriesOf(entries, 'verdict').length > 0 && prompt('hunt'),

@@ -68,7 +68,7 @@ export const strictnessLines: Section = ({ strictness, waived }, view, most) => 
       ),
       ...variables('Variables compared only with values that never vary (make the traces change them)', constant),
       ...variables(
-        'Needs no action: other changes, which can be legal behaviours, were rejected as follows',
+        'Nothing to mend: other changes, which can be legal behaviours, were rejected as follows',
         others.map(([name, tally]) => `${name} ${share(tally)}`),
       ),
     ]),
