@@ -7,7 +7,7 @@ import { modellingGuide } from './prompts.ts';
 import { costOf } from './providers/cost.ts';
 import type { ModelRequest, Provider } from './providers/provider.ts';
 import { stallOf } from './stall.ts';
-import { entriesOf, lastOf, since, usageOf } from './store/journal.ts';
+import { entriesOf, lastOf, since, splitAtPendingCall, usageOf } from './store/journal.ts';
 import type { Workbench } from './workbench.ts';
 
 /** The share of the context at which it is rebuilt. The rest is room for a reply and for errors of estimate. */
@@ -34,9 +34,16 @@ export async function loop(
   if (!lastOf(entries, 'context')) await freshContext('start');
   for (;;) {
     signal.throwIfAborted();
-    if (lastOf(entries, 'verdict')?.final) return { stop: 'verdict', reason: 'the gate accepted the spec' };
-
     const call = pendingCall(entries);
+    if (lastOf(entries, 'verdict')?.final) {
+      // A kill can come between the verdict and the answer. The gate is not asked again, since it might differ.
+      if (call && lastOf(splitAtPendingCall(entries).pending, 'verdict')) {
+        const result = { callId: call.id, text: 'The gate accepts the spec.', isError: false };
+        store.append({ type: 'result', tool: call.name, result, ms: 0 });
+      }
+      return { stop: 'verdict', reason: 'the gate accepted the spec' };
+    }
+
     if (call) {
       await callTool(bench, call);
       continue;

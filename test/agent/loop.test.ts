@@ -235,6 +235,11 @@ describe('after a crash', () => {
     writeFileSync(join(out, 'transcript.jsonl'), kept.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
     expect(await resume(out)).toMatchObject({ outcome: 'validated', stop: 'recording' });
     expect(journalOf(out).filter(({ type }) => type === 'verdict')).toMatchObject([{ final: false }, { final: false }]);
+
+    const final = kept.map((entry) => (entry.type === 'verdict' ? { ...entry, final: true } : entry));
+    writeFileSync(join(out, 'transcript.jsonl'), final.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
+    expect(await resume(out)).toMatchObject({ outcome: 'validated', stop: 'verdict' });
+    expect(journalOf(out).findLast(({ type }) => type === 'result')).toMatchObject({ tool: 'finish', ms: 0 });
   });
 
   it('two processes cannot hold one run', async () => {
