@@ -96,9 +96,10 @@ export async function pastFailures(failures: PropertyFailure[], current: SpecNow
         (isSame && modules === failure.modules) ||
         ((isSame || search.config === basename(current.binding.path)) &&
           (await isStillPossible(failure, current, options).catch(ifBadInput(() => false))));
-      const isBroken = current.conformance?.violations?.some(({ property }) => property === name);
+      const { conformance } = current;
+      const mayBeBroken = !conformance || conformance.violations?.some(({ property }) => property === name);
       if (isStanding) standing.push(failure);
-      else if (!isSame && !isBroken) changed.set(name, `holds since ${search.config} was changed or removed`);
+      else if (!isSame && !mayBeBroken) changed.set(name, `holds since ${search.config} was changed or removed`);
     }
   }
   return { standing, changed };
