@@ -135,17 +135,26 @@ TypeOK ==
     /\ msg \in Requests \cup {NoMsg}
     /\ q \in Seq(ClientSet)
 
+\* At most one client holds the lock at any time.
 LockSafety == \A i, j \in ClientSet : (i # j /\ hasLock[i]) => ~hasLock[j]
 
+\* A client that holds the lock, or has a grant on its way, is first in the server's queue.
 HolderIsHead ==
     \A c \in ClientSet :
         (hasLock[c] \/ BagIn(GrantMsg, network[c])) => (q # <<>> /\ Head(q) = c)
 
+\* A client's flag is set exactly from taking its grant until sending its unlock.
 FlagMatchesLabel == \A c \in ClientSet : hasLock[c] <=> pc[c] = "unlock"
 
+\* Every unlock that the server handles comes from the client first in its queue.
 UnlockIsFromHead ==
     (pc[ServerID] = "serverRespond" /\ msg.type = UnlockMsg) => (q # <<>> /\ Head(q) = msg.from)
 
+\* No grant is lost: the client first in the queue has been sent its grant, or has taken it.
+HeadIsGranted ==
+    q # <<>> => (BagIn(GrantMsg, network[Head(q)]) \/ pc[Head(q)] \in {"unlock", "Done"})
+
+\* Clients join the queue only at its end and leave it only at its head.
 QueueIsFifo == [][q' = q \/ q' = Append(q, msg.from) \/ (q # <<>> /\ q' = Tail(q))]_vars
 
 \* "Earlier" is read as earlier AT THE SERVER: while j waits, no client i whose
