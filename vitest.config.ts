@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 import { filesLike, reachedFrom, textOf } from './test/support/imports.ts';
@@ -37,8 +36,7 @@ export default defineConfig(({ mode }) => {
   return {
     test: {
       globalSetup: 'test/support/setup.ts',
-      // Many tests wait for a driver's clock or a time limit, which would leave a core idle.
-      maxWorkers: availableParallelism() + 1,
+      maxWorkers: '100%',
       sequence: { sequencer: SlowestFirst },
       // Files that share a process share its loaded modules, its warm JVMs and its parsed specs.
       projects: [project('shared', false), project('apart', true)],

@@ -62,3 +62,15 @@ it('counts them under an instance', async () => {
   expect(report.branches).toMatchObject({ taken: 4, total: 10 });
   expect(report.branches.missed[0]).toMatchObject({ operator: 'Sign', module: 'Inner' });
 });
+
+it('counts a condition that is an `@` alone', async () => {
+  const spec = tla([
+    'VARIABLE x',
+    'Init == x = 0',
+    'Flag(n) == [<<n = 3>> EXCEPT ![1] = (* @ *) IF @ \\/ n = 7 THEN TRUE ELSE @]',
+    "Take(n) == x' = IF Flag(n)[1] THEN 3 ELSE IF n = 0 THEN 5 ELSE 0",
+    'Next == \\E n \\in 0..99 : Take(n)',
+  ]);
+  const { branches, conditions } = await measured({ 'M.tla': spec }, 'Take');
+  expect([branches.taken, branches.total, missedIn(conditions)]).toEqual([6, 6, ['Flag: n = 7 true']]);
+});

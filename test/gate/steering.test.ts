@@ -71,7 +71,7 @@ describe('a branch that the driver never reaches', () => {
 
   it('can be waived, with reasons that are shown', async () => {
     const waive =
-      'waive: { branches: { "Take: g = 7": abroad }, code: { "take: guest == 7": still abroad, gone: so } }';
+      'waive: { branches: { "Take: g = 7": abroad }, code: { "Desk.take: guest == 7": still abroad, gone: so } }';
     const report = await verified(specWith({ steer: false, waive }), doubling, { strict: true });
     expect(report).toMatchObject({
       verdict: 'validated',

@@ -1,5 +1,5 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import { offsetAt } from './lexical.ts';
+import { offsetAt, positionAt, withoutComments } from './lexical.ts';
 import {
   type Bound,
   type Declaration,
@@ -113,14 +113,13 @@ class TreeReader {
     const node = this.node(element);
     const within = (name: string) => elementsOf(childOf(element, name));
     switch (element.name) {
-      case 'OpApplNode':
-        return {
-          kind: 'apply',
-          operator: this.operator(within('operator')[0]),
-          args: within('operands').map((operand) => this.expression(operand)),
-          bounds: within('boundSymbols').map((bound) => this.bound(bound)),
-          ...node,
-        };
+      case 'OpApplNode': {
+        const operator = this.operator(within('operator')[0]);
+        const args = within('operands').map((operand) => this.expression(operand));
+        const bounds = within('boundSymbols').map((bound) => this.bound(bound));
+        placeAtSigns(node.range, [...bounds.flatMap(({ set }) => set ?? []), ...args]);
+        return { kind: 'apply', operator, args, bounds, ...node };
+      }
       case 'LetInNode': {
         const definitions = within('opDefs').filter(({ name }) => name === 'UserDefinedOpKindRef');
         return {
@@ -174,5 +173,21 @@ class TreeReader {
     const [endLine, endColumn] = [numberAt('line', 'end'), numberAt('column', 'end')];
     const start = offsetAt(source, line, column);
     return { source, line, column, endLine, endColumn, start, end: offsetAt(source, endLine, endColumn) + 1 };
+  }
+}
+
+/** SANY gives an `@` the range of its whole clause of the EXCEPT. Its own lies between the other operands. */
+function placeAtSigns({ source, start, end }: Range, operands: Expression[]): void {
+  const signs = operands.filter(({ kind }) => kind === 'at');
+  if (signs.length === 0) return;
+  const isInOther = (offset: number) =>
+    operands.some(({ kind, range }) => kind !== 'at' && range.start <= offset && offset < range.end);
+  const offsets = [...withoutComments(source.text.slice(start, end)).matchAll(/(?<!@)@(?!@)/g)]
+    .map(({ index }) => start + index)
+    .filter((offset) => !isInOther(offset));
+  for (const [index, offset] of offsets.entries()) {
+    const { line, column } = positionAt(source, offset);
+    const sign = signs[index];
+    if (sign) sign.range = { source, line, column, endLine: line, endColumn: column, start: offset, end: offset + 1 };
   }
 }

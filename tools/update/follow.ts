@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { unique, uniqueBy } from '../base/collections.ts';
 import { readText, writeText } from '../base/files.ts';
 import { editYaml } from '../base/yaml/edit.ts';
-import { lastName } from '../code/parse/symbols.ts';
+import { lastName, shortFormsOf } from '../code/parse/symbols.ts';
 import { partsOfKey } from '../conform/binding/waivers.ts';
 import { BINDING_FILE } from '../gate/request.ts';
 import type { PlacedIn } from '../probe/instrument/state.ts';
@@ -78,10 +78,11 @@ function rewriteProbes(data: WrittenProbes, code: FolderCode, renamer: Renamer):
 function waiverKey(key: string, renamer: Renamer): string {
   const { owner, start } = partsOfKey(key);
   const { functions, fateOf } = renamer.drift;
-  const [piece, other] = functions[0].filter(({ name }) => name === owner || lastName(name) === owner);
+  const [piece, other] = functions[0].filter(({ name }) => shortFormsOf(name).includes(owner));
   const later = piece && !other && fateOf(piece).now;
   if (!later) return renamer.paths(owner) + key.slice(owner.length);
-  const name = piece.name === owner ? later.name : lastName(later.name);
+  const name =
+    piece.name === owner ? later.name : (shortFormsOf(later.name).at(-owner.split('.').length) ?? later.name);
   return start === undefined ? name : `${name}: ${renamer.quote(start, piece)}`;
 }
 

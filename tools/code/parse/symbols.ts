@@ -15,6 +15,10 @@ export function symbolsNamed<T extends { name: string }>(symbols: readonly T[], 
   return exact.length > 0 ? exact : symbols.filter((symbol) => symbol.name.endsWith(`.${wanted}`));
 }
 
+/** Each way to write a qualified name, from the whole of it down to its last part. */
+export const shortFormsOf = (qualified: string) =>
+  qualified.split('.').map((_, index, parts) => parts.slice(index).join('.'));
+
 /** `Outer.Inner.method` is `method`. */
 export function lastName(qualified: string): string {
   return qualified.slice(qualified.lastIndexOf('.') + 1);

@@ -3,7 +3,7 @@ import { unique } from '../../base/collections.ts';
 import { hashOfFile, sha256 } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { plural } from '../../base/text.ts';
-import { lastName } from '../../code/parse/symbols.ts';
+import { shortFormsOf } from '../../code/parse/symbols.ts';
 import type { Binding } from '../../conform/binding/binding.ts';
 import { type Compiled, compile } from '../../conform/binding/compile.ts';
 import type { Setting } from '../../conform/binding/setting.ts';
@@ -48,7 +48,7 @@ export interface MutantEvidence {
 
 /** A waiver can name a function, its file, or a folder above that. */
 function ownersOf({ file, symbol }: Pick<CodeChange, 'file' | 'symbol'>): string[] {
-  return [symbol, lastName(symbol), ...file.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'))];
+  return [...shortFormsOf(symbol), ...file.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'))];
 }
 
 export const codeWaiverFor = ({ waive }: Binding, change: Pick<CodeChange, 'file' | 'symbol' | 'text'>) =>

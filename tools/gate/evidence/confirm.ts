@@ -24,7 +24,7 @@ export function reproduce(rig: Rig, { outFolder }: Places, property: string): Pr
 
 /**
  * Takes the real code towards breaking a property, and checks what it did: with the property's `reproduce` command,
- * or else along the given counterexample, or else along the script that the folder keeps for it, or else along all that it keeps.
+ * or else along the given counterexample, or else along the script that the folder keeps for it, or else along all that it keeps and under some seeds.
  */
 export async function confirm(
   places: Places,
@@ -39,9 +39,10 @@ export async function confirm(
   const isScripted = probes.steer && !Object.hasOwn(probes.reproduce, property);
   if (isScripted && refutation) return steerInto({ rig, setting, outFolder }, refutation, options);
   const script = scriptPath(specFolder, property);
-  const scripts = existsSync(script) ? [script] : (await readKept(specFolder)).scripts;
+  const own = existsSync(script);
+  const scripts = own ? [script] : (await readKept(specFolder)).scripts;
   const tracing = await (isScripted && scripts.length > 0
-    ? rig.drive({ outFolder, seeds: [], scripts })
+    ? rig.drive({ outFolder, seeds: own ? [] : REPRODUCING_SEEDS, scripts })
     : reproduce(rig, places, property));
   const traces = pathsOf(tracing);
   const conformance = traces.length > 0 ? await conformTo(setting, { traces, invariants: true }, options) : undefined;
