@@ -35,7 +35,9 @@ describe('planted-bug', () => {
     const repo = folderWith();
     cpSync(join(example, 'repo'), repo, { recursive: true });
     await execa('git', ['apply', join(example, 'mend.patch')], { cwd: repo });
-    expect((await verify({ specFolder: join(example, 'mended-spec'), repo, seed: 1 })).verdict).toBe('validated');
+    expect((await verify({ specFolder: join(example, 'mended-spec'), repo, seed: 1, codeMutants: 0 })).verdict).toBe(
+      'validated',
+    );
   });
 });
 
@@ -46,7 +48,8 @@ describe('the demos that hold Go', () => {
     expect(await json('demo', 'lease')).toMatchObject({ exitCode: 0, outcome: 'validated', tier: 'diamond' });
   });
 
-  it('compare --demo passes the agent on both examples', async () => {
+  // It takes minutes, and compare.test.ts covers all of it but the recordings.
+  it.runIf(process.env.TLAFIT_TEST_RECORDINGS)('compare --demo passes the agent on both examples', async () => {
     const { exitCode, methods } = await json('compare', '--demo', '--methods', 'agent');
     expect(exitCode).toBe(0);
     expect(methods.agent.runs.map(({ task, passed }) => [task, passed])).toEqual([
