@@ -35,9 +35,7 @@ describe('planted-bug', () => {
     const repo = folderWith();
     cpSync(join(example, 'repo'), repo, { recursive: true });
     await execa('git', ['apply', join(example, 'mend.patch')], { cwd: repo });
-    expect((await verify({ specFolder: join(example, 'mended-spec'), repo, seed: 1, codeMutants: 0 })).verdict).toBe(
-      'validated',
-    );
+    expect((await verify({ specFolder: join(example, 'mended-spec'), repo, seed: 1 })).verdict).toBe('validated');
   });
 });
 

@@ -272,6 +272,6 @@ describe('the gate refuses', () => {
     ]);
     expect(result.outcome).toBe('incomplete');
     expect(answers('finish')[0]).toContain('The gate does not accept the spec yet');
-    expect(answers('finish')[1]).toMatch(/FAIL +conformance .* of which 5 had mismatched/);
+    expect(answers('finish')[1]).toMatch(/FAIL +conformance .* of which 5 had mismatched or broken a property before/);
   });
 });

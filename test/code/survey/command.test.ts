@@ -27,5 +27,7 @@ it('surveys a URL at a ref, without the excluded paths', async () => {
 it('exits with 2 and one line for a folder without supported code', async () => {
   const { stderr, exitCode } = await tlafit(['survey', folderWith({ 'main.rb': 'puts 1' })]);
   expect(exitCode).toBe(2);
-  expect(stderr).toMatch(/^tlafit: The repository has no Go, Java, .* code\. tlafit cannot probe Ruby .* --traces$/);
+  expect(stderr).toBe(
+    'tlafit: The repository has no Go, Java, Rust, C, C++, Python, JavaScript or TypeScript code. tlafit cannot probe Ruby (1 file). To model that code, have it log its steps, and give the logs with --traces',
+  );
 });
