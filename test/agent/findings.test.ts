@@ -44,7 +44,17 @@ describe('a violation', () => {
     const again = await tlafit(result.findings[0].reproduce.split(' ').slice(1));
     expect(again).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('Confirmed') });
     const accept = join(folderWith({ 'known.yaml': 'NotFour: guest 4 is welcome now' }), 'known.yaml');
-    const accepted = await tlafit(['verify', join(out, 'spec'), '--accept', accept, '--runs', '1', '--json']);
+    const accepted = await tlafit([
+      'verify',
+      join(out, 'spec'),
+      '--accept',
+      accept,
+      '--runs',
+      '1',
+      '--seed',
+      '1',
+      '--json',
+    ]);
     expect(accepted.exitCode).toBe(0);
     expect(JSON.parse(accepted.stdout).loosenings[0]).toEqual({
       kind: 'accepted',

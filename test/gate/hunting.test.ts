@@ -9,7 +9,7 @@ import { call, deskFiles, deskRepo, runScripted, writes } from '../support/scrip
 
 describe('a violation that only a hunt finds', () => {
   it('is reported for a folder of the first release, and fails one of today, or any under --strict', async () => {
-    const request = { specFolder: folderWith(deepDeskFiles()), repo: deskRepo, traces: 1, codeMutants: 0 };
+    const request = { specFolder: folderWith(deepDeskFiles()), repo: deskRepo, seed: 1, traces: 1, codeMutants: 0 };
     expect(await verify(request)).toMatchObject({
       verdict: 'validated',
       rules: 1,
@@ -18,7 +18,7 @@ describe('a violation that only a hunt finds', () => {
     expect(await verify({ ...request, strict: true })).toMatchObject({ verdict: 'violation' });
     const source = JSON.stringify({ origin: deskRepo, rules: 2 });
     const specFolder = folderWith({ ...deepDeskFiles(), 'source.json': source });
-    expect(await verify({ specFolder, traces: 1, codeMutants: 0 })).toMatchObject({ verdict: 'violation' });
+    expect(await verify({ specFolder, seed: 1, traces: 1, codeMutants: 0 })).toMatchObject({ verdict: 'violation' });
   });
 
   it('keeps a run from ending validated, and outlasts an edit that does not mend it', async () => {
@@ -48,7 +48,7 @@ it('a property that only a trace breaks makes the tier Silver', async () => {
       'Desk.cfg': [['TypeOK', 'TypeOK NotThree']],
     }),
   );
-  const report = await verify({ specFolder, repo: deskRepo, traces: 1, codeMutants: 0 });
+  const report = await verify({ specFolder, repo: deskRepo, seed: 1, traces: 1, codeMutants: 0 });
   expect(report).toMatchObject({ verdict: 'violation', tier: 'silver' });
 });
 

@@ -8,7 +8,8 @@ import { deskFiles, deskRepo } from '../support/scripted.ts';
 import { project } from '../update/support.ts';
 
 const DESK = 'src/desk/Desk.java';
-const verified = ({ spec, repo }, more = {}) => verify({ specFolder: spec, repo, traces: 1, codeMutants: 0, ...more });
+const verified = ({ spec, repo }, more = {}) =>
+  verify({ specFolder: spec, repo, seed: 1, traces: 1, codeMutants: 0, ...more });
 
 it.each([
   ['bug', ['holder != 0', 'holder == guest'], ['NoTheft']],

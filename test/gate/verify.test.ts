@@ -10,7 +10,7 @@ import { deskFiles, deskRepo, replaced } from '../support/scripted.ts';
 
 const desk = readFileSync(join(deskRepo, 'src/desk/Desk.java'), 'utf8');
 const changed = (...pairs) => folderWith({ 'src/desk/Desk.java': replaced(desk, ...pairs) });
-const verify = (spec, ...flags) => tlafit(['verify', spec, '--runs', '1', ...flags]);
+const verify = (spec, ...flags) => tlafit(['verify', spec, '--runs', '1', '--seed', '1', ...flags]);
 
 describe('verify', () => {
   it('passes every row for code that fits', async () => {
@@ -43,7 +43,7 @@ describe('verify', () => {
   it('names the probe that no longer finds its place, and the files that changed', async () => {
     const source = { origin: changed(['giveBack', 'handIn']), files: { 'src/desk/Desk.java': 'an older hash' } };
     const specFolder = folderWith({ ...deskFiles(), 'source.json': JSON.stringify(source) });
-    const report = await verifyHere({ specFolder, traces: 1 });
+    const report = await verifyHere({ specFolder, seed: 1, traces: 1 });
     expect(report.verdict).toBe('failed');
     expect(renderVerify(report)).toContain('Changed since the spec was fitted: src/desk/Desk.java');
     expect(renderVerify(report)).toMatch(/GiveBack@1.*giveBack/);
@@ -51,7 +51,7 @@ describe('verify', () => {
 
   it('fails when the driver crashes, though the trace up to then matches', async () => {
     const repo = changed(['loans++;', 'loans++; if (loans > 40) { System.exit(3); }']);
-    const report = await verifyHere({ specFolder: fixture('gate/spec'), repo, traces: 1 });
+    const report = await verifyHere({ specFolder: fixture('gate/spec'), repo, seed: 1, traces: 1 });
     expect(report.verdict).toBe('failed');
     expect(renderVerify(report)).toMatch(/the driver failed/);
   });

@@ -73,7 +73,7 @@ describe.each([
     const steered = folderWith({ 'scripts/one.tsv': 'Acquire\nBegin\nReceive\tp=1\n' });
     cpSync(specFolder, steered, { recursive: true });
     const out = folderWith();
-    const report = await verify({ specFolder: steered, repo, out, traces: 2, strict: true });
+    const report = await verify({ specFolder: steered, repo, out, seed: 1, traces: 2, strict: true });
     expect(report).toMatchObject({ verdict: 'validated', codeMutants: { survivors: [] } });
     expect(report.codeMutants.caught).toBeGreaterThan(8);
     expect(eventsOf({ path: join(out, 'traces/script-one.ndjson') })).toHaveLength(1);
@@ -81,7 +81,7 @@ describe.each([
 
   it.runIf(bug)('calls a planted bug a bug', async () => {
     const broken = folderWith({ [file]: readFileSync(join(repo, file), 'utf8').replace(...bug) });
-    const { diagnosis } = await verify({ specFolder, repo: broken, traces: 1, codeMutants: 0 });
+    const { diagnosis } = await verify({ specFolder, repo: broken, seed: 1, traces: 1, codeMutants: 0 });
     expect(diagnosis.kind).toBe('bug');
   });
 });

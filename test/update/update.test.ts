@@ -11,7 +11,8 @@ import { call, deskFiles, deskRepo, journalOf, runScripted, scripted, writes } f
 import { project } from './support.ts';
 
 const DESK = 'src/desk/Desk.java';
-const updated = ({ spec }, more = {}, options = {}) => update({ specFolder: spec, traces: 1, ...more }, options);
+const updated = ({ spec }, more = {}, options = {}) =>
+  update({ specFolder: spec, seed: 1, traces: 1, ...more }, options);
 
 it('verify stops at a renamed function, and its command mends the folder with no model', async () => {
   const team = project(deskRepo, deskFiles());
@@ -49,7 +50,7 @@ it('a bug stops it before any model, and the folder is as it was though a rename
 it('a kill leaves the folder as it was', async () => {
   const team = project(deskRepo, deskFiles());
   team.edit(DESK, ['loans', 'count']);
-  const running = tlafit(['update', team.spec, '--runs', '1'], { env: { TMPDIR: folderWith() } });
+  const running = tlafit(['update', team.spec, '--runs', '1', '--seed', '1'], { env: { TMPDIR: folderWith() } });
   // Its first word comes when the renames have been followed, and the code is built.
   await Promise.race([
     new Promise((resolve) => running.stderr.once('data', resolve)),
