@@ -1,9 +1,9 @@
-import type { Command, OptionValues } from '@commander-js/extra-typings';
 import { repeated } from './flags.ts';
+import { modelCommand } from './run-flags.ts';
 
-/** Adds the flags that say what to model in a repository. */
-export function withSubjectFlags<Args extends unknown[], Flags extends OptionValues>(plain: Command<Args, Flags>) {
-  return plain
+/** A command with the flags that say what to model in a repository. */
+export function subjectCommand<Usage extends string>(...args: Parameters<typeof modelCommand<Usage>>) {
+  return modelCommand(...args)
     .option('--ref <ref>', 'a branch, tag or commit')
     .option('--focus <text>', 'the part of the system to model')
     .option('--exclude <glob>', 'leave paths out of the copy and its history (repeatable)', repeated)

@@ -6,8 +6,8 @@ import { InputError } from '../../tools/base/errors.ts';
 import { packageRoot } from '../../tools/base/paths.ts';
 import { positiveWholeNumber, repeated, toolOptions, wholeNumber } from '../flags.ts';
 import { EXIT, print, progress, RECORDED } from '../output.ts';
-import { interruptSignal, modelCommand, settingsOf } from '../run-flags.ts';
-import { withSubjectFlags } from '../subject-flags.ts';
+import { interruptSignal, settingsOf } from '../run-flags.ts';
+import { subjectCommand } from '../subject-flags.ts';
 
 const DEMO = {
   tasks: ['election', 'lease'].map((name) => join(packageRoot, 'examples', name)),
@@ -23,14 +23,12 @@ function exitCodeOf({ stopped }: Comparison): number {
   return stopped.environment ? EXIT.environment : EXIT.noVerdict;
 }
 
-export default withSubjectFlags(
-  modelCommand(
-    'compare [task-or-repository...]',
-    'compare the agent with a bare model, on the same tasks and the same unseen traces',
-    'tlafit compare --demo',
-    'tlafit compare ../my-service --focus "leader election" --methods bare,agent',
-    'tlafit compare task.yaml --methods bare,agent --repeats 3 --max-dollars 5 --out runs/contest',
-  ),
+export default subjectCommand(
+  'compare [task-or-repository...]',
+  'compare the agent with a bare model, on the same tasks and the same unseen traces',
+  'tlafit compare --demo',
+  'tlafit compare ../my-service --focus "leader election" --methods bare,agent',
+  'tlafit compare task.yaml --methods bare,agent --repeats 3 --max-dollars 5 --out runs/contest',
 )
   .option('--demo', 'the bundled examples, from recorded turns')
   .option('--model <model>', 'a model to run every method with (repeatable)', repeated)

@@ -2,15 +2,13 @@ import { MODEL_FORMS } from '../../report/model-choices.ts';
 import { InputError } from '../../tools/base/errors.ts';
 import { positiveNumber, toolOptions } from '../flags.ts';
 import { print } from '../output.ts';
-import { modelCommand, settingsOf } from '../run-flags.ts';
-import { withSubjectFlags } from '../subject-flags.ts';
+import { settingsOf } from '../run-flags.ts';
+import { subjectCommand } from '../subject-flags.ts';
 
-export default withSubjectFlags(
-  modelCommand(
-    'run <git-url-or-path>',
-    'model a repository, and validate the spec against its code',
-    'tlafit run https://github.com/etcd-io/raft --focus elections --exclude tla --model manual',
-  ),
+export default subjectCommand(
+  'run <git-url-or-path>',
+  'model a repository, and validate the spec against its code',
+  'tlafit run https://github.com/etcd-io/raft --focus elections --exclude tla --model manual',
 )
   .option('--model <model>', MODEL_FORMS)
   .option('--from <spec-folder>', 'repair or extend this spec')

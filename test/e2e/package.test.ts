@@ -22,7 +22,10 @@ async function pack(into) {
   }
   symlinkSync(join(packageRoot, 'node_modules'), join(clone, 'node_modules'));
   const packed = await execa('npm', ['pack', '--json', '--pack-destination', into], { cwd: clone });
-  return join(into, JSON.parse(packed.stdout)[0].filename);
+  const [{ filename, files }] = JSON.parse(packed.stdout);
+  // The declaration of an inferred type can grow to tens of megabytes, and slows every build.
+  expect(files.filter(({ path, size }) => path.endsWith('.d.ts') && size > 500_000)).toEqual([]);
+  return join(into, filename);
 }
 
 it('packed and installed, the demo and the library work outside the checkout', async () => {
