@@ -46,7 +46,6 @@ export async function openWorkbench(store: Store, { onStatus, ...given }: Workbe
     ...given,
     tla2tools: given.tla2tools ?? record.tools.tla2tools,
     lib: given.lib ?? record.tools.lib,
-    // Only runs that hide the same paths can share warm JVMs.
     hidden: [...(given.hidden ?? []), ...(task.traces.length > 0 ? [paths.logs] : [])],
     progress(line) {
       store.log.info(line);

@@ -6,6 +6,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { packageRoot } from '../../tools/base/paths.ts';
 import { check } from '../../tools/search/check.ts';
 import { CODE, isFailure, messageReader } from '../../tools/tlc/messages.ts';
+import { withJvm } from '../../tools/tlc/pool.ts';
 import { runTlc } from '../../tools/tlc/tlc.ts';
 import { folderWith } from '../support/folders.ts';
 import { COUNTER, ENDLESS, RELATION, specIn, tla } from '../support/specs.ts';
@@ -44,6 +45,13 @@ describe('a warm JVM', () => {
     const warm = await Promise.all([...JOBS, ...JOBS, ...JOBS].map((job) => run(...job)));
     expect(warm.map(outcomeOf)).toEqual([...fresh, ...fresh, ...fresh]);
     expect(jobFolders()).toEqual([]);
+  });
+
+  it.runIf(process.platform === 'linux')('is shared only by jobs that may see the same files', async () => {
+    const lent = (hidden) => withJvm({ warm: true }, { hidden }, async (jvm) => jvm);
+    const plain = await lent([]);
+    expect(await lent([folderWith()])).toBe(plain);
+    expect(await lent(['/usr/share/doc'])).not.toBe(plain);
   });
 
   it('can be stopped or aborted, and the next job still runs', async () => {

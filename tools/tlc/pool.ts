@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import type { ToolOptions } from '../base/options.ts';
+import { hiddenInSight } from '../base/process/sandbox.ts';
 import { LONG_JOB_FLAGS, SHORT_JOB_FLAGS } from './jdk.ts';
 import { Jvm } from './jvm.ts';
 import { jvmLaunchOf } from './toolchain.ts';
@@ -26,7 +27,8 @@ export async function withJvm<T>(choice: JvmChoice, options: ToolOptions, use: (
   const { warm, flags = LONG_JOB_FLAGS, maxMemoryMebibytes } = choice;
   const heap = maxMemoryMebibytes ? [`-Xmx${maxMemoryMebibytes}m`] : [];
   const launch = await jvmLaunchOf([...(warm ? SHORT_JOB_FLAGS : flags), ...heap], options);
-  const key = JSON.stringify([launch, options.sandbox !== false, options.hidden ?? []]);
+  const hidden = hiddenInSight(options, [...launch.classPath, ...(launch.readable ?? [])]);
+  const key = JSON.stringify([launch, options.sandbox !== false, hidden]);
   const lend = async () => {
     const jvm =
       take(idle.findLastIndex((entry) => entry.key === key && entry.jvm.reusable)) ?? new Jvm(launch, options);

@@ -5,7 +5,7 @@ import { memoized } from '../collections.ts';
 import type { ToolOptions } from '../options.ts';
 import { cacheFolder, clonesFolder, isInside } from '../paths.ts';
 import { buildCaches, emptyToolHomes } from './caches.ts';
-import type { Environment } from './environment.ts';
+import { cleanEnvironment, type Environment } from './environment.ts';
 import { installCommand } from './install.ts';
 import { arrange, linksTo, type Mount, mountArguments, realPath, show } from './mounts.ts';
 import { LIFELINE } from './process-tree.ts';
@@ -119,6 +119,14 @@ function mountsFor({ argv: [program = ''], cwd, env }: Launch, confine: Confinem
 function grantedMounts(): Mount[] {
   const paths = (process.env.TLAFIT_SANDBOX_READ ?? '').split(delimiter).filter((path) => path !== '');
   return paths.flatMap((path) => show('read', path));
+}
+
+/** The hidden paths that change what an offline process can see. The others are absent from its sandbox anyway. */
+export function hiddenInSight({ hidden = [] }: ToolOptions, readable: string[]): string[] {
+  if (process.platform !== 'linux') return hidden;
+  const granted = grantedMounts().map(({ path }) => path);
+  const shown = [...toolchainPaths(cleanEnvironment({ network: false })), ...readable, ...granted].map(realPath);
+  return hidden.map(realPath).filter((path) => shown.some((one) => isInside(one, path) || isInside(path, one)));
 }
 
 /** The same launch inside the sandbox, or unchanged where there is none. */
