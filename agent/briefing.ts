@@ -4,6 +4,7 @@ import { readForeign, resolveInside } from '../tools/base/files.ts';
 import { listFiles } from '../tools/base/folder.ts';
 import { clip } from '../tools/base/text.ts';
 import { languageOf } from '../tools/code/parse/parse.ts';
+import { idleExclusion } from '../tools/code/repo/copy.ts';
 import { linesOf } from '../tools/code/repo/read.ts';
 import { renderSurvey } from '../tools/code/survey/render.ts';
 import { survey } from '../tools/code/survey/survey.ts';
@@ -90,7 +91,7 @@ export async function briefing(bench: Workbench, tokens: number, reason?: string
     ...(task.probes || task.traces.length > 0 ? [] : probeNotes(languages)),
     ...(await firstReading(bench, surveyed?.files.slice(0, 1).map(({ path }) => path) ?? [], room / 8)),
     // A warning about a flag is for the user.
-    ...bench.source.warnings.filter((warning) => !warning.startsWith('--')),
+    ...bench.source.warnings.filter((warning) => !bench.source.exclude.map(idleExclusion).includes(warning)),
     !bench.source.commit && 'The source has no history.',
     reason ? prompt('continue', { reason }) : task.from && prompt('repair'),
     entriesOf(entries, 'verdict').length > 0 && prompt('hunt'),

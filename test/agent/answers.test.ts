@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { call, deskFiles, replaced, runScripted, writes } from '../support/scripted.ts';
+import { call, deskFiles, journalOf, replaced, runScripted, writes } from '../support/scripted.ts';
 
 const write = (path, content) => call('write', { path, content });
 const counter = (last, ...more) =>
@@ -60,7 +60,14 @@ it('conform foretells what the gate would hold against the binding', async () =>
   });
   const [answer] = (await runScripted([[...writes(files), call('conform', { strictness: true })]])).answers('conform');
   expect(answer).toContain('The gate will object: No event is bound to Forget.');
-  expect(answer).toContain('The gate will object: Nothing compares the variable loans.');
+  expect(answer.match(/nothing compares.* loans/gi)).toHaveLength(1);
+});
+
+it('the model is not told of an exclusion that matches nothing', async () => {
+  const said = [];
+  const { out } = await runScripted([], { exclude: ['absent'] }, { progress: (line) => said.push(line) });
+  expect(said).toContain('--exclude absent matches nothing');
+  expect(journalOf(out).find(({ type }) => type === 'context').text).not.toContain('matches nothing');
 });
 
 describe("the model's tools", () => {

@@ -26,6 +26,8 @@ export interface CopyRequest {
 type Copying = CopyRequest & { excluded: PathTest };
 type Provenance = Omit<TargetSource, 'ref' | 'exclude' | 'files'>;
 
+export const idleExclusion = (glob: string) => `--exclude ${glob} matches nothing`;
+
 /** Makes a private copy of a source, and only reads the source. After a failure `dest` is gone. */
 export async function copySource(request: CopyRequest, options: ToolOptions = {}): Promise<TargetSource> {
   const { source, ref, exclude = [] } = request;
@@ -47,7 +49,7 @@ export async function copySource(request: CopyRequest, options: ToolOptions = {}
     const which = exclude.length > 0 ? ' that are not excluded' : '';
     if (files === 0) throw new InputError(`${provenance.origin} holds no files${which}`);
     await commitSnapshot(dest, files, options);
-    warnings.push(...[...unused].map((glob) => `--exclude ${glob} matches nothing`));
+    warnings.push(...[...unused].map(idleExclusion));
     return { ...provenance, ref, exclude, files, warnings: [...provenance.warnings, ...warnings] };
   } catch (error) {
     await rm(dest, { recursive: true, force: true });

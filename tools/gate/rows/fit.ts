@@ -66,33 +66,36 @@ export function conformanceRow(evidence: Evidence): Row {
   );
 }
 
-const unbound = (name: string) =>
-  `No event is bound to ${name}. Probe and bind it, or waive it as unobservable if no trace can show it.`;
+/** An action that only mismatched has events. That is the conformance row's to report. */
+const isExercisedIn = ({ coverage, mismatches }: ConformReport, name: string) =>
+  (coverage[name]?.taken ?? 0) > 0 || mismatches.some(({ leaf, action }) => (leaf ?? action) === name);
 
-/** What no further trace would mend, so that it can be said before the gate is asked. */
-export function bindingProblems(binding: Binding, { coverage, strictness }: ConformReport): string[] {
-  const names = Object.entries(coverage).flatMap(([name, { taken, events }]) =>
-    taken > 0 || events.length > 0 || Object.hasOwn(binding.waive.unobservable, name) ? [] : name,
+/** The actions that no trace took and no waiver covers, and whether an event is bound to each. */
+function idleActions({ waive }: Binding, report: ConformReport) {
+  return Object.entries(report.coverage).flatMap(([name, { events }]) =>
+    isExercisedIn(report, name) || Object.hasOwn(waive.unobservable, name) ? [] : { name, isBound: events.length > 0 },
   );
-  return [...names.map(unbound), ...(strictness ? uncheckedProblems(binding, strictness) : [])];
 }
 
-export function coverageRow(evidence: Evidence, { coverage, mismatches, model }: ConformReport): Row {
+const idleInWords = ({ name, isBound }: { name: string; isBound: boolean }) =>
+  isBound
+    ? `No trace exercises ${name}. Make the driver reach it.`
+    : `No event is bound to ${name}. Probe and bind it, or waive it as unobservable if no trace can show it.`;
+
+/** What no further trace would mend, so that it can be said before the gate is asked. */
+export const bindingProblems = (binding: Binding, report: ConformReport) =>
+  idleActions(binding, report).flatMap((action) => (action.isBound ? [] : idleInWords(action)));
+
+export function coverageRow(evidence: Evidence, report: ConformReport): Row {
   const { request, binding, setting } = evidence;
-  const names = Object.keys(coverage);
-  // An action that only mismatched has events. That is the conformance row's to report.
-  const isExercised = (name: string) =>
-    (coverage[name]?.taken ?? 0) > 0 || mismatches.some(({ leaf, action }) => (leaf ?? action) === name);
-  const problems = names
-    .filter((name) => !isExercised(name) && !Object.hasOwn(binding.waive.unobservable, name))
-    .map((name) =>
-      coverage[name]?.events.length ? `No trace exercises ${name}. Make the driver reach it.` : unbound(name),
-    );
+  const names = Object.keys(report.coverage);
+  const isExercised = (name: string) => isExercisedIn(report, name);
+  const problems = idleActions(binding, report).map(idleInWords);
   for (const required of request.actions ?? []) {
     const under = actionsUnder(setting?.actions ?? [], required);
     if (under.length === 0) {
       problems.push(
-        `The task requires an action named ${required}, which ${model.next} lacks.${didYouMean(required, names)}`,
+        `The task requires an action named ${required}, which ${report.model.next} lacks.${didYouMean(required, names)}`,
       );
     } else if (!under.some(({ name }) => isExercised(name))) {
       problems.push(`The task requires that traces exercise ${required}. No waiver covers that.`);
