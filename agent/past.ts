@@ -27,7 +27,8 @@ export async function pastOf(store: Store): Promise<Omit<Past, 'reasons' | 'expl
     entry.traces.map((trace) => ({ ...trace, current: entry.probes === probes })),
   );
   // The model saw nothing of a call that was cut off, so its traces are still fresh when it runs again.
-  const answered = entriesOf(splitAtPendingCall(store.entries).settled, 'replayed');
+  const { settled } = splitAtPendingCall(store.entries);
+  const answered = entriesOf(settled, 'replayed');
   const failing = checks.filter(({ failed, current }) => failed && current).map(({ path }) => path);
   const lastChecks = [...new Map(checks.map((check) => [check.path, check])).values()];
   return {
@@ -37,6 +38,7 @@ export async function pastOf(store: Store): Promise<Omit<Past, 'reasons' | 'expl
       .filter(({ failed, current }) => failed && !current)
       .map(({ path }) => ({ path, seed: Number(/seed-(\d+)/.exec(path)?.[1]) || undefined })),
     failures: entriesOf(store.entries, 'propertyFailed').map(({ failure }) => failure),
+    failedSamples: entriesOf(settled, 'sampleFailed').length,
   };
 }
 

@@ -5,6 +5,7 @@ import { keepersOf } from '../../tools/gate/evidence/keepers.ts';
 import { gate } from '../../tools/gate/gate.ts';
 import { CHECKS, type GateReport } from '../../tools/gate/gate-schema.ts';
 import { renderGate } from '../../tools/gate/render.ts';
+import { hasSpentSample } from '../../tools/gate/rows/reach.ts';
 import { bindingIn } from '../../tools/gate/spec-folder.ts';
 import { renderWeaknesses } from '../../tools/grade/render.ts';
 import { keep } from '../../tools/steer/kept.ts';
@@ -74,6 +75,7 @@ export const finishTool = defineTool({
     if (conformance) await noteConformance(bench, spec, conformance);
     await noteGrade(bench, spec, grade);
     await noteViolations(bench, spec, lastHunt?.violations ?? []);
+    if (hasSpentSample(report.codeMutants)) store.append({ type: 'sampleFailed' });
     if (tracing?.status === 'traced') await writeText(paths.patch, tracing.patch);
     await writeJson(gateFile(paths, revision), report);
 

@@ -12,7 +12,7 @@ import { conform } from '../../tools/conform/conform.ts';
 import type { ConformReport } from '../../tools/conform/conform-schema.ts';
 import { inspect } from '../../tools/conform/inspect.ts';
 import { renderConform, renderInspect } from '../../tools/conform/render/render.ts';
-import { codeWaiverFor } from '../../tools/gate/evidence/code-mutants.ts';
+import { codeWaiverFor } from '../../tools/gate/evidence/code-sample.ts';
 import { confirm } from '../../tools/gate/evidence/confirm.ts';
 import { pathsOf } from '../../tools/gate/evidence/fresh-traces.ts';
 import { renderConfirm } from '../../tools/gate/render.ts';

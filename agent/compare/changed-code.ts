@@ -11,7 +11,8 @@ import type { Setting } from '../../tools/conform/binding/setting.ts';
 import { conformTo } from '../../tools/conform/conform.ts';
 import type { ConformReport } from '../../tools/conform/conform-schema.ts';
 import { rejectedAmong } from '../../tools/conform/rejections.ts';
-import { isSound, rerun, sampleOf } from '../../tools/gate/evidence/code-mutants.ts';
+import { isSound, rerun } from '../../tools/gate/evidence/code-mutants.ts';
+import { sampleOf } from '../../tools/gate/evidence/code-sample.ts';
 import type { Rig } from '../../tools/probe/trace.ts';
 import type { TraceReport } from '../../tools/probe/trace-schema.ts';
 

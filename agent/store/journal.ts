@@ -25,6 +25,8 @@ export type Fact =
   /** Traces were checked against a spec. `probes` is a hash of the probes alone. */
   | { type: 'replayed'; probes: string; traces: { path: string; hash: string; failed: boolean }[] }
   | { type: 'propertyFailed'; failure: PropertyFailure }
+  /** The spec noticed too few of the gate's latest sample of changes to the code. */
+  | { type: 'sampleFailed' }
   | { type: 'revision'; number: number; hash: string }
   | { type: 'measured'; revision: number; measures: Measures; report: string }
   /** The gate accepted a revision. Unless `final`, the model goes on to hunt for bugs. */

@@ -28,7 +28,7 @@ export default toolCommand(
     'how many small changes to the code to try (10 to 60 unless set; 0 for none)',
     wholeNumber,
   )
-  .option('--mutant-seed <n>', 'draw those changes from the ones that a run is never shown', wholeNumber)
+  .option('--mutant-seed <n>', 'try the nth further sample of those changes, in place of the first', wholeNumber)
   .option('--keep', 'write the scripts and seeds that add coverage into the spec folder')
   .option('--search-again', 'search the spec even if it is unchanged')
   .option('--finding <property>', 'run only the driver that reproduces this finding')

@@ -51,7 +51,8 @@ function specWith({ steer = true, waive = '', property = '' } = {}) {
   return { ...files, 'probes.yaml': probes, 'Steer.java': STEER };
 }
 const doubling = repoWith('loans += 1;');
-const verified = (files, repo, request = {}) => verify({ specFolder: folderWith(files), repo, traces: 1, ...request });
+const verified = (files, repo, request = {}) =>
+  verify({ specFolder: folderWith(files), repo, seed: 1, traces: 1, ...request });
 
 describe('a branch that the driver never reaches', () => {
   it("is named in the spec and in the code, and fails only under today's rules", async () => {
@@ -97,7 +98,7 @@ describe('a branch that the driver never reaches', () => {
     const [script] = readdirSync(join(out, 'spec/scripts')).filter((file) => file.startsWith('Take-'));
     expect(readFileSync(join(out, 'spec/scripts', script), 'utf8')).toMatch(/\nInit\t.*holder=0.*\nTake\tg=7\n$/);
 
-    const later = await verify({ specFolder: join(out, 'spec'), repo: repoWith('loans += 2;'), traces: 1 });
+    const later = await verify({ specFolder: join(out, 'spec'), repo: repoWith('loans += 2;'), seed: 1, traces: 1 });
     expect(later.gate.conformance.problems).toEqual([expect.stringContaining('Take does not match 1 event')]);
   });
 });
@@ -111,10 +112,32 @@ it('tries another change for each that is waived, and judges them by the same ru
   expect(await tried(200)).toEqual(first);
 });
 
+it('draws a further sample once the model has been shown what one missed', async () => {
+  const spares = Array.from({ length: 4 }, (_, n) => `spare${n}`);
+  const code = replaced(
+    DESK,
+    ['int loans;', `int loans, ${spares};`],
+    ['loans++;', `loans++; ${spares.map((name) => `${name}++;`).join(' ')}`],
+  );
+  const repository = folderWith({ 'src/desk/Desk.java': code });
+  const { answers } = await runScripted([[...writes(deskFiles()), call('finish')], [call('finish')]], { repository });
+  expect(answers('finish')).toEqual([
+    expect.stringMatching(/noticed \d of 10 changes.*a sample that has failed is followed by a new one/s),
+    expect.stringMatching(/noticed 7 of 11 changes.* \d of 10 in the first, and \d of 1 in a further one/s),
+  ]);
+});
+
 describe('a counterexample', () => {
   it('is confirmed in the code with no model, and its script can be kept to show it again', async () => {
     const specFolder = folderWith(specWith({ property: 'Even' }));
-    const { verdict, findings } = await verify({ specFolder, repo: doubling, traces: 1, codeMutants: 0, keep: true });
+    const { verdict, findings } = await verify({
+      specFolder,
+      repo: doubling,
+      seed: 1,
+      traces: 1,
+      codeMutants: 0,
+      keep: true,
+    });
     expect([verdict, findings]).toMatchObject(['violation', [{ invariant: 'Even', confirmed: true }]]);
     expect(findings[0].script).toMatch(/\nTake\tg=1\nGiveBack\tg=1\nTake\tg=7\n$/);
     expect((await verifyFinding({ specFolder, repo: doubling }, 'Even')).confirmation.confirmed).toBe(true);

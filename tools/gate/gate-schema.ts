@@ -142,6 +142,10 @@ const codeChangeSchema = placeSchema.extend({
 });
 
 const codeMutantsSchema = tallySchema.extend({
+  further: tallySchema
+    .extend({ seed: z.number().describe('As `--mutant-seed` takes it. The run was shown no later sample') })
+    .optional()
+    .describe('The part of them that was drawn after an earlier sample had failed'),
   possible: z.number().describe('The changes that the sample was drawn from'),
   survivors: z.array(codeChangeSchema),
   waived: z.array(codeChangeSchema).describe('They were drawn too, and others were tried in their place'),

@@ -8,7 +8,7 @@ import { extentInWords, unreachedGoals } from '../hunt/extent.ts';
 import { leavesOf, loadProbes, PROBES_FILE } from '../probe/probes-schema.ts';
 import { unrunBranches } from '../probe/switches/branches.ts';
 import { definitionOf, textOf } from '../spec/tree.ts';
-import { codeWaiverFor } from './evidence/code-mutants.ts';
+import { codeWaiverFor } from './evidence/code-sample.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import { huntsOf } from './evidence/hunting.ts';
 import type { Finding, Loosening } from './gate-schema.ts';

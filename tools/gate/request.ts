@@ -24,7 +24,7 @@ export interface GateRequest extends Places {
   huntSeconds?: number;
   /** How many changes to the code to try. By default a fifth of those possible, from 10 to 60. */
   codeMutants?: number;
-  /** Tries other changes than those that a run is shown. */
+  /** From 1 up, a further sample of changes to try in place of the first. */
   mutantSeed?: number;
   /** The code, if it has been built with its switches already. */
   rig?: Rig;
@@ -57,6 +57,8 @@ export interface Past {
   /** Traces that still failed when the probes changed. Their seeds are tried again. */
   withdrawn: { path: string; seed?: number }[];
   failures: PropertyFailure[];
+  /** How many samples of changes to the code have failed. The author has seen what they missed. */
+  failedSamples: number;
   /** The author's reasons for changing properties that had failed, and its accounts of findings. */
   reasons: Record<string, string>;
   explanations: Record<string, string>;

@@ -1,22 +1,18 @@
 import { join } from 'node:path';
 import { unique } from '../../base/collections.ts';
-import { hashOfFile, sha256 } from '../../base/files.ts';
+import { hashOfFile } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { plural } from '../../base/text.ts';
-import { shortFormsOf } from '../../code/parse/symbols.ts';
-import type { Binding } from '../../conform/binding/binding.ts';
 import { type Compiled, compile } from '../../conform/binding/compile.ts';
 import type { Setting } from '../../conform/binding/setting.ts';
-import { waiverFor } from '../../conform/binding/waivers.ts';
 import { rejectedAmong } from '../../conform/rejections.ts';
 import type { Rig } from '../../probe/trace.ts';
 import type { CodeChange, TraceReport } from '../../probe/trace-schema.ts';
 import type { CodeMutants } from '../gate-schema.ts';
+import { codeWaiverAmong, codeWaiverFor, sampleOf } from './code-sample.ts';
 
 type Run = TraceReport['runs'][number];
 
-/** A larger system gets more, as its gate takes longer anyway. */
-const COUNT = { share: 0.2, least: 10, most: 60 };
 const MOST_RUNS = 8;
 /** Seeds that stand in for the fresh ones, so that a change gets the same verdict each time. */
 const STEADY_SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];
@@ -36,51 +32,15 @@ export interface Trial {
   count?: number;
   /** How many steady seeds to use. */
   traces?: number;
-  /** Draws the sample from the changes that the usual one leaves out. */
+  /** The further sample to try in place of the first, and one to try beside it. */
   seed?: number;
+  furtherSeed?: number;
 }
 
 export interface MutantEvidence {
   report: CodeMutants;
   /** For each mutant that was caught, the trace that the same run gives with the code unchanged. */
   catchers: string[];
-}
-
-/** A waiver can name a function, its file, or a folder above that. */
-function ownersOf({ file, symbol }: Pick<CodeChange, 'file' | 'symbol'>): string[] {
-  return [...shortFormsOf(symbol), ...file.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'))];
-}
-
-export const codeWaiverFor = ({ waive }: Binding, change: Pick<CodeChange, 'file' | 'symbol' | 'text'>) =>
-  waiverFor(waive.code, ownersOf(change), change.text);
-
-/**
- * The same code gives the same sample, so that waivers keep fitting. A waived change makes room for the next, so that
- * no sample can be waived away. Code that never ran is left out: the branch that leads to it stands for it.
- */
-export function sampleOf(
-  changes: CodeChange[],
-  runs: Run[],
-  { binding, count, seed }: { binding?: Binding; count?: number; seed?: number },
-) {
-  const waiverOf = (change: CodeChange) => binding && codeWaiverFor(binding, change);
-  const reached = new Set(runs.flatMap((run) => run.reached ?? []));
-  const evaluated = new Set(changes.flatMap(({ id, site }) => (reached.has(id) || reached.has(site) ? site : [])));
-  const pool = changes.filter((change) => evaluated.has(change.site) && !waiverOf(change)?.isWhole);
-  const ranked = (among: CodeChange[], salt = '') =>
-    among
-      .map((change) => ({ change, rank: sha256(`${salt}${change.symbol} ${change.change}`) }))
-      .sort((a, b) => a.rank.localeCompare(b.rank))
-      .map(({ change }) => change);
-  /** The shortest start that holds so many changes with no waiver. */
-  function startOf(order: CodeChange[], size: number): CodeChange[] {
-    const last = order.filter((change) => !waiverOf(change))[size - 1];
-    return last ? order.slice(0, order.indexOf(last) + 1) : order;
-  }
-  const usual = Math.min(COUNT.most, Math.max(COUNT.least, Math.round(COUNT.share * pool.length)));
-  const order = ranked(pool);
-  const drawn = seed === undefined ? order : ranked(order.slice(startOf(order, usual).length), `${seed} `);
-  return { sample: startOf(drawn, count ?? usual), possible: pool.length };
 }
 
 /** Repeats a run with a change switched on. */
@@ -148,13 +108,14 @@ async function tryOn(trial: Trial, compiled: Compiled, open: Standing[], runs: R
 
 /** Switches on small changes to the code, one at a time, to see which of them the spec notices. */
 export async function tryCodeMutants(trial: Trial, options: ToolOptions): Promise<MutantEvidence> {
-  const { rig, setting, tracing, kept, outFolder } = trial;
+  const { rig, setting, tracing, kept, outFolder, furtherSeed: seed } = trial;
   const { binding } = setting;
   // A folder keeps no seed until a gate has chosen some, or if all seeds reach the same.
   const isSteady = kept.length > 0;
   const runs = tracing.runs.filter((run) => isSound(run) && (!isSteady || run.script || kept.includes(run.seed)));
   const { sample, possible } = sampleOf(tracing.changes ?? [], runs, { ...trial, binding });
-  const all = sample.map((change): Standing => ({ change, reruns: 0 }));
+  const more = seed ? sampleOf(tracing.changes ?? [], runs, { ...trial, binding, seed }).sample : [];
+  const all = [...sample, ...more].map((change): Standing => ({ change, reruns: 0 }));
   const tried = all.filter(({ change }) => !codeWaiverFor(binding, change));
   const compiled = await compile(setting, options);
   await tryOn(trial, compiled, tried, runs, options);
@@ -182,12 +143,18 @@ export async function tryCodeMutants(trial: Trial, options: ToolOptions): Promis
     });
   const catchers = all.flatMap(({ caughtBy }) => caughtBy?.path ?? []);
   const idleWaivers = Object.entries(binding.waive.code).flatMap(([key, reason]) =>
-    tracing.changes?.some((change) => waiverFor({ [key]: reason }, ownersOf(change), change.text)) ? [] : key,
+    tracing.changes?.some((change) => codeWaiverAmong({ [key]: reason }, change)) ? [] : key,
   );
   const survivors = uncaught.filter(({ reason }) => !reason);
   const waived = uncaught.filter(({ reason }) => reason);
+  const tallyOf = (some: Standing[]) => ({
+    caught: some.filter(({ caughtBy }) => caughtBy).length,
+    tried: some.length,
+  });
+  const later = tried.filter(({ change }) => more.includes(change));
+  const further = seed && later.length > 0 ? { ...tallyOf(later), seed } : undefined;
   return {
-    report: { caught: catchers.length, tried: tried.length, possible, survivors, waived, idleWaivers },
+    report: { ...tallyOf(tried), further, possible, survivors, waived, idleWaivers },
     catchers,
   };
 }

@@ -85,9 +85,10 @@ async function codeMutantsOf({ rig, setting, tracing, conformance }: Fit, reques
   const fits = conformance?.verdict === 'conforms' && tracing?.faults.length === 0;
   if (!fits || !rig || !setting || !tracing.changes?.length || count === 0) return undefined;
   const broken = conformance.violations?.map(({ property }) => property) ?? [];
+  const furtherSeed = request.past?.failedSamples;
   const { seeds: kept } = await readKept(request.specFolder);
   return withTempFolder((outFolder) =>
-    tryCodeMutants({ rig, setting, tracing, kept, broken, outFolder, count, seed, traces }, options),
+    tryCodeMutants({ rig, setting, tracing, kept, broken, outFolder, count, seed, furtherSeed, traces }, options),
   );
 }
 

@@ -2,7 +2,7 @@ import { percent, plural } from '../../base/text.ts';
 import { missedInWords } from '../../conform/render/fit.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Attempt } from '../evidence/steering.ts';
-import { noticedInWords } from '../gate-schema.ts';
+import { type CodeMutants, noticedInWords } from '../gate-schema.ts';
 import { applies } from '../rules.ts';
 
 const LEAST_CAUGHT = 0.9;
@@ -39,10 +39,22 @@ export function codeMutantsInWords({ codeMutants, conformance, tracing }: Eviden
     : '';
 }
 
+const fallsShort = ({ caught = 0, tried = 0 }: Partial<CodeMutants> = {}) => caught < LEAST_CAUGHT * tried;
+
+/** A sample that the author has mended says little about the rest of the code, so the next gate draws another. */
+export const hasSpentSample = (report?: CodeMutants) => fallsShort(report?.further ?? report);
+
 export function codeMutantProblems({ request, codeMutants }: Evidence): string[] {
-  const { caught = 0, tried = 0 } = codeMutants?.report ?? {};
-  if (!applies('branches', request) || caught >= LEAST_CAUGHT * tried) return [];
+  if (!applies('branches', request) || !codeMutants) return [];
+  const { caught, tried, further = { caught: 0, tried: 0 } } = codeMutants.report;
+  const first = { caught: caught - further.caught, tried: tried - further.tried };
+  if (![first, further].some(fallsShort)) return [];
+  const each =
+    further.tried > 0
+      ? ` in each sample: it noticed ${first.caught} of ${first.tried} in the first, and ${further.caught} of ${further.tried} in a further one`
+      : '';
+  const next = request.past ? ', and a sample that has failed is followed by a new one' : '';
   return [
-    `The spec must notice ${percent(LEAST_CAUGHT)} of the changes to the code. For each that it missed, make the driver reach it, or record and model what it affects. If it changes nothing in scope, list it under \`waive.code\` as "Function: code", with the reason. Another change is then tried in its place, so deal with all of its kind at once.`,
+    `The spec must notice ${percent(LEAST_CAUGHT)} of the changes to the code${each}. For each that it missed, make the driver reach it, or record and model what it affects. If it changes nothing in scope, list it under \`waive.code\` as "Function: code", with the reason. Another change is then tried in its place${next}, so deal with all of its kind at once.`,
   ];
 }
