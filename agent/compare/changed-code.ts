@@ -26,11 +26,11 @@ export type ChangedTrace = z.output<typeof changedTraceSchema>;
 /** Leaves out a change that alters no trace, which no spec could notice, and one that crashes, which all would. */
 export async function traceChanges(rig: Rig, scoring: TraceReport, folder: string, outFolder: string) {
   const runs = scoring.runs.filter(isSound);
-  const { sample, possible } = sampleOf(scoring.changes ?? [], runs, SAMPLE);
+  const { sample, pool } = sampleOf(scoring.changes ?? [], runs, SAMPLE);
   // The gate's sample is most of a small system, so it cannot be left out there.
   const changes =
     sample.length < SAMPLE.count
-      ? sampleOf(scoring.changes ?? [], runs, { count: Math.min(possible, SAMPLE.count) }).sample
+      ? sampleOf(scoring.changes ?? [], runs, { count: Math.min(pool.length, SAMPLE.count) }).sample
       : sample;
   const traces: ChangedTrace[] = [];
   for (const change of changes) {

@@ -65,7 +65,11 @@ it('conform foretells what the gate would hold against the binding', async () =>
 
 it('the model is not told of an exclusion that matches nothing', async () => {
   const said = [];
-  const { out } = await runScripted([], { exclude: ['absent'] }, { progress: (line) => said.push(line) });
+  const { out } = await runScripted(
+    [[write('notes.md', '')]],
+    { exclude: ['absent'] },
+    { progress: (line) => said.push(line) },
+  );
   expect(said).toContain('--exclude absent matches nothing');
   expect(journalOf(out).find(({ type }) => type === 'context').text).not.toContain('matches nothing');
 });

@@ -127,6 +127,14 @@ it('draws a further sample once the model has been shown what one missed', async
   ]);
 });
 
+it('lists the changes that no run reaches, though they were not drawn, when too few are noticed', async () => {
+  const repo = repoWith('loans += 1; } if (guest == 8) { loans = 0; } if (guest == 9) { loans = 1;');
+  const report = await verified(specWith({ steer: false }), repo, { strict: true, codeMutants: 5 });
+  const { survivors, unreached } = report.codeMutants;
+  expect([...survivors, ...unreached].map(({ text }) => text).sort()).toEqual([7, 8, 9].map((n) => `guest == ${n}`));
+  expect(renderVerify(report)).toContain(`miss them:\n  src/desk/Desk.java:13, desk.Desk.take: ${unreached[0].change}`);
+});
+
 describe('a counterexample', () => {
   it('is confirmed in the code with no model, and its script can be kept to show it again', async () => {
     const specFolder = folderWith(specWith({ property: 'Even' }));

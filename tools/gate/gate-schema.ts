@@ -149,6 +149,7 @@ const codeMutantsSchema = tallySchema.extend({
   possible: z.number().describe('The changes that the sample was drawn from'),
   survivors: z.array(codeChangeSchema),
   waived: z.array(codeChangeSchema).describe('They were drawn too, and others were tried in their place'),
+  unreached: z.array(codeChangeSchema).default([]).describe('Not drawn, and sure to go unnoticed: no run reaches them'),
   idleWaivers: z.array(z.string()).default([]).describe('The keys of `waive.code` that fit no possible change'),
 });
 export type CodeMutants = z.output<typeof codeMutantsSchema>;

@@ -1,5 +1,6 @@
 import { advice } from '../base/advice.ts';
 import { columns, indent, inLines, inParagraphs, plural } from '../base/text.ts';
+import { firstOf } from '../conform/render/parts.ts';
 import { renderConform } from '../conform/render/render.ts';
 import { renderTrace } from '../probe/render.ts';
 import { SHOWN_STEPS } from '../search/story.ts';
@@ -7,6 +8,8 @@ import type { ConfirmReport } from './evidence/judge.ts';
 import { CHECKS, type CodeMutants, effectInWords, type Finding, type GateReport, type Rows } from './gate-schema.ts';
 import { breachLine, shownSteps, stepLines } from './shown-steps.ts';
 import type { Diagnosis, VerifyReport } from './verify-schema.ts';
+
+const MOST_UNREACHED = 100;
 
 export function renderRows(rows: Rows): string {
   const table = CHECKS.map((name) => {
@@ -32,13 +35,14 @@ export function renderFinding(finding: Finding): string {
   return inLines(titleOf(finding), indent(body)) + advice('seeAgain', reproduce);
 }
 
-function renderSurvivors({ survivors, idleWaivers }: CodeMutants): string {
-  const lines = survivors.map(
-    (one) => `  ${one.file}:${one.line}, ${one.symbol}: ${one.change}  (${effectInWords(one)})`,
-  );
+function renderSurvivors({ survivors, unreached, idleWaivers }: CodeMutants, hasFailed: boolean): string {
+  const placed = (one: (typeof survivors)[number]) => `  ${one.file}:${one.line}, ${one.symbol}: ${one.change}`;
+  const others = hasFailed ? firstOf(unreached.map(placed), MOST_UNREACHED) : [];
   return inLines(
-    lines.length > 0 && 'Changes to the code that the spec did not notice:',
-    ...lines,
+    survivors.length > 0 && 'Changes to the code that the spec did not notice:',
+    ...survivors.map((one) => `${placed(one)}  (${effectInWords(one)})`),
+    others.length > 0 && 'No run reaches these others, so any sample that draws them will miss them:',
+    ...others,
     idleWaivers.length > 0 &&
       `These keys of \`waive.code\` fit none of the changes that can be made, so they are misspelt or needless: ${idleWaivers.join('; ')}`,
   );
@@ -49,7 +53,7 @@ export function renderGate({ gate, findings, codeMutants, details }: GateReport)
   return inParagraphs(
     renderRows(gate),
     problems.length > 0 && `What fails:\n${problems.join('\n')}`,
-    codeMutants && renderSurvivors(codeMutants),
+    codeMutants && renderSurvivors(codeMutants, !gate.strictness.passed),
     // A finding that the model has explained needs no steps.
     ...findings.map((finding) => (finding.explanation ? titleOf(finding) : renderFinding(finding))),
     details,

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { sumOf, uniqueBy } from '../base/collections.ts';
 import { columns, indent, inLines, plural } from '../base/text.ts';
-import { type UnrunBranch, unrunBranches } from './switches/branches.ts';
+import { reachedIn, type UnrunBranch, unrunBranches } from './switches/branches.ts';
 import type { DriverRun, ProbeProblem, TraceReport } from './trace-schema.ts';
 
 const MAX_LISTED_RUNS = 8;
@@ -66,7 +66,7 @@ export function renderUnrun(branches: UnrunBranch[]): string {
 
 export function renderSwitches({ changes, runs }: TraceReport): string {
   if (!changes) return '';
-  const reached = new Set(runs.flatMap((run) => run.reached ?? []));
+  const reached = reachedIn(runs);
   const count = changes.filter(({ id }) => reached.has(id)).length;
   return inLines(
     `The build holds ${plural(changes.length, 'change')} to the code, and these runs reached ${count}.`,

@@ -3,9 +3,11 @@ import { unique } from '../../base/collections.ts';
 import { hashOfFile } from '../../base/files.ts';
 import type { ToolOptions } from '../../base/options.ts';
 import { plural } from '../../base/text.ts';
+import type { Binding } from '../../conform/binding/binding.ts';
 import { type Compiled, compile } from '../../conform/binding/compile.ts';
 import type { Setting } from '../../conform/binding/setting.ts';
 import { rejectedAmong } from '../../conform/rejections.ts';
+import { reachedIn } from '../../probe/switches/branches.ts';
 import type { Rig } from '../../probe/trace.ts';
 import type { CodeChange, TraceReport } from '../../probe/trace-schema.ts';
 import type { CodeMutants } from '../gate-schema.ts';
@@ -106,55 +108,62 @@ async function tryOn(trial: Trial, compiled: Compiled, open: Standing[], runs: R
   }
 }
 
+function listed(standings: Standing[], binding: Binding): CodeMutants['survivors'] {
+  return standings
+    .toSorted((a, b) => a.change.file.localeCompare(b.change.file) || a.change.line - b.change.line)
+    .map(({ change, reruns, hasAltered }) => {
+      const { file, line, symbol, text } = change;
+      const effect = { reached: reruns > 0, sameTraces: reruns > 0 && !hasAltered ? reruns : undefined };
+      const reason = codeWaiverFor(binding, change)?.reason;
+      return { file, line, symbol, text, change: change.change, ...effect, reason };
+    });
+}
+
+const untried = (change: CodeChange): Standing => ({ change, reruns: 0 });
+const tallyOf = (some: Standing[]) => ({ caught: some.filter(({ caughtBy }) => caughtBy).length, tried: some.length });
+
 /** Switches on small changes to the code, one at a time, to see which of them the spec notices. */
 export async function tryCodeMutants(trial: Trial, options: ToolOptions): Promise<MutantEvidence> {
   const { rig, setting, tracing, kept, outFolder, furtherSeed: seed } = trial;
-  const { binding } = setting;
+  const [{ binding }, { changes = [] }] = [setting, tracing];
   // A folder keeps no seed until a gate has chosen some, or if all seeds reach the same.
   const isSteady = kept.length > 0;
   const runs = tracing.runs.filter((run) => isSound(run) && (!isSteady || run.script || kept.includes(run.seed)));
-  const { sample, possible } = sampleOf(tracing.changes ?? [], runs, { ...trial, binding });
-  const more = seed ? sampleOf(tracing.changes ?? [], runs, { ...trial, binding, seed }).sample : [];
-  const all = [...sample, ...more].map((change): Standing => ({ change, reruns: 0 }));
-  const tried = all.filter(({ change }) => !codeWaiverFor(binding, change));
+  const { sample, pool } = sampleOf(changes, runs, { ...trial, binding });
+  const more = seed ? sampleOf(changes, runs, { ...trial, binding, seed }).sample : [];
+  const drawn = [...sample, ...more];
+  const isOpen = ({ change }: Standing) => !codeWaiverFor(binding, change);
+  const all = drawn.map(untried);
+  const tried = all.filter(isOpen);
   const compiled = await compile(setting, options);
   await tryOn(trial, compiled, tried, runs, options);
   if (isSteady && tried.some(({ caughtBy }) => !caughtBy)) {
     const seeds = STEADY_SEEDS.filter((seed) => !kept.includes(seed)).slice(0, trial.traces);
     const steady = await rig.drive({ outFolder: join(outFolder, 'steady'), seeds });
-    if (steady.faults.length === 0) await tryOn(trial, compiled, tried, steady.runs.filter(isSound), options);
+    const sound = steady.faults.length === 0 ? steady.runs.filter(isSound) : [];
+    await tryOn(trial, compiled, tried, sound, options);
+    runs.push(...sound);
   }
 
-  const uncaught = all
-    .filter(({ caughtBy }) => !caughtBy)
-    .sort((a, b) => a.change.file.localeCompare(b.change.file) || a.change.line - b.change.line)
-    .map(({ change, reruns, hasAltered }) => {
-      const { file, line, symbol, text } = change;
-      const effect = { reached: reruns > 0, sameTraces: reruns > 0 && !hasAltered ? reruns : undefined };
-      return {
-        file,
-        line,
-        symbol,
-        text,
-        change: change.change,
-        ...effect,
-        reason: codeWaiverFor(binding, change)?.reason,
-      };
-    });
-  const catchers = all.flatMap(({ caughtBy }) => caughtBy?.path ?? []);
-  const idleWaivers = Object.entries(binding.waive.code).flatMap(([key, reason]) =>
-    tracing.changes?.some((change) => codeWaiverAmong({ [key]: reason }, change)) ? [] : key,
-  );
-  const survivors = uncaught.filter(({ reason }) => !reason);
-  const waived = uncaught.filter(({ reason }) => reason);
-  const tallyOf = (some: Standing[]) => ({
-    caught: some.filter(({ caughtBy }) => caughtBy).length,
-    tried: some.length,
-  });
+  const reached = reachedIn(runs);
+  const unreached = pool.filter((change) => !reached.has(change.id) && !drawn.includes(change)).map(untried);
   const later = tried.filter(({ change }) => more.includes(change));
-  const further = seed && later.length > 0 ? { ...tallyOf(later), seed } : undefined;
-  return {
-    report: { ...tallyOf(tried), further, possible, survivors, waived, idleWaivers },
-    catchers,
+  const report = {
+    ...tallyOf(tried),
+    further: seed && later.length > 0 ? { ...tallyOf(later), seed } : undefined,
+    possible: pool.length,
+    survivors: listed(
+      tried.filter(({ caughtBy }) => !caughtBy),
+      binding,
+    ),
+    waived: listed(
+      all.filter((one) => !isOpen(one)),
+      binding,
+    ),
+    unreached: listed(unreached.filter(isOpen), binding),
+    idleWaivers: Object.entries(binding.waive.code).flatMap(([key, reason]) =>
+      changes.some((change) => codeWaiverAmong({ [key]: reason }, change)) ? [] : key,
+    ),
   };
+  return { report, catchers: all.flatMap(({ caughtBy }) => caughtBy?.path ?? []) };
 }

@@ -48,5 +48,5 @@ export function sampleOf(
   const rest = order.slice(startOf(order, usual).length);
   const used = seed ? startOf(rest, ((seed - 1) * usual) % Math.max(1, unwaived(rest).length)) : [];
   const drawn = seed ? [...rest.slice(used.length), ...used] : order;
-  return { sample: startOf(drawn, count ?? usual), possible: order.length };
+  return { sample: startOf(drawn, count ?? usual), pool: order };
 }

@@ -3,7 +3,8 @@ import type { CodeChange, DriverRun } from '../trace-schema.ts';
 /** A condition of the code, and the outcome that it never had. */
 export type UnrunBranch = Pick<CodeChange, 'file' | 'line' | 'symbol' | 'text'> & { outcome: boolean };
 
-const reachedIn = (runs: readonly Pick<DriverRun, 'reached'>[]) => new Set(runs.flatMap((run) => run.reached ?? []));
+export const reachedIn = (runs: readonly Pick<DriverRun, 'reached'>[]) =>
+  new Set(runs.flatMap((run) => run.reached ?? []));
 
 /** The sites that these runs came to, whether or not a change there would have altered them. */
 export function evaluatedSites(changes: readonly CodeChange[], runs: readonly Pick<DriverRun, 'reached'>[]) {
