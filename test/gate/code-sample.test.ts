@@ -4,7 +4,14 @@ import { codeMutantProblems, hasSpentSample } from '../../tools/gate/rows/reach.
 
 describe('samples of changes to the code', () => {
   const changes = Array.from({ length: 45 }, (_, n) => {
-    return { id: 3 * n + 2, site: 3 * n + 1, file: 'a.go', symbol: 'T.f', text: `x${n}++`, change: `x${n} is dropped` };
+    return {
+      id: 3 * n + 2,
+      site: 3 * n + 1,
+      file: 'a.go',
+      symbol: 'T.f',
+      text: `x${n}++`,
+      change: `x${n}++ is dropped`,
+    };
   });
   const runs = [{ reached: changes.map(({ id }) => id) }];
   const drawn = (seed, code = {}) =>
@@ -43,4 +50,13 @@ it('a waiver names a function as a probe does', () => {
     'Mutex::take: x >',
     'src/',
   ]);
+});
+
+it('a waiver can single out one of the changes at a place', () => {
+  const changes = ['`a < b` is never true', '`a < b` is never false', '`a < b` becomes `a <= b`'];
+  const waived = (key) =>
+    changes.filter((change) => codeWaiverAmong({ [key]: 'why' }, { file: 'a.c', symbol: 'f', text: 'a < b', change }));
+  expect(waived('f: a<b')).toEqual(changes);
+  expect(waived('f: a < b becomes')).toEqual([changes[2]]);
+  expect(waived(`f: ${changes[0]}`)).toEqual([changes[0]]);
 });

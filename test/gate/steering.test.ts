@@ -85,6 +85,12 @@ describe('a branch that the driver never reaches', () => {
     );
   });
 
+  it('comes with the script and its trace when the driver does not follow', async () => {
+    const files = { ...specWith(), 'Steer.java': replaced(STEER, ['"Take\\tg="', '"Take\\tg=1"']) };
+    const { gate } = await verified(files, doubling, { strict: true, codeMutants: 0 });
+    expect(gate.coverage.problems[0]).toMatch(/along \S+\/(Take-\w+)\.tsv.* where \S+script-\1\.ndjson leaves/);
+  });
+
   it('is steered to, and the kept script catches a later change there', async () => {
     const turns = [[...writes(specWith()), call('conform'), call('steer')], [call('finish')]];
     const { result, out, answers } = await runScripted(turns, { repository: doubling });

@@ -77,12 +77,13 @@ function rewriteProbes(data: WrittenProbes, code: FolderCode, renamer: Renamer):
 /** A key is a path or a function, perhaps with the start of some of its code. */
 function waiverKey(key: string, renamer: Renamer): string {
   const { owner, start } = partsOfKey(key);
+  const dotted = owner.replaceAll('::', '.');
   const { functions, fateOf } = renamer.drift;
-  const [piece, other] = functions[0].filter(({ name }) => shortFormsOf(name).includes(owner));
+  const [piece, other] = functions[0].filter(({ name }) => shortFormsOf(name).includes(dotted));
   const later = piece && !other && fateOf(piece).now;
   if (!later) return renamer.paths(owner) + key.slice(owner.length);
   const name =
-    piece.name === owner ? later.name : (shortFormsOf(later.name).at(-owner.split('.').length) ?? later.name);
+    piece.name === dotted ? later.name : (shortFormsOf(later.name).at(-dotted.split('.').length) ?? later.name);
   return start === undefined ? name : `${name}: ${renamer.quote(start, piece)}`;
 }
 

@@ -1,4 +1,4 @@
-const squeezed = (text: string) => text.replace(/\s/g, '');
+const squeezed = (text: string) => text.replace(/[\s`]/g, '');
 
 export interface Waiver {
   key: string;

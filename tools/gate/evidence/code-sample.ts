@@ -9,13 +9,16 @@ import type { CodeChange, DriverRun } from '../../probe/trace-schema.ts';
 /** A larger system gets more, as its gate takes longer anyway. */
 const COUNT = { share: 0.2, least: 10, most: 60 };
 
-type Place = Pick<CodeChange, 'file' | 'symbol' | 'text'>;
+type Place = Pick<CodeChange, 'file' | 'symbol' | 'text'> & { change?: string };
 
-/** A waiver can name a function, as a probe would, or its file, or a folder above that. */
-export function codeWaiverAmong(reasons: Record<string, string>, { file, symbol, text }: Place) {
+/**
+ * A waiver can name a function, as a probe would, or its file, or a folder above that. A change's words start with its
+ * code, so a key that goes on into them fits one change of several at that place.
+ */
+export function codeWaiverAmong(reasons: Record<string, string>, { file, symbol, text, change = text }: Place) {
   const names = shortFormsOf(symbol).flatMap((name) => [name, name.replaceAll('.', '::')]);
   const paths = file.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
-  return waiverFor(reasons, [...names, ...paths], text);
+  return waiverFor(reasons, [...names, ...paths], change);
 }
 
 export const codeWaiverFor = ({ waive }: Binding, place: Place) => codeWaiverAmong(waive.code, place);

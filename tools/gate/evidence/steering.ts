@@ -30,6 +30,8 @@ export interface Helm {
 export interface Attempt {
   outcome: number;
   script?: string;
+  /** What the code did along it. */
+  trace?: string;
 }
 
 /** Runs the code along a behaviour of the spec for each branch and condition that the traces leave out. */
@@ -58,13 +60,16 @@ export async function steerToMissed(
     for (const outcome of outcomes) scripts.set(outcome, scripts.get(outcome) ?? scriptPath(outFolder, name));
   }
   // A kept script that has failed to get there has its trace already.
-  const isNew = (path: string) => !tracing.runs.some(({ script = '' }) => basename(script) === basename(path));
-  const untried = [...new Set(scripts.values())].filter(isNew);
-  return {
-    tracing:
-      untried.length > 0 ? joined(tracing, await rig.drive({ outFolder, seeds: [], scripts: untried })) : tracing,
-    attempts: targets.map((outcome) => ({ outcome, script: scripts.get(outcome) })),
-  };
+  const runAlong = (path: string | undefined, { runs }: TraceReport) =>
+    runs.find(({ script }) => path && script && basename(script) === basename(path));
+  const untried = [...new Set(scripts.values())].filter((path) => !runAlong(path, tracing));
+  const all =
+    untried.length > 0 ? joined(tracing, await rig.drive({ outFolder, seeds: [], scripts: untried })) : tracing;
+  const attempts = targets.map((outcome): Attempt => {
+    const script = scripts.get(outcome);
+    return { outcome, script, trace: runAlong(script, all)?.path };
+  });
+  return { tracing: all, attempts };
 }
 
 export interface Refutation {

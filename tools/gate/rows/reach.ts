@@ -14,9 +14,12 @@ export function branchesInWords({ conformance }: Evidence): string {
 
 export function attemptInWords(attempt: Attempt | undefined): string {
   if (!attempt) return '';
-  return attempt.script
-    ? ` The spec takes it along ${attempt.script}, and the code did not.`
-    : ' A short hunt found no way there. If you know one, write its steps in a .tsv file under scripts/.';
+  if (!attempt.script)
+    return ' A short hunt found no way there. If you know one, write its steps in a .tsv file under scripts/.';
+  const why = attempt.trace
+    ? ` Find where ${attempt.trace} leaves the script: the driver skipped or misread a step there, or the code chose otherwise.`
+    : '';
+  return ` The spec takes it along ${attempt.script}, and the code did not.${why}`;
 }
 
 export function branchProblems({ request, conformance, attempts = [], helm }: Evidence): string[] {

@@ -1,7 +1,7 @@
 import type { CodeChange, DriverRun } from '../trace-schema.ts';
 
 /** A condition of the code, and the outcome that it never had. */
-export type UnrunBranch = Pick<CodeChange, 'file' | 'line' | 'symbol' | 'text'> & { outcome: boolean };
+export type UnrunBranch = Pick<CodeChange, 'file' | 'line' | 'symbol' | 'text'> & { change?: string; outcome: boolean };
 
 export const reachedIn = (runs: readonly Pick<DriverRun, 'reached'>[]) =>
   new Set(runs.flatMap((run) => run.reached ?? []));
@@ -20,5 +20,12 @@ export function unrunBranches(
   const [reached, evaluated] = [reachedIn(runs), evaluatedSites(changes, runs)];
   return changes
     .filter(({ id, site, isBranch }) => isBranch && evaluated.has(site) && !reached.has(id))
-    .map(({ file, line, symbol, text, kind }) => ({ file, line, symbol, text, outcome: kind === 'never-true' }));
+    .map(({ file, line, symbol, text, change, kind }) => ({
+      file,
+      line,
+      symbol,
+      text,
+      change,
+      outcome: kind === 'never-true',
+    }));
 }
