@@ -417,7 +417,7 @@ EXTENDS Naturals
 VARIABLES term, noise
 Init == term = 1 /\ noise = 0
 Stale(m) == m.term < term /\ m.type = "ping" /\ UNCHANGED <<term, noise>>
-Vote(m) == m.type = "vote" /\ m.term >= term /\ noise < 9 /\ term' = m.term /\ noise' \in {0, 1}
+Vote(m) == m.type = "vote" /\ m.term >= term /\ noise < 9 /\ term' = m.term /\ term' <= 9 /\ noise' \in {0, 1}
 Ping(m) == m.type = "ping" /\ m.term >= term /\ term' = m.term /\ UNCHANGED noise
 Receive(m) == Stale(m) \/ Vote(m) \/ Ping(m)
 Next == \E m \in [type : {"vote", "ping"}, term : 0..3] : Receive(m)`;

@@ -9,7 +9,7 @@ import { CHECKS, type CodeMutants, effectInWords, type Finding, type GateReport,
 import { breachLine, shownSteps, stepLines } from './shown-steps.ts';
 import type { Diagnosis, VerifyReport } from './verify-schema.ts';
 
-const MOST_UNREACHED = 100;
+const MOST_UNREACHED = 200;
 
 export function renderRows(rows: Rows): string {
   const table = CHECKS.map((name) => {

@@ -97,7 +97,8 @@ function guardsOf(expression: Expression, callers: Definition[]): Expression[] {
   const callee = calleeOf(expression);
   const isChoice = branchesOf(expression) && !['$BoundedExists', '$ConjList'].includes(builtinOf(expression) ?? '');
   // An operator of a standard module has no text to show, so its use is the guard.
-  const parts = isChoice || (callee && !isWritten(callee)) ? [] : partsOf(expression);
+  if (callee && !isWritten(callee)) return expression.level < LEVEL.action ? [expression] : [];
+  const parts = isChoice ? [] : partsOf(expression);
   if (expression.level < LEVEL.action && (parts.length === 0 || builtinOf(expression) === '$BoundedExists'))
     return [expression];
   if (callee) return callers.includes(callee) ? [] : guardsOf(callee.body, [...callers, callee]);
