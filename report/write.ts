@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import type { Element, ElementContent } from 'hast';
 import { toHtml as serializeHtml } from 'hast-util-to-html';
 import { type Handle, toMdast } from 'hast-util-to-mdast';
@@ -8,17 +7,16 @@ import { h } from 'hastscript';
 import { gfmToMarkdown } from 'mdast-util-gfm';
 import { toMarkdown as serializeMarkdown } from 'mdast-util-to-markdown';
 import { writeText } from '../tools/base/files.ts';
+import { plainText } from '../tools/base/text.ts';
 import { IN_MARKDOWN } from './document.ts';
 import { explained } from './glossary.ts';
 
 /** The page needs nothing from outside, and may run nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'";
 
-const plain = (text: string) => stripVTControlCharacters(text).replace(/(?![\n\t])\p{Cc}/gu, '');
-
 /** A program's output may hold a terminal's escapes, and so may a result that an older tlafit stored. */
 function printable<Node extends ElementContent>(node: Node): Node {
-  if (node.type !== 'element') return { ...node, value: plain(node.value) };
+  if (node.type !== 'element') return { ...node, value: plainText(node.value) };
   return { ...node, children: node.children.map(printable) };
 }
 
@@ -43,7 +41,7 @@ function forMarkdown(node: ElementContent): ElementContent[] {
 
 const inlineCode: Handle = (_, { data }) => ({
   type: 'inlineCode',
-  value: plain(data?.verbatim ?? '').replace(/\s*\n\s*/g, ' '),
+  value: plainText(data?.verbatim ?? '').replace(/\s*\n\s*/g, ' '),
 });
 
 export function toMarkdown(title: string, blocks: Element[]): string {

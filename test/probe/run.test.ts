@@ -228,3 +228,7 @@ it('cuts a long output to the trouble and the end', () => {
   expect(kept.at(-1)).toBe('done');
   expect(kept.length).toBeLessThan(20);
 });
+
+it("keeps a driver's control characters from the model", () => {
+  expect(whatMatters('\0\0\u0011\u001b[1msteps\t33\r\ndone', '/copy')).toBe('steps\t33\ndone');
+});

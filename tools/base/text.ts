@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { stripVTControlCharacters } from 'node:util';
 import { closest, distance } from 'fastest-levenshtein';
 
 /** A sentence that offers the likeliest of `names` for a misspelt one, with a leading space, or nothing. */
@@ -77,3 +78,7 @@ export function fenced(text: string, language = ''): string {
 export function textOfBytes(bytes: Buffer): string {
   return isUtf8(bytes) ? bytes.toString() : `0x${bytes.toString('hex')}`;
 }
+
+/** A program's output without a terminal's escapes, and without the characters that no page, prompt or XML can hold. */
+export const plainText = (text: string) =>
+  stripVTControlCharacters(text).replace(/(?![\n\t])\p{Cc}|[\uFFFE\uFFFF]/gu, '');

@@ -1,7 +1,6 @@
 /** Reads what builds and drivers print. */
 import { posix } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { clip } from '../../base/text.ts';
+import { clip, plainText } from '../../base/text.ts';
 import type { Instrumentation } from '../instrument/instrument.ts';
 import { OWNED } from '../languages/emits.ts';
 import type { ProbeProblem } from '../trace-schema.ts';
@@ -22,7 +21,7 @@ const DIAGNOSTIC =
 const NOT_COMPILED =
   /\[(build|setup) failed\]|^# [\w./-]+$|COMPILATION ERROR|Compilation failed|could not compile|:\d+: error: /m;
 
-const plainLines = (output: string) => stripVTControlCharacters(output).trimEnd().split(/\r?\n/);
+const plainLines = (output: string) => plainText(output).trimEnd().split('\n');
 
 /** A short output whole; of a long one, the first signs of trouble and the end. */
 export function whatMatters(output: string, copy: string): string {
@@ -46,7 +45,7 @@ export function whatMatters(output: string, copy: string): string {
     .join('\n');
 }
 
-export const failedToCompile = (output: string): boolean => NOT_COMPILED.test(stripVTControlCharacters(output));
+export const failedToCompile = (output: string): boolean => NOT_COMPILED.test(plainText(output));
 
 /** The line of the text that a compiler calls `line`, after any `#line` that follows added ones. */
 function lineInText(text: string, line: number): number {
